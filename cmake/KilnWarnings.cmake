@@ -1,0 +1,7 @@
+option(KILN_WERROR "Treat warnings in Kiln's own code as errors" OFF)
+
+# The language level and warnings of Kiln's own targets.
+function(kiln_own_target target)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
+  target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${KILN_WERROR}>:-Werror>)
+endfunction()
