@@ -1,0 +1,20 @@
+// Kiln runs ordinary C++ lambdas and classes on a GPU. This is the one header to include.
+#pragma once
+
+#include <kiln/atomic.hpp>
+#include <kiln/buffer.hpp>
+#include <kiln/constant.hpp>
+#include <kiln/detail/binding.hpp>
+#include <kiln/detail/builtins.hpp>
+#include <kiln/detail/closure.hpp>
+#include <kiln/detail/descriptor.hpp>
+#include <kiln/device.hpp>
+#include <kiln/error.hpp>
+#include <kiln/event.hpp>
+#include <kiln/function_kernel.hpp>
+#include <kiln/kernel.hpp>
+#include <kiln/local.hpp>
+#include <kiln/math.hpp>
+#include <kiln/profile.hpp>
+#include <kiln/range.hpp>
+#include <kiln/work_item.hpp>

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <kiln/device.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+
+namespace kiln {
+
+/// What one execution did. The times are the host's wall clock.
+struct Profile {
+  Device device = Device::sequential();
+  /// Why a better device was passed over; empty if none was.
+  std::string fallbackReason;
+  std::size_t bytesToDevice = 0;
+  std::size_t bytesFromDevice = 0;
+  /// Building the program, or loading it from the disk cache.
+  std::chrono::nanoseconds compileTime{};
+  std::chrono::nanoseconds transferTime{};
+  /// From submitting the first pass to the end of the last.
+  std::chrono::nanoseconds kernelTime{};
+};
+
+} // namespace kiln
