@@ -1,0 +1,87 @@
+set(KILN_SANITIZE "" CACHE STRING
+  "Sanitizers for the runtime and all that links to it, such as address,undefined or thread")
+
+find_package(Threads REQUIRED)
+find_path(KILN_OPENCL_INCLUDE_DIR CL/cl.h DOC "The Khronos OpenCL headers" REQUIRED)
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
+
+# The code is an object library so that tests can reach what the shared library hides. Each folder
+# includes only from those before it.
+add_library(kiln_objects OBJECT
+  src/support/interval_set.cpp
+  src/support/process.cpp
+  src/support/settings.cpp
+  src/support/text.cpp
+  src/support/trace.cpp
+  src/plan/coverage.cpp
+  src/plan/footprint.cpp
+  src/plan/job.cpp
+  src/plan/layout.cpp
+  src/plan/lookup.cpp
+  src/plan/piece.cpp
+  src/cpu/cpu_count.cpp
+  src/cpu/fiber.cpp
+  src/cpu/host_devices.cpp
+  src/cpu/item_runner.cpp
+  src/cpu/local_arena.cpp
+  src/cpu/thread_pool.cpp
+  src/opencl/api.cpp
+  src/opencl/cl_device.cpp
+  src/opencl/context.cpp
+  src/opencl/disk_cache.cpp
+  src/opencl/grid.cpp
+  src/opencl/memory_pool.cpp
+  src/opencl/printf_records.cpp
+  src/opencl/program.cpp
+  src/opencl/report_buffer.cpp
+  src/opencl/staging_ring.cpp
+  src/opencl/transfers.cpp
+  src/memory/buffer_storage.cpp
+  src/memory/residency.cpp
+  src/launch/async_queue.cpp
+  src/launch/device_choice.cpp
+  src/launch/device_run.cpp
+  src/launch/launch.cpp
+  src/launch/scheduler.cpp
+  src/api/buffer.cpp
+  src/api/device.cpp
+  src/api/event.cpp
+  src/api/kernel.cpp
+  src/api/range.cpp
+)
+kiln_own_target(kiln_objects)
+set_target_properties(kiln_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(kiln_objects PUBLIC include src)
+target_include_directories(kiln_objects SYSTEM PUBLIC ${KILN_OPENCL_INCLUDE_DIR})
+target_compile_definitions(kiln_objects PUBLIC CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(kiln_objects PUBLIC Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(kiln SHARED)
+add_library(Kiln::kiln ALIAS kiln)
+set_target_properties(kiln PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_compile_features(kiln PUBLIC cxx_std_20)
+target_include_directories(kiln PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(kiln PRIVATE $<BUILD_INTERFACE:kiln_objects>)
+# The library's threads outlive any dlclose, so its code must too.
+target_link_options(kiln PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
+
+if(KILN_SANITIZE)
+  foreach(target kiln_objects kiln)
+    target_compile_options(${target} PUBLIC
+      -fsanitize=${KILN_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PUBLIC -fsanitize=${KILN_SANITIZE})
+  endforeach()
+endif()
+
+add_executable(kiln-info tools/kiln_info.cpp)
+kiln_own_target(kiln-info)
+target_compile_definitions(kiln-info PRIVATE KILN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(kiln-info PRIVATE kiln)

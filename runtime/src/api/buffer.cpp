@@ -1,0 +1,66 @@
+#include <kiln/detail/buffer_handle.hpp>
+
+#include "cpu/item_runner.hpp"
+#include "launch/scheduler.hpp"
+#include "memory/buffer_storage.hpp"
+#include "support/text.hpp"
+
+namespace kiln::detail {
+
+BufferHandle* createBuffer(std::int64_t count, std::size_t elementSize, std::size_t alignment) {
+  if (count < 0) throw RangeError(concat("a Buffer cannot have a negative size: ", count));
+  if (std::uint64_t(count) > addressOffsetMask / elementSize) {
+    throw RangeError(concat("a Buffer of ", count, " elements is larger than any memory"));
+  }
+  if (count == 0) return nullptr;
+  return BufferStorage::create(std::size_t(count) * elementSize, elementSize, alignment).release();
+}
+
+BufferHandle* cloneBuffer(BufferHandle* buffer) {
+  if (buffer == nullptr) return nullptr;
+  Ticket ticket(Claims::ofBuffer(buffer, false));
+  ticket.start();
+  return BufferStorage::of(buffer).clone().release();
+}
+
+void retainBuffer(BufferHandle* buffer) noexcept {
+  // NOLINTNEXTLINE(bugprone-unused-return-value): the caller's copy of the handle owns it
+  if (buffer != nullptr) BufferStorage::of(buffer).share().release();
+}
+
+void releaseBuffer(BufferHandle* buffer) noexcept {
+  if (buffer != nullptr) BufferStorage::Release{}(&BufferStorage::of(buffer));
+}
+
+void* accessBuffer(BufferHandle* buffer, std::int64_t first, std::int64_t count, Access access) {
+  const std::size_t elementSize = buffer != nullptr ? BufferStorage::of(buffer).elementSize() : 1;
+  const std::size_t bytes = buffer != nullptr ? BufferStorage::of(buffer).size() : 0;
+  const auto size = static_cast<std::int64_t>(bytes / elementSize);
+  if (first < 0 || count < 0 || count > size - first) {
+    throw RangeError(
+        concat(count, " elements from index ", first, " do not lie within a Buffer of ", size));
+  }
+  if (buffer == nullptr) return nullptr;
+
+  const Interval part{std::size_t(first) * elementSize, std::size_t(first + count) * elementSize};
+  if (!ItemRunner::isInsideKernel() || !buffer->hostOwns.load(std::memory_order_acquire)) {
+    Ticket ticket(Claims::ofBuffer(buffer, access == Access::Write));
+    ticket.start();
+    Profile unused;
+    BufferStorage::of(buffer).useOnHost(part, access, unused);
+    if (access == Access::Write && count == size) {
+      buffer->hostOwns.store(true, std::memory_order_release);
+    }
+  }
+  return buffer->host + part.begin;
+}
+
+void fillBuffer(BufferHandle* buffer, const void* element) {
+  if (buffer == nullptr) return;
+  Ticket ticket(Claims::ofBuffer(buffer, true));
+  ticket.start();
+  BufferStorage& storage = BufferStorage::of(buffer);
+  storage.fill({static_cast<const std::byte*>(element), storage.elementSize()});
+}
+
+} // namespace kiln::detail

@@ -1,0 +1,50 @@
+#include <kiln/device.hpp>
+
+#include "cpu/host_devices.hpp"
+#include "launch/device_choice.hpp"
+#include "opencl/cl_device.hpp"
+
+namespace kiln {
+
+const char* toString(DeviceKind kind) noexcept {
+  switch (kind) {
+  case DeviceKind::Gpu: return "gpu";
+  case DeviceKind::Accelerator: return "accelerator";
+  case DeviceKind::Cpu: return "cpu";
+  case DeviceKind::ThreadPool: return "threads";
+  case DeviceKind::Sequential: return "sequential";
+  }
+  return "unknown";
+}
+
+std::vector<Device> Device::all() {
+  std::vector<Device> devices;
+  for (detail::DeviceInfo* info : detail::allDevices()) devices.emplace_back(*info);
+  return devices;
+}
+
+Device Device::best() { return Device(detail::bestDevice()); }
+Device Device::threadPool() { return Device(detail::threadPoolDevice()); }
+Device Device::sequential() { return Device(detail::sequentialDevice()); }
+Device Device::find(std::string_view selector) { return Device(detail::findDevice(selector)); }
+std::vector<std::string> Device::getDiscoveryNotes() { return detail::discoverClDevices().notes; }
+
+const std::string& Device::getName() const noexcept { return info_->name; }
+const std::string& Device::getDriver() const noexcept { return info_->driver; }
+DeviceKind Device::getKind() const noexcept { return info_->kind; }
+bool Device::isOpenCL() const noexcept { return info_->isOpenCL(); }
+int Device::getMaxGroupSize() const noexcept { return static_cast<int>(info_->maxGroupSize); }
+std::size_t Device::getLocalMemorySize() const noexcept { return info_->localMemorySize; }
+std::size_t Device::getGlobalMemorySize() const noexcept { return info_->globalMemorySize; }
+std::size_t Device::getMaxAllocationSize() const noexcept { return info_->maxAllocationSize; }
+int Device::getComputeUnits() const noexcept { return info_->computeUnits; }
+bool Device::hasDouble() const noexcept { return info_->hasDouble; }
+bool Device::sharesHostMemory() const noexcept { return info_->sharesHostMemory; }
+
+void setDefaultDevice(Device device) noexcept {
+  detail::setDefaultOverride(&detail::DeviceInfo::of(device));
+}
+void resetDefaultDevice() noexcept { detail::setDefaultOverride(nullptr); }
+Device getDefaultDevice() { return Device(detail::defaultDevice()); }
+
+} // namespace kiln

@@ -1,0 +1,17 @@
+// The thread pool and the sequential device, which run the host compiler's own code.
+#pragma once
+
+#include "plan/job.hpp"
+#include "support/device_info.hpp"
+
+#include <kiln/profile.hpp>
+
+namespace kiln::detail {
+
+DeviceInfo& threadPoolDevice();
+DeviceInfo& sequentialDevice();
+
+/// Runs every pass. A translated kernel's buffers must already be on the host.
+void runOnHost(const DeviceInfo& device, const Job& job, Profile& profile);
+
+} // namespace kiln::detail

@@ -1,0 +1,135 @@
+#include "cpu/thread_pool.hpp"
+
+#include "cpu/cpu_count.hpp"
+#include "support/log.hpp"
+#include "support/process.hpp"
+
+#include <pthread.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace kiln::detail {
+
+namespace {
+
+/// Long enough to bridge the gap between launches in a loop, where sleeping would cost far more.
+constexpr std::chrono::microseconds spinTime{200};
+
+void relax() noexcept {
+#if defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+template <class Condition>
+bool spinUntil(Condition holds) {
+  if (holds()) return true;
+  const auto deadline = std::chrono::steady_clock::now() + spinTime;
+  do {
+    for (int spin = 0; spin < 256; ++spin) {
+      if (holds()) return true;
+      relax();
+    }
+    std::this_thread::yield();
+  } while (std::chrono::steady_clock::now() < deadline);
+  return false;
+}
+
+} // namespace
+
+/// A thread with a mailbox, which is empty, holds an offered task, or holds it marked as taken.
+class alignas(128) ThreadPool::Worker {
+public:
+  [[noreturn]] void serve(int index) {
+    pthread_setname_np(pthread_self(), "kiln-worker");
+    while (true) {
+      const Task* task = nullptr;
+      waitUntil([&] { return (task = mailbox_.load()) != nullptr; });
+      if (!mailbox_.compare_exchange_strong(task, taken(task))) continue;
+      task->call(task->work, index);
+      mailbox_.store(nullptr);
+      wakeSleepers();
+    }
+  }
+
+  void offer(const Task& task) {
+    const Task* empty = nullptr;
+    if (mailbox_.compare_exchange_strong(empty, &task)) wakeSleepers();
+  }
+
+  /// Takes the offer back, or waits until the worker is done with it.
+  void withdraw(const Task& task) {
+    const Task* seen = mailbox_.load();
+    if (seen == &task && mailbox_.compare_exchange_strong(seen, nullptr)) return;
+    waitUntil([&] { return mailbox_.load() != taken(&task); });
+  }
+
+private:
+  /// A mark that is only ever compared.
+  static const Task* taken(const Task* task) { return task + 1; }
+
+  template <class Condition>
+  void waitUntil(Condition holds) {
+    if (spinUntil(holds)) return;
+    std::unique_lock lock(mutex_);
+    ++sleepers_;
+    changed_.wait(lock, holds);
+    --sleepers_;
+  }
+
+  void wakeSleepers() {
+    if (sleepers_.load() == 0) return;
+    {
+      const std::lock_guard lock(mutex_);
+    }
+    changed_.notify_all();
+  }
+
+  std::atomic<const Task*> mailbox_{nullptr};
+  std::atomic<int> sleepers_{0};
+  std::mutex mutex_;
+  std::condition_variable changed_;
+};
+
+struct ThreadPool::Crew {
+  std::once_flag started;
+  std::vector<std::unique_ptr<Worker>> workers;
+
+  void start() {
+    workers.reserve(std::size_t(size()));
+    try {
+      for (int index = 1; index < size(); ++index) {
+        auto worker = std::make_unique<Worker>();
+        std::thread(&Worker::serve, worker.get(), index).detach();
+        workers.push_back(std::move(worker));
+      }
+    } catch (const std::system_error& error) {
+      logWarning("the thread pool has ", workers.size() + 1, " threads, not ", size(), ": ",
+                 error.what());
+    }
+  }
+};
+
+int ThreadPool::size() {
+  static const int count = settings().threads != 0 ? settings().threads : usableCpuCount();
+  return count;
+}
+
+void ThreadPool::share(int width, const Task& task) {
+  auto& crew = perProcess<Crew>();
+  std::call_once(crew.started, &Crew::start, &crew);
+  const std::span helpers(crew.workers.data(),
+                          std::min(crew.workers.size(), std::size_t(width - 1)));
+  for (const auto& worker : helpers) worker->offer(task);
+  task.call(task.work, 0);
+  for (const auto& worker : helpers) worker->withdraw(task);
+}
+
+} // namespace kiln::detail

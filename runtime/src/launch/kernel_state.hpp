@@ -1,0 +1,33 @@
+#pragma once
+
+#include "memory/residency.hpp"
+#include "plan/job.hpp"
+#include "support/device_info.hpp"
+
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+
+namespace kiln::detail {
+
+/// The runtime's part of a `Kernel`. It is kept outside the object, whose bytes may be copied to a
+/// device while other threads use this.
+struct KernelState {
+  DeviceInfo* device = nullptr; ///< As `setDevice` named it.
+  bool isExplicit = false;
+  Progress progress;
+
+  /// Guards the members up to the next mutex, which asynchronous launches change.
+  std::mutex mutex;
+  std::condition_variable launchFinished;
+  std::size_t pendingLaunches = 0;
+  /// The process in which those are running; a forked child never sees them finish.
+  unsigned pendingGeneration = 0;
+  std::optional<Profile> profile;
+
+  /// Held for the whole of a launch in explicit mode.
+  std::mutex residencyMutex;
+  Residency residency;
+};
+
+} // namespace kiln::detail

@@ -1,0 +1,184 @@
+#include "launch/launch.hpp"
+
+#include "cpu/host_devices.hpp"
+#include "cpu/item_runner.hpp"
+#include "launch/device_run.hpp"
+#include "plan/lookup.hpp"
+#include "support/log.hpp"
+#include "support/process.hpp"
+
+#include <set>
+
+namespace kiln::detail {
+
+namespace {
+
+/// Whether this is the process's first warning about `subject` and `device`.
+bool isFirstWarning(const void* subject, const DeviceInfo* device) {
+  struct Warned {
+    std::mutex mutex;
+    std::set<std::pair<const void*, const DeviceInfo*>> about;
+  };
+  auto& warned = perProcess<Warned>();
+  const std::lock_guard lock(warned.mutex);
+  return warned.about.emplace(subject, device).second;
+}
+
+std::string cannotRun(const char* kernel, const DeviceInfo& device, const DeviceError& error) {
+  return concat("kernel '", kernel, "' cannot run on ", device.name, ": ", error.what());
+}
+
+std::int64_t microseconds(std::chrono::nanoseconds time) {
+  return std::chrono::duration_cast<std::chrono::microseconds>(time).count();
+}
+
+} // namespace
+
+Launch::Launch(Kernel& kernel, KernelState& state, const Range& range, int passes, bool wantsAsync)
+    : state_(state), binding_(KernelAccess::binding(kernel)), descriptor_(findDescriptor(binding_)),
+      job_(kernel, descriptor_, range, passes, state.progress),
+      choice_(chooseDevice(state.device, descriptor_, job_.name())),
+      // A kernel that waited for a queue's thread could be waiting for itself.
+      isAsync_(wantsAsync && choice_.first->kind != DeviceKind::Sequential &&
+               !ItemRunner::isInsideKernel()),
+      residency_(state.isExplicit ? &state.residency : nullptr) {}
+
+void Launch::enlist() {
+  if (job_.translation() != nullptr && !job_.isEmpty()) {
+    Ticket::awaitUnknownLaunches();
+    footprint_.emplace(*job_.translation(), binding_.object);
+  }
+  ticket_.emplace(footprint_ ? &*footprint_ : nullptr, Ticket::Order{isAsync_, choice_.first});
+  if (!isAsync_ || !footprint_) return;
+
+  for (std::size_t index = 0; index < footprint_->regionCount(); ++index) {
+    auto* handle = reinterpret_cast<BufferHandle*>(footprint_->extent(index).begin);
+    if (footprint_->region(index).source != Source::Buffer || handle == nullptr) continue;
+    buffers_.push_back(BufferStorage::of(handle).share());
+    handle->hostOwns.store(false, std::memory_order_relaxed);
+  }
+  ticket_->awaitHostMemory();
+  if (choice_.first->isOpenCL()) layout_ = planLayout(*footprint_, job_.range());
+}
+
+void Launch::run() {
+  profile_.device = Device(*choice_.first);
+  if (ticket_) ticket_->start();
+  try {
+    std::unique_lock lock(state_.residencyMutex, std::defer_lock);
+    if (residency_ != nullptr) lock.lock();
+    if (!job_.isEmpty()) runWithFallback();
+  } catch (...) {
+    publishProfile();
+    throw;
+  }
+  if (isDebugLogged()) {
+    logDebug("ran '", job_.name(), "' on ", profile_.device.getName(), ": range ",
+             job_.format(job_.size()), ", ", state_.progress.pass.load() + 1, " of ", job_.passes(),
+             " passes in ", microseconds(profile_.kernelTime), " us, ", profile_.bytesToDevice,
+             " bytes up, ", profile_.bytesFromDevice, " down",
+             profile_.fallbackReason.empty() ? "" : "; ", profile_.fallbackReason);
+  }
+  publishProfile();
+}
+
+void Launch::runWithFallback() {
+  if (choice_.passedOver != nullptr) {
+    profile_.fallbackReason = "the kernel was not translated";
+    if (isFirstWarning(nullptr, nullptr)) {
+      logWarning("kernel '", job_.name(),
+                 "' was not translated, so it runs on the thread pool and not on ",
+                 choice_.passedOver->name, "; build it with kiln_add_kernels or kiln-launch");
+    }
+  }
+  DeviceInfo* device = choice_.first;
+  for (auto next = choice_.fallbacks.begin();; device = *next++) {
+    try {
+      return runOn(*device);
+    } catch (const DeviceError& error) {
+      if (!areInputsIntact_) {
+        throw DeviceError(concat("kernel '", job_.name(), "' failed on ", device->name,
+                                 " after it had begun to change its data: ", error.what()));
+      }
+      const std::string reason = cannotRun(job_.name(), *device, error);
+      if (!profile_.fallbackReason.empty()) profile_.fallbackReason += "; ";
+      if (next == choice_.fallbacks.end()) throw DeviceError(profile_.fallbackReason + reason);
+      profile_.fallbackReason += reason;
+      if (isFirstWarning(descriptor_, device)) logWarning(reason, "; trying ", (*next)->name);
+    }
+  }
+}
+
+void Launch::runOn(DeviceInfo& device) {
+  profile_.device = Device(device);
+  const bool needsLayout = device.isOpenCL() || (residency_ != nullptr && !residency_->empty());
+  if (footprint_ && needsLayout && !layout_) layout_ = planLayout(*footprint_, job_.range());
+  if (device.isOpenCL()) return runOnOpenCL(static_cast<ClDevice&>(device));
+  bringDataToHost(device);
+  runOnHost(device, job_, profile_);
+}
+
+void Launch::runOnOpenCL(ClDevice& device) {
+  Context& context = device.open();
+  for (bool isRetry = false;; isRetry = true) {
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only translated kernels get here
+    DeviceRun run(context, job_, *layout_, residency_, profile_);
+    try {
+      return run.execute();
+    } catch (const DeviceError& error) {
+      areInputsIntact_ = run.areInputsIntact();
+      // Drivers allocate lazily, so any call may be the one to find that the pool holds too much.
+      const auto* call = dynamic_cast<const ClError*>(&error);
+      const bool isOutOfMemory = call != nullptr && call->isOutOfMemory();
+      if (isRetry || !areInputsIntact_ || !isOutOfMemory || !context.pool().trim()) throw;
+    }
+  }
+}
+
+void Launch::bringDataToHost(const DeviceInfo& device) {
+  if (!footprint_) return;
+  for (std::size_t index = 0; index < footprint_->regionCount(); ++index) {
+    const Region& region = footprint_->region(index);
+    const Extent extent = footprint_->extent(index);
+    if (region.source == Source::Local && extent.size > device.localMemorySize) {
+      throw DeviceError(concat("'", region.name, "' needs ", extent.size,
+                               " bytes of local memory, and the device has ",
+                               device.localMemorySize));
+    }
+    if (region.source == Source::Buffer && extent.begin != nullptr &&
+        footprint_->mayAccess(index)) {
+      BufferStorage& buffer = BufferStorage::of(reinterpret_cast<BufferHandle*>(extent.begin));
+      buffer.useOnHost({0, buffer.size()},
+                       footprint_->mayWrite(index) ? Access::Write : Access::Read, profile_);
+    }
+  }
+  if (residency_ == nullptr || !layout_) return;
+  for (const Block& block : layout_->blocks) residency_->reuse(nullptr, block, profile_);
+}
+
+void Launch::publishProfile() {
+  buffers_.clear();
+  const std::lock_guard lock(state_.mutex);
+  state_.profile = std::move(profile_);
+}
+
+std::size_t prepare(const Kernel& kernel, const KernelDescriptor* descriptor,
+                    const KernelState& state) {
+  const char* name = kernelName(kernel, descriptor);
+  const DeviceChoice choice = chooseDevice(state.device, descriptor, name);
+  DeviceInfo* device = choice.first;
+  for (auto next = choice.fallbacks.begin(); device->isOpenCL(); device = *next++) {
+    try {
+      Profile unused;
+      const BuiltKernel& built =
+          builtKernel(static_cast<ClDevice*>(device)->open(), *descriptor,
+                      preferredVariant(*descriptor), ConstantSpace::Constant, unused);
+      return built.maxGroupSize;
+    } catch (const DeviceError& error) {
+      if (next == choice.fallbacks.end()) throw DeviceError(cannotRun(name, *device, error));
+    }
+  }
+  return device->maxGroupSize;
+}
+
+} // namespace kiln::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "launch/device_choice.hpp"
+#include "launch/kernel_state.hpp"
+#include "launch/scheduler.hpp"
+#include "memory/buffer_storage.hpp"
+#include "plan/job.hpp"
+#include "plan/layout.hpp"
+
+#include <optional>
+#include <vector>
+
+namespace kiln::detail {
+
+/// One call of `execute` or `executeAsync`, from finding the kernel's code to its last fallback.
+class Launch {
+public:
+  /// Checks the range and picks a device.
+  Launch(Kernel& kernel, KernelState& state, const Range& range, int passes, bool wantsAsync);
+
+  /// Whether `run` belongs on the device's own thread. Otherwise the caller must run it.
+  [[nodiscard]] bool isAsync() const noexcept { return isAsync_; }
+  [[nodiscard]] DeviceInfo& firstDevice() const noexcept { return *choice_.first; }
+
+  /// On the caller's thread: reads what the kernel object points to, and takes a place in the
+  /// scheduler's order.
+  void enlist();
+  /// Waits for its turn, runs, and leaves its profile in the kernel's state. Later launches go on
+  /// waiting until this object is destroyed.
+  void run();
+
+private:
+  void runWithFallback();
+  void runOn(DeviceInfo& device);
+  void runOnOpenCL(ClDevice& device);
+  void bringDataToHost(const DeviceInfo& device);
+  void publishProfile();
+
+  KernelState& state_;
+  Binding binding_;
+  const KernelDescriptor* descriptor_;
+  Job job_;
+  DeviceChoice choice_;
+  bool isAsync_;
+  Residency* residency_;
+  std::optional<Footprint> footprint_;
+  std::optional<Ticket> ticket_;
+  std::optional<Layout> layout_;
+  /// An asynchronous launch keeps its buffers alive, whatever happens to the caller's copies.
+  std::vector<BufferStorage::Reference> buffers_;
+  Profile profile_;
+  bool areInputsIntact_ = true;
+};
+
+/// Builds the kernel's program on the first of its devices that can run it, and returns the largest
+/// group that it can have there.
+std::size_t prepare(const Kernel& kernel, const KernelDescriptor* descriptor,
+                    const KernelState& state);
+
+} // namespace kiln::detail

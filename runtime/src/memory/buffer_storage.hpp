@@ -1,0 +1,82 @@
+#pragma once
+
+#include "opencl/transfers.hpp"
+#include "support/interval_set.hpp"
+
+#include <kiln/detail/buffer_handle.hpp>
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace kiln::detail {
+
+/// What the copies of a `Buffer` share: host memory, perhaps memory on some devices, and which
+/// bytes are up to date in each. Every byte is up to date in at least one place.
+///
+/// The scheduler keeps a writer apart from every other user; the lock here is for readers, who
+/// also move data.
+class BufferStorage : public BufferHandle {
+public:
+  struct Release {
+    void operator()(BufferStorage* storage) const noexcept;
+  };
+  using Reference = std::unique_ptr<BufferStorage, Release>;
+
+  /// All zeros.
+  static Reference create(std::size_t size, std::size_t elementSize, std::size_t alignment);
+  static BufferStorage& of(BufferHandle* handle) noexcept {
+    return *static_cast<BufferStorage*>(handle);
+  }
+  Reference share() noexcept;
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] std::size_t elementSize() const noexcept { return elementSize_; }
+
+  /// Brings `part` up to date on the host. A write leaves it out of date everywhere else.
+  void useOnHost(Interval part, Access access, Profile& profile);
+  /// The device's memory, wholly up to date unless it is about to be overwritten.
+  const DeviceMemory& useOnDevice(Context& context, bool needsContents, const char* name,
+                                  Profile& profile);
+  /// A kernel wrote the device's memory, which is now the only copy that counts.
+  void markWritten(const Context& context);
+  /// A kernel may have spoilt the device's memory. Goes back to the contents before it, and
+  /// returns true, if they are still to be had elsewhere.
+  bool undoWrite(const Context& context);
+
+  void fill(std::span<const std::byte> element);
+  Reference clone();
+
+private:
+  struct Copy {
+    Context* context;
+    DeviceMemory memory;
+    IntervalSet valid;
+  };
+  struct FreeHost {
+    std::size_t mappedSize; ///< 0 for memory from the heap.
+    void operator()(std::byte* memory) const noexcept;
+  };
+
+  BufferStorage(std::size_t size, std::size_t elementSize, std::size_t alignment);
+
+  [[nodiscard]] Interval whole() const noexcept { return {0, size_}; }
+  Copy& copyOn(Context& context, const char* name);
+  void fetch(Interval part, Profile& profile);
+  void invalidateAllBut(const Context* context);
+
+  std::atomic<std::size_t> references_{1};
+  std::size_t size_;
+  std::size_t elementSize_;
+  std::size_t alignment_;
+  std::unique_ptr<std::byte, FreeHost> hostMemory_;
+
+  std::mutex mutex_;
+  IntervalSet validOnHost_;
+  /// Never written, so a device can make its own.
+  IntervalSet zeros_;
+  /// After the host memory, which they may be windows on.
+  std::vector<std::unique_ptr<Copy>> copies_;
+};
+
+} // namespace kiln::detail

@@ -1,0 +1,153 @@
+#include "opencl/cl_device.hpp"
+
+#include "opencl/context.hpp"
+#include "support/log.hpp"
+
+#include <CL/cl_ext.h>
+
+#include <algorithm>
+
+namespace kiln::detail {
+
+namespace {
+
+template <class T>
+T deviceValue(cl_device_id id, cl_device_info name) {
+  T value{};
+  KILN_CL(clGetDeviceInfo, id, name, sizeof value, &value, nullptr);
+  return value;
+}
+
+std::string deviceText(cl_device_id id, cl_device_info name) {
+  return queryString([&](std::size_t size, void* value, std::size_t* needed) {
+    KILN_CL(clGetDeviceInfo, id, name, size, value, needed);
+  });
+}
+
+std::string platformText(cl_platform_id platform, cl_platform_info name) {
+  return queryString([&](std::size_t size, void* value, std::size_t* needed) {
+    KILN_CL(clGetPlatformInfo, platform, name, size, value, needed);
+  });
+}
+
+DeviceKind kindOf(cl_device_type type) {
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) return DeviceKind::Gpu;
+  return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceKind::Cpu : DeviceKind::Accelerator;
+}
+
+/// Why Kiln cannot use the device, or null.
+const char* defectOf(cl_device_id id) {
+  if (deviceValue<cl_bool>(id, CL_DEVICE_AVAILABLE) == CL_FALSE) return "it is not available";
+  if (deviceValue<cl_bool>(id, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE)
+    return "it has no compiler";
+  if (deviceValue<cl_bool>(id, CL_DEVICE_ENDIAN_LITTLE) == CL_FALSE) return "it is big-endian";
+  const std::string version = deviceText(id, CL_DEVICE_VERSION);
+  if (version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1")) {
+    return "it is older than OpenCL 1.2";
+  }
+  return nullptr;
+}
+
+void addDevices(cl_platform_id platform, ClDiscovery& found) {
+  cl_uint count = 0;
+  const cl_int status = cl().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+  if (status != CL_DEVICE_NOT_FOUND) check(status, "clGetDeviceIDs");
+  if (count == 0) {
+    found.notes.push_back(
+        concat("the platform '", platformText(platform, CL_PLATFORM_NAME), "' has no device"));
+    return;
+  }
+  std::vector<cl_device_id> ids(count);
+  KILN_CL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr);
+  for (cl_device_id id : ids) {
+    if (const char* defect = defectOf(id)) {
+      found.notes.push_back(concat("'", deviceText(id, CL_DEVICE_NAME), "' is left out: ", defect));
+    } else {
+      found.devices.push_back(std::make_unique<ClDevice>(platform, id));
+    }
+  }
+}
+
+std::vector<cl_platform_id> listPlatforms() {
+  cl_uint count = 0;
+  const cl_int status = cl().clGetPlatformIDs(0, nullptr, &count);
+  if (status != CL_PLATFORM_NOT_FOUND_KHR) check(status, "clGetPlatformIDs");
+  if (count == 0) {
+    throw DeviceError("the OpenCL library found no platform: install your GPU's OpenCL driver, or "
+                      "PoCL for the CPU; drivers are listed in /etc/OpenCL/vendors");
+  }
+  std::vector<cl_platform_id> platforms(count);
+  KILN_CL(clGetPlatformIDs, count, platforms.data(), nullptr);
+  return platforms;
+}
+
+ClDiscovery discover() {
+  ClDiscovery found;
+  try {
+    for (cl_platform_id platform : listPlatforms()) {
+      try {
+        addDevices(platform, found);
+      } catch (const ClError& error) {
+        found.notes.push_back(concat("a platform did not answer: ", error.what()));
+      }
+    }
+  } catch (const DeviceError& error) {
+    found.notes.emplace_back(error.what());
+  }
+  // Within a kind, a card with memory of its own beats an integrated one.
+  std::ranges::stable_sort(found.devices, {}, [](const auto& device) {
+    return std::pair(device->kind, device->sharesHostMemory);
+  });
+  for (const auto& device : found.devices)
+    logDebug("found ", device->name, " (", device->driver, ")");
+  for (const std::string& note : found.notes) logDebug(note);
+  return found;
+}
+
+} // namespace
+
+ClDevice::ClDevice(cl_platform_id platform, cl_device_id id)
+    : platform(platform), id(id),
+      constantMemorySize(deviceValue<cl_ulong>(id, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)),
+      maxConstantArguments(deviceValue<cl_uint>(id, CL_DEVICE_MAX_CONSTANT_ARGS)) {
+  name = deviceText(id, CL_DEVICE_NAME);
+  driver = concat(platformText(platform, CL_PLATFORM_VERSION), ", driver ",
+                  deviceText(id, CL_DRIVER_VERSION));
+  kind = kindOf(deviceValue<cl_device_type>(id, CL_DEVICE_TYPE));
+  maxGroupSize = deviceValue<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  localMemorySize = deviceValue<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE);
+  globalMemorySize = deviceValue<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE);
+  maxAllocationSize = deviceValue<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  computeUnits = static_cast<int>(deviceValue<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS));
+  hasDouble = deviceValue<cl_device_fp_config>(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+  isOclgrind = name.starts_with("Oclgrind");
+  sharesHostMemory = settings().zeroCopy && !isOclgrind &&
+                     deviceValue<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
+
+  // A device may have more than three dimensions.
+  const auto sides = deviceValue<std::array<std::size_t, 16>>(id, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  std::copy_n(sides.begin(), maxGroupSides.size(), maxGroupSides.begin());
+  hasLongAtomics =
+      deviceText(id, CL_DEVICE_EXTENSIONS).find("cl_khr_int64_base_atomics") != std::string::npos;
+  roundsDivisionCorrectly = (deviceValue<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
+                             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+}
+
+Context& ClDevice::open() {
+  if (Context* context = openedContext()) return *context;
+  cl(); // In a forked child this throws, before a lock that may have been inherited held.
+  const std::lock_guard lock(opening_);
+  if (context_.load() == nullptr) context_.store(new Context(*this));
+  return *context_.load();
+}
+
+Context* ClDevice::openedContext() const noexcept {
+  return isDriverInherited() ? nullptr : context_.load(std::memory_order_acquire);
+}
+
+const ClDiscovery& discoverClDevices() {
+  static const ClDiscovery* const found = new ClDiscovery(discover());
+  return *found;
+}
+
+} // namespace kiln::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "opencl/api.hpp"
+#include "support/device_info.hpp"
+
+#include <array>
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+namespace kiln::detail {
+
+class Context;
+
+struct ClDevice : DeviceInfo {
+  ClDevice(cl_platform_id platform, cl_device_id id);
+
+  /// Made on first use, and never destroyed. Throws `DeviceError` if the device cannot be used now.
+  Context& open();
+  /// Null if there is no context yet, or this process cannot use it.
+  [[nodiscard]] Context* openedContext() const noexcept;
+
+  cl_platform_id platform;
+  cl_device_id id;
+  std::array<std::size_t, 3> maxGroupSides{};
+  std::size_t constantMemorySize;
+  std::size_t maxConstantArguments;
+  bool hasLongAtomics;
+  bool roundsDivisionCorrectly;
+  bool isOclgrind;
+
+private:
+  std::mutex opening_;
+  std::atomic<Context*> context_{nullptr};
+};
+
+struct ClDiscovery {
+  std::vector<std::unique_ptr<ClDevice>> devices; ///< Best first.
+  std::vector<std::string> notes;                 ///< What was missing or unusable.
+};
+
+/// Asks the drivers once.
+const ClDiscovery& discoverClDevices();
+
+} // namespace kiln::detail

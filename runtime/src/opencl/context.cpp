@@ -1,0 +1,20 @@
+#include "opencl/context.hpp"
+
+namespace kiln::detail {
+
+namespace {
+
+cl_context createContext(const ClDevice& device) {
+  const std::array<cl_context_properties, 3> properties{
+      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(device.platform), 0};
+  return KILN_CL_CREATE(clCreateContext, properties.data(), 1U, &device.id, nullptr, nullptr);
+}
+
+} // namespace
+
+Context::Context(const ClDevice& device)
+    : device_(device), handle_(createContext(device)),
+      queue_(KILN_CL_CREATE(clCreateCommandQueue, handle(), device.id, 0U)),
+      pool_(device, handle()), staging_(handle(), queue()) {}
+
+} // namespace kiln::detail

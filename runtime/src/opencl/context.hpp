@@ -1,0 +1,29 @@
+#pragma once
+
+#include "opencl/cl_device.hpp"
+#include "opencl/memory_pool.hpp"
+#include "opencl/staging_ring.hpp"
+
+namespace kiln::detail {
+
+/// A device that is in use. All threads share its one in-order queue, so memory can go back to the
+/// pool while commands that use it are still queued.
+class Context {
+public:
+  explicit Context(const ClDevice& device);
+
+  [[nodiscard]] const ClDevice& device() const noexcept { return device_; }
+  [[nodiscard]] cl_context handle() const noexcept { return handle_.get(); }
+  [[nodiscard]] cl_command_queue queue() const noexcept { return queue_.get(); }
+  MemoryPool& pool() noexcept { return pool_; }
+  StagingRing& staging() noexcept { return staging_; }
+
+private:
+  const ClDevice& device_;
+  ClContext handle_;
+  ClQueue queue_;
+  MemoryPool pool_;
+  StagingRing staging_;
+};
+
+} // namespace kiln::detail

@@ -1,0 +1,96 @@
+#include "opencl/memory_pool.hpp"
+
+#include "support/interval_set.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace kiln::detail {
+
+namespace {
+
+constexpr std::size_t mostIdleBuffers = 64;
+constexpr std::size_t mostIdleBytes = std::size_t{4} << 30;
+
+} // namespace
+
+DeviceMemory& DeviceMemory::operator=(DeviceMemory&& other) noexcept {
+  DeviceMemory taken(std::move(other));
+  std::swap(handle_, taken.handle_);
+  std::swap(capacity_, taken.capacity_);
+  std::swap(pool_, taken.pool_);
+  return *this;
+}
+
+DeviceMemory::~DeviceMemory() {
+  if (handle_ && pool_ != nullptr && !isDriverInherited()) {
+    pool_->recycle(std::move(handle_), capacity_);
+  }
+}
+
+MemoryPool::MemoryPool(const ClDevice& device, cl_context context)
+    : device_(device), context_(context) {
+  idle_.reserve(mostIdleBuffers + 1);
+}
+
+DeviceMemory MemoryPool::allocate(std::size_t size, const char* name) {
+  checkLimit(size + devicePadding, name);
+  const std::size_t capacity = capacityFor(size);
+  {
+    const std::lock_guard lock(mutex_);
+    const auto newest = std::ranges::find(idle_.rbegin(), idle_.rend(), capacity, &Idle::capacity);
+    if (newest != idle_.rend()) {
+      DeviceMemory reused(std::move(newest->handle), capacity, this);
+      idle_.erase(std::next(newest).base());
+      idleBytes_ -= capacity;
+      return reused;
+    }
+  }
+  return {ClMemory(KILN_CL_CREATE(clCreateBuffer, context_, CL_MEM_READ_WRITE, capacity, nullptr)),
+          capacity, this};
+}
+
+DeviceMemory MemoryPool::wrap(std::byte* host, std::size_t size, const char* name) {
+  checkLimit(size, name);
+  return {ClMemory(KILN_CL_CREATE(clCreateBuffer, context_, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                                  size, host)),
+          size, nullptr};
+}
+
+bool MemoryPool::trim() noexcept {
+  const std::lock_guard lock(mutex_);
+  idle_.clear();
+  return std::exchange(idleBytes_, 0) != 0;
+}
+
+void MemoryPool::checkLimit(std::size_t size, const char* name) const {
+  if (size <= device_.maxAllocationSize) return;
+  throw DeviceError(concat("'", name, "' needs ", size,
+                           " bytes, above the device's allocation limit of ",
+                           device_.maxAllocationSize));
+}
+
+/// Eight sizes to each doubling: few enough to reuse, and at most an eighth is wasted.
+std::size_t MemoryPool::capacityFor(std::size_t size) const noexcept {
+  size += devicePadding;
+  // Slack would hide an access out of bounds from Oclgrind.
+  if (device_.isOclgrind) return size;
+  const std::size_t step = std::max<std::size_t>(std::bit_floor(size) / 8, 256);
+  return std::min(roundUp(size, step), device_.maxAllocationSize);
+}
+
+void MemoryPool::recycle(ClMemory handle, std::size_t capacity) noexcept {
+  const std::size_t limit = std::min(device_.globalMemorySize / 4, mostIdleBytes);
+  if (capacity > limit) return;
+  const std::lock_guard lock(mutex_);
+  idle_.push_back({std::move(handle), capacity});
+  idleBytes_ += capacity;
+  while (idle_.size() > mostIdleBuffers || idleBytes_ > limit) {
+    idleBytes_ -= idle_.front().capacity;
+    idle_.erase(idle_.begin());
+  }
+}
+
+} // namespace kiln::detail

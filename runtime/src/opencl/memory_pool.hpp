@@ -1,0 +1,70 @@
+#pragma once
+
+#include "opencl/cl_device.hpp"
+
+#include <mutex>
+#include <vector>
+
+namespace kiln::detail {
+
+class MemoryPool;
+
+/// Narrow atomics work on whole words, which may reach past the end of the data.
+inline constexpr std::size_t devicePadding = 8;
+
+/// A device buffer: memory from a pool, or a window on host memory.
+class DeviceMemory {
+public:
+  DeviceMemory() = default;
+  DeviceMemory(DeviceMemory&&) noexcept = default;
+  DeviceMemory& operator=(DeviceMemory&& other) noexcept;
+  ~DeviceMemory();
+
+  explicit operator bool() const noexcept { return handle_ != nullptr; }
+  [[nodiscard]] cl_mem handle() const noexcept { return handle_.get(); }
+  [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
+  [[nodiscard]] bool isHostMemory() const noexcept { return pool_ == nullptr; }
+
+private:
+  friend MemoryPool;
+  DeviceMemory(ClMemory handle, std::size_t capacity, MemoryPool* pool) noexcept
+      : handle_(std::move(handle)), capacity_(capacity), pool_(pool) {}
+
+  ClMemory handle_;
+  std::size_t capacity_ = 0;
+  MemoryPool* pool_ = nullptr;
+};
+
+/// Keeps a bounded amount of freed device memory for later launches.
+class MemoryPool {
+public:
+  MemoryPool(const ClDevice& device, cl_context context);
+
+  /// Room for `size` bytes and the padding, with unspecified contents. `name` is for messages.
+  DeviceMemory allocate(std::size_t size, const char* name);
+  /// Lets the device work on host memory in place.
+  DeviceMemory wrap(std::byte* host, std::size_t size, const char* name);
+  /// What `allocate` would take.
+  [[nodiscard]] std::size_t capacityFor(std::size_t size) const noexcept;
+  /// Frees what is idle, and says whether there was any.
+  bool trim() noexcept;
+
+private:
+  friend DeviceMemory;
+
+  struct Idle {
+    ClMemory handle;
+    std::size_t capacity;
+  };
+
+  void checkLimit(std::size_t size, const char* name) const;
+  void recycle(ClMemory handle, std::size_t capacity) noexcept;
+
+  const ClDevice& device_;
+  cl_context context_;
+  std::mutex mutex_;
+  std::vector<Idle> idle_; ///< Oldest first.
+  std::size_t idleBytes_ = 0;
+};
+
+} // namespace kiln::detail

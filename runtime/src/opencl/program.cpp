@@ -1,0 +1,185 @@
+#include "opencl/program.hpp"
+
+#include "opencl/disk_cache.hpp"
+#include "support/log.hpp"
+#include "support/trace.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace kiln::detail {
+
+namespace {
+
+/// The compiler refused the source, and would again.
+struct BuildError : DeviceError {
+  using DeviceError::DeviceError;
+};
+
+/// What `KernelDescriptor::state` points to.
+struct Builds {
+  struct Entry {
+    const Context* context;
+    const Variant* variant;
+    ConstantSpace space;
+    std::unique_ptr<BuiltKernel> built;
+    std::string failure;
+  };
+  std::mutex mutex;
+  std::vector<Entry> entries;
+};
+
+Builds& buildsOf(const KernelDescriptor& descriptor) {
+  void* state = descriptor.state->load(std::memory_order_acquire);
+  if (state == nullptr) {
+    auto fresh = std::make_unique<Builds>();
+    if (descriptor.state->compare_exchange_strong(state, fresh.get())) state = fresh.release();
+  }
+  return *static_cast<Builds*>(state);
+}
+
+std::string buildOptions(const ClDevice& device, const KernelDescriptor& descriptor,
+                         ConstantSpace space) {
+  std::string options = "-cl-std=CL1.2 -w";
+  if (descriptor.fastMath) {
+    options += " -cl-fast-relaxed-math";
+  } else if (device.roundsDivisionCorrectly) {
+    options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  }
+  if (device.isOclgrind) options += " -cl-opt-disable";
+  if (space == ConstantSpace::Global) options += " -DKILN_CONSTANT=__global";
+  return options;
+}
+
+ClProgram fromSource(const Context& context, const char* source, const std::string& options) {
+  cl_device_id device = context.device().id;
+  ClProgram program(
+      KILN_CL_CREATE(clCreateProgramWithSource, context.handle(), 1U, &source, nullptr));
+  const cl_int status =
+      cl().clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    const std::string log = queryString([&](std::size_t size, void* value, std::size_t* needed) {
+      KILN_CL(clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG, size, value,
+              needed);
+    });
+    throw BuildError(concat("the device's compiler failed to build it: ", log));
+  }
+  check(status, "clBuildProgram");
+  return program;
+}
+
+ClProgram fromBinary(const Context& context, const std::string& binary,
+                     const std::string& options) {
+  cl_device_id device = context.device().id;
+  const std::size_t size = binary.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  ClProgram program(KILN_CL_CREATE(clCreateProgramWithBinary, context.handle(), 1U, &device, &size,
+                                   &bytes, nullptr));
+  KILN_CL(clBuildProgram, program.get(), 1, &device, options.c_str(), nullptr, nullptr);
+  return program;
+}
+
+/// Empty if the driver gives none.
+std::string binaryOf(cl_program program) {
+  std::size_t size = 0;
+  if (cl().clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) != 0) {
+    return "";
+  }
+  std::string binary(size, '\0');
+  char* bytes = binary.data();
+  const cl_int status = cl().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes,
+                                              static_cast<void*>(&bytes), nullptr);
+  return status == CL_SUCCESS ? binary : "";
+}
+
+ClProgram loadOrBuild(const Context& context, const KernelDescriptor& descriptor,
+                      const char* source, const std::string& options) {
+  const ClDevice& device = context.device();
+  const bool isCached = !settings().cacheDirectory.empty() && !device.isOclgrind;
+  const DiskCache cache(settings().cacheDirectory, settings().cacheBytes);
+  const std::string key = concat(device.name, "\n", device.driver, "\n", options, "\n", source);
+
+  if (const auto binary = isCached ? cache.load(key) : std::nullopt) {
+    try {
+      ClProgram program = fromBinary(context, *binary, options);
+      logDebug("loaded '", descriptor.name, "' for ", device.name, " from the cache");
+      return program;
+    } catch (const ClError& error) {
+      logDebug("the driver refused the cached '", descriptor.name, "': ", error.what());
+    }
+  }
+  ClProgram program = fromSource(context, source, options);
+  logDebug("built '", descriptor.name, "' for ", device.name, " from source with ", options);
+  if (isCached && cache.isWritable()) {
+    if (const std::string binary = binaryOf(program.get()); !binary.empty())
+      cache.store(key, binary);
+  }
+  return program;
+}
+
+/// A CPU driver may keep a whole group's private memory on one thread's stack.
+std::size_t groupLimitOfStack(std::uint64_t privateBytes) {
+  std::size_t stack = 0;
+  pthread_attr_t defaults;
+  if (pthread_getattr_default_np(&defaults) == 0) {
+    pthread_attr_getstacksize(&defaults, &stack);
+    pthread_attr_destroy(&defaults);
+  }
+  if (privateBytes > stack / 2) {
+    throw DeviceError(concat("an item needs ", privateBytes,
+                             " bytes of private memory, too much for the driver's stacks of ",
+                             stack));
+  }
+  return std::max<std::size_t>(stack / 4 / privateBytes, 1);
+}
+
+std::unique_ptr<BuiltKernel> build(const Context& context, const KernelDescriptor& descriptor,
+                                   const Variant& variant, ConstantSpace space) {
+  const ClDevice& device = context.device();
+  if (descriptor.usesDouble && !device.hasDouble) {
+    throw DeviceError("it uses double, which the device does not have");
+  }
+  if (descriptor.usesLongAtomics && !device.hasLongAtomics) {
+    throw DeviceError("it uses 64-bit atomics, which the device does not have");
+  }
+  const std::size_t stackLimit = device.kind == DeviceKind::Cpu && variant.privateBytes != 0
+                                     ? groupLimitOfStack(variant.privateBytes)
+                                     : device.maxGroupSize;
+
+  auto built = std::make_unique<BuiltKernel>();
+  built->program =
+      loadOrBuild(context, descriptor, variant.source, buildOptions(device, descriptor, space));
+  built->kernel.reset(KILN_CL_CREATE(clCreateKernel, built->program.get(), descriptor.entry));
+  std::size_t kernelLimit = 0;
+  KILN_CL(clGetKernelWorkGroupInfo, built->kernel.get(), device.id, CL_KERNEL_WORK_GROUP_SIZE,
+          sizeof kernelLimit, &kernelLimit, nullptr);
+  built->maxGroupSize = std::min(kernelLimit, stackLimit);
+  return built;
+}
+
+} // namespace
+
+BuiltKernel& builtKernel(Context& context, const KernelDescriptor& descriptor,
+                         const Variant& variant, ConstantSpace space, Profile& profile) {
+  Builds& builds = buildsOf(descriptor);
+  const std::lock_guard lock(builds.mutex);
+  for (const Builds::Entry& entry : builds.entries) {
+    if (entry.context != &context || entry.variant != &variant || entry.space != space) continue;
+    if (!entry.built) throw DeviceError(entry.failure);
+    return *entry.built;
+  }
+
+  const TimedSpan span(profile.compileTime, "build", descriptor.name, context.device().name);
+  try {
+    builds.entries.push_back(
+        {&context, &variant, space, build(context, descriptor, variant, space), ""});
+  } catch (const BuildError& error) {
+    builds.entries.push_back({&context, &variant, space, nullptr, error.what()});
+    throw;
+  }
+  return *builds.entries.back().built;
+}
+
+} // namespace kiln::detail

@@ -1,0 +1,74 @@
+#include "opencl/report_buffer.hpp"
+
+#include "opencl/printf_records.hpp"
+#include "support/log.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <utility>
+
+namespace kiln::detail {
+
+namespace {
+
+constexpr std::size_t wordSize = sizeof(std::uint64_t);
+constexpr std::uint32_t printCapacity = 1U << 20;
+
+std::string describe(const Report& report, const Variant& variant) {
+  if (report.failure > variant.failureSites.size()) {
+    return "its report was overwritten, most likely by a write out of bounds; try KILN_CHECK=1";
+  }
+  const FailureSite& site = variant.failureSites[report.failure - 1];
+  const std::string what = site.container == nullptr
+                               ? site.what
+                               : concat("index ", report.index, " is out of range for '",
+                                        site.container, "', of size ", report.size);
+  return concat(what, " (", site.file, ":", site.line, ")");
+}
+
+} // namespace
+
+ReportBuffer::ReportBuffer(Context& context, const Variant& variant)
+    : context_(context), variant_(variant),
+      usedWords_(variant.printFormats.empty() ? 0 : printCapacity) {
+  blank_.printCapacity = static_cast<std::uint32_t>(usedWords_);
+  memory_ = context.pool().allocate(sizeof(Report) + usedWords_ * wordSize, "the kernel's report");
+}
+
+void ReportBuffer::clear(Transfers& transfers) {
+  if (std::exchange(isClear_, true)) return;
+  transfers.noteQueued();
+  KILN_CL(clEnqueueWriteBuffer, context_.queue(), handle(), CL_FALSE, 0, sizeof blank_, &blank_, 0,
+          nullptr, nullptr);
+  constexpr std::array<std::byte, wordSize> zero{};
+  transfers.fill(memory_, {sizeof(Report), sizeof(Report) + usedWords_ * wordSize}, zero);
+}
+
+void ReportBuffer::collect(Transfers& transfers, const Job& job) {
+  KILN_CL(clEnqueueReadBuffer, context_.queue(), handle(), CL_FALSE, 0, sizeof report_, &report_, 0,
+          nullptr, nullptr);
+  transfers.drain();
+  if (report_.printWords != 0 || report_.printOverflowed != 0) print(job);
+  if (report_.failure == 0) return;
+  throw KernelError(job.describeFailure({report_.item[0], report_.item[1], report_.item[2]},
+                                        describe(report_, variant_)));
+}
+
+void ReportBuffer::print(const Job& job) {
+  const bool hasOverflowed = report_.printOverflowed != 0;
+  usedWords_ =
+      hasOverflowed ? blank_.printCapacity : std::min(report_.printWords, blank_.printCapacity);
+  isClear_ = false;
+  if (usedWords_ == 0) return;
+  std::vector<std::uint64_t> words(usedWords_);
+  KILN_CL(clEnqueueReadBuffer, context_.queue(), handle(), CL_TRUE, sizeof(Report),
+          usedWords_ * wordSize, words.data(), 0, nullptr, nullptr);
+  const std::string text = formatRecords(words, variant_.printFormats);
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  if (hasOverflowed) {
+    logWarning("kernel '", job.name(), "' printed more than ", printCapacity * wordSize >> 20,
+               " MiB of printf arguments in one pass; the rest is lost");
+  }
+}
+
+} // namespace kiln::detail

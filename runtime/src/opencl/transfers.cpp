@@ -1,0 +1,112 @@
+#include "opencl/transfers.hpp"
+
+#include "support/trace.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace kiln::detail {
+
+namespace {
+
+constexpr std::size_t smallestStaged = std::size_t{1} << 20;
+constexpr std::size_t mostParcels = 32;
+constexpr std::size_t largestFillPattern = 128;
+
+} // namespace
+
+Transfers::~Transfers() {
+  if (!isQueueBusy_ || isDriverInherited()) return;
+  // The error that brought us here may have been this very call's, so it gets a second chance.
+  if (cl().clFinish(context_.queue()) != CL_SUCCESS) cl().clFinish(context_.queue());
+}
+
+void Transfers::upload(const DeviceMemory& to, const Image& image, const char* name) {
+  if (image.pieces.empty()) return;
+  const Interval window = spanOf(image.pieces);
+  if (to.isHostMemory()) return handOver(to, window, CL_MAP_WRITE_INVALIDATE_REGION);
+  if (parcels_.size() >= mostParcels) finish();
+
+  const TimedSpan span(profile_.transferTime, "upload", name, context_.device().name,
+                       window.size());
+  profile_.bytesToDevice += window.size();
+  if (window.size() >= smallestStaged) return context_.staging().upload(to.handle(), image);
+
+  const std::byte* bytes = image.pieces[0].host;
+  if (image.pieces.size() > 1 || !image.overlays.empty() || !image.patches.empty()) {
+    Parcel& parcel = parcels_.emplace_back(std::vector<std::byte>(window.size()), window, Pieces{});
+    image.render(window, parcel.bytes.data());
+    bytes = parcel.bytes.data();
+  }
+  isQueueBusy_ = true;
+  KILN_CL(clEnqueueWriteBuffer, context_.queue(), to.handle(), CL_FALSE, window.begin,
+          window.size(), bytes, 0, nullptr, nullptr);
+}
+
+void Transfers::download(const DeviceMemory& from, std::span<const Piece> pieces,
+                         const char* name) {
+  if (pieces.empty()) return;
+  const Interval window = spanOf(pieces);
+  if (from.isHostMemory()) return handOver(from, window, CL_MAP_READ);
+  if (parcels_.size() >= mostParcels) finish();
+
+  const TimedSpan span(profile_.transferTime, "download", name, context_.device().name,
+                       window.size());
+  profile_.bytesFromDevice += window.size();
+  if (window.size() >= smallestStaged) return context_.staging().download(from.handle(), pieces);
+
+  std::byte* bytes = pieces[0].host;
+  if (pieces.size() > 1) {
+    bytes = parcels_
+                .emplace_back(std::vector<std::byte>(window.size()), window,
+                              Pieces(pieces.begin(), pieces.end()))
+                .bytes.data();
+  }
+  isQueueBusy_ = true;
+  KILN_CL(clEnqueueReadBuffer, context_.queue(), from.handle(), CL_FALSE, window.begin,
+          window.size(), bytes, 0, nullptr, nullptr);
+}
+
+void Transfers::fill(const DeviceMemory& to, Interval part, std::span<const std::byte> pattern) {
+  if (part.empty()) return;
+  isQueueBusy_ = true;
+  if (std::has_single_bit(pattern.size()) && pattern.size() <= largestFillPattern) {
+    KILN_CL(clEnqueueFillBuffer, context_.queue(), to.handle(), pattern.data(), pattern.size(),
+            part.begin, part.size(), 0, nullptr, nullptr);
+    return;
+  }
+  KILN_CL(clEnqueueWriteBuffer, context_.queue(), to.handle(), CL_TRUE, part.begin, pattern.size(),
+          pattern.data(), 0, nullptr, nullptr);
+  for (std::size_t done = pattern.size(); done < part.size(); done *= 2) {
+    KILN_CL(clEnqueueCopyBuffer, context_.queue(), to.handle(), to.handle(), part.begin,
+            part.begin + done, std::min(done, part.size() - done), 0, nullptr, nullptr);
+  }
+}
+
+void Transfers::copy(const DeviceMemory& from, const DeviceMemory& to, Interval part) {
+  isQueueBusy_ = true;
+  KILN_CL(clEnqueueCopyBuffer, context_.queue(), from.handle(), to.handle(), part.begin, part.begin,
+          part.size(), 0, nullptr, nullptr);
+}
+
+void Transfers::finish() {
+  if (!isQueueBusy_) return;
+  const TimedSpan span(profile_.transferTime, "wait", "queued copies", context_.device().name);
+  drain();
+}
+
+void Transfers::drain() {
+  KILN_CL(clFinish, context_.queue());
+  isQueueBusy_ = false;
+  for (const Parcel& parcel : parcels_) scatter(parcel.pieces, parcel.window, parcel.bytes.data());
+  parcels_.clear();
+}
+
+void Transfers::handOver(const DeviceMemory& memory, Interval part, cl_map_flags access) {
+  isQueueBusy_ = true;
+  void* mapped = KILN_CL_CREATE(clEnqueueMapBuffer, context_.queue(), memory.handle(), CL_FALSE,
+                                access, part.begin, part.size(), 0U, nullptr, nullptr);
+  KILN_CL(clEnqueueUnmapMemObject, context_.queue(), memory.handle(), mapped, 0, nullptr, nullptr);
+}
+
+} // namespace kiln::detail

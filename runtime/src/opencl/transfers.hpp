@@ -1,0 +1,55 @@
+#pragma once
+
+#include "opencl/context.hpp"
+#include "plan/piece.hpp"
+
+#include <kiln/profile.hpp>
+
+#include <vector>
+
+namespace kiln::detail {
+
+/// One thread's copies to, from and within a device, counted in a profile.
+///
+/// Small copies are only queued. Their host memory must stay as it is until `finish` returns, or
+/// this object is destroyed, which waits too.
+class Transfers {
+public:
+  Transfers(Context& context, Profile& profile) noexcept : context_(context), profile_(profile) {}
+  Transfers(const Transfers&) = delete;
+  Transfers& operator=(const Transfers&) = delete;
+  ~Transfers();
+
+  [[nodiscard]] Context& context() const noexcept { return context_; }
+
+  /// For a window on host memory these two copy nothing, but tell the driver who has the bytes.
+  void upload(const DeviceMemory& to, const Image& image, const char* name);
+  void download(const DeviceMemory& from, std::span<const Piece> pieces, const char* name);
+
+  /// Repeats `pattern` over `part`, whose ends are multiples of its size.
+  void fill(const DeviceMemory& to, Interval part, std::span<const std::byte> pattern);
+  void copy(const DeviceMemory& from, const DeviceMemory& to, Interval part);
+
+  /// Waits for the copies queued so far.
+  void finish();
+  /// For a caller that has queued commands of its own; `drain` then waits for everything.
+  void noteQueued() noexcept { isQueueBusy_ = true; }
+  void drain();
+
+private:
+  /// A small transfer that is packed on the host. For a download, `pieces` get the bytes.
+  struct Parcel {
+    std::vector<std::byte> bytes;
+    Interval window;
+    Pieces pieces;
+  };
+
+  void handOver(const DeviceMemory& memory, Interval part, cl_map_flags access);
+
+  Context& context_;
+  Profile& profile_;
+  std::vector<Parcel> parcels_;
+  bool isQueueBusy_ = false;
+};
+
+} // namespace kiln::detail

@@ -1,0 +1,73 @@
+// The memory that a kernel object reaches at the moment of a launch.
+#pragma once
+
+#include "support/interval_set.hpp"
+
+#include <kiln/detail/descriptor.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <vector>
+
+namespace kiln::detail {
+
+inline std::uintptr_t addressOf(const void* pointer) noexcept {
+  return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+/// Reads a `T` from memory of any type and alignment.
+template <class T>
+T loadAt(const std::byte* place) noexcept {
+  T value;
+  std::memcpy(static_cast<void*>(&value), place, sizeof(T));
+  return value;
+}
+
+inline bool isHostMemory(const Region& region) noexcept {
+  return region.source != Source::Buffer && region.source != Source::Local;
+}
+
+/// One range of a region. For a `Buffer` or a `Local`, `begin` is its handle.
+struct Extent {
+  std::byte* begin = nullptr;
+  std::size_t size = 0; ///< In bytes.
+  /// Where the region's offsets into its parent count from. Null for a region with no parent.
+  const std::byte* holder = nullptr;
+
+  [[nodiscard]] Interval interval() const noexcept {
+    return {addressOf(begin), addressOf(begin) + size};
+  }
+};
+
+class Footprint {
+public:
+  /// Follows every region's path from the kernel object.
+  Footprint(const KernelDescriptor& descriptor, void* object);
+
+  [[nodiscard]] const KernelDescriptor& descriptor() const noexcept { return descriptor_; }
+  [[nodiscard]] std::size_t regionCount() const noexcept { return descriptor_.regions.size(); }
+  [[nodiscard]] const Region& region(std::size_t index) const { return descriptor_.regions[index]; }
+
+  [[nodiscard]] std::span<const Extent> extents(std::size_t region) const {
+    return {extents_.data() + starts_[region], extents_.data() + starts_[region + 1]};
+  }
+  /// The range of a region that is not a family. It is null and empty behind a null pointer.
+  [[nodiscard]] Extent extent(std::size_t region) const {
+    return extents(region).empty() ? Extent{} : extents(region).front();
+  }
+
+  /// What the kernel's C++ may do to a region, whichever variant runs.
+  [[nodiscard]] bool mayWrite(std::size_t region) const;
+  [[nodiscard]] bool mayAccess(std::size_t region) const;
+
+private:
+  void addSlots(const Region& region, const std::byte* holder, std::span<const Repeat> repeats);
+
+  const KernelDescriptor& descriptor_;
+  std::vector<Extent> extents_;
+  std::vector<std::size_t> starts_;
+};
+
+} // namespace kiln::detail

@@ -1,0 +1,71 @@
+// Where a launch's data goes on a device, and which variant of the kernel can use it there. A
+// layout suits any OpenCL device.
+#pragma once
+
+#include "plan/footprint.hpp"
+#include "plan/piece.hpp"
+
+#include <kiln/detail/buffer_handle.hpp>
+#include <kiln/range.hpp>
+
+#include <cstdint>
+#include <vector>
+
+namespace kiln::detail {
+
+/// One device buffer, or one stretch of group memory.
+struct Block {
+  enum class Kind : std::uint8_t { Host, Buffer, Local };
+
+  Kind kind = Kind::Host;
+  const char* name = nullptr; ///< Of its first region.
+  std::size_t size = 0;
+  std::size_t alignment = 1;
+  BufferHandle* buffer = nullptr;
+
+  bool isRead = false;
+  bool isWritten = false;
+  bool isOverwritten = false; ///< Every byte is written and none is read.
+  bool isArgument = false;    ///< A kernel parameter points to it.
+  bool hasObject = false;
+  bool isOnlyVectors = true; ///< So its extent changes only when a container does.
+  bool isOnlyTable = true;   ///< So its bytes never change.
+
+  /// The host memory that it mirrors.
+  Pieces segments;
+  std::vector<Patch> patches;
+  /// What goes back whole.
+  Pieces results;
+  /// What goes back only where it changed.
+  Pieces guardedResults;
+
+  [[nodiscard]] bool needsContents() const noexcept {
+    return (isRead || isWritten) && !isOverwritten;
+  }
+  [[nodiscard]] bool needsMemory() const noexcept { return isRead || isWritten || isArgument; }
+};
+
+struct Layout {
+  static constexpr std::uint32_t noBlock = UINT32_MAX;
+
+  /// For each of the variant's arguments: a block, or where its bytes are in `scalars`.
+  struct Source {
+    std::uint32_t block = noBlock;
+    std::uint32_t scalarOffset = 0;
+  };
+
+  const Variant* variant = nullptr;
+  std::vector<Block> blocks;
+  std::vector<Source> arguments;
+  /// Copied from the host when the layout is made.
+  std::vector<std::byte> scalars;
+  std::size_t groupMemorySize = 0;
+  std::size_t largestLocalCount = 0;
+};
+
+/// The variant that a launch with no overlap uses.
+const Variant& preferredVariant(const KernelDescriptor& descriptor);
+
+Layout planLayout(const Footprint& footprint, const Range& range);
+
+} // namespace kiln::detail

@@ -1,0 +1,77 @@
+#include "plan/piece.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace kiln::detail {
+
+namespace {
+
+/// Calls `visit(host, offset in the window, size)` for each part of a piece inside `window`.
+template <class Visit>
+void forEachPart(std::span<const Piece> pieces, Interval window, Visit visit) {
+  auto piece = std::ranges::upper_bound(pieces, window.begin, {}, &Piece::endOffset);
+  for (; piece != pieces.end() && piece->offset < window.end; ++piece) {
+    const std::size_t begin = std::max(piece->offset, window.begin);
+    const std::size_t end = std::min(piece->endOffset(), window.end);
+    visit(piece->host + (begin - piece->offset), begin - window.begin, end - begin);
+  }
+}
+
+template <class Select>
+Pieces selectParts(std::span<const Piece> pieces, Select select) {
+  Pieces parts;
+  for (const Piece& piece : pieces) {
+    for (const Interval part : select(piece.onHost())) {
+      const std::size_t skipped = part.begin - piece.onHost().begin;
+      parts.push_back({piece.host + skipped, piece.offset + skipped, part.size()});
+    }
+  }
+  return parts;
+}
+
+} // namespace
+
+void Image::render(Interval window, std::byte* to) const {
+  const auto copy = [to](const std::byte* host, std::size_t offset, std::size_t size) {
+    std::memcpy(to + offset, host, size);
+  };
+  forEachPart(pieces, window, copy);
+  forEachPart(overlays, window, copy);
+
+  const auto endOf = [](const Patch& patch) { return patch.offset + sizeof patch.address; };
+  auto patch = std::ranges::upper_bound(patches, window.begin, {}, endOf);
+  for (; patch != patches.end() && patch->offset < window.end; ++patch) {
+    std::uint64_t address = patch->address;
+    const Piece bytes{reinterpret_cast<std::byte*>(&address), patch->offset, sizeof address};
+    forEachPart({&bytes, 1}, window, copy);
+  }
+}
+
+void scatter(std::span<const Piece> pieces, Interval window, const std::byte* from) {
+  forEachPart(pieces, window, [from](std::byte* host, std::size_t offset, std::size_t size) {
+    std::memcpy(host, from + offset, size);
+  });
+}
+
+std::size_t totalSize(std::span<const Piece> pieces) {
+  std::size_t total = 0;
+  for (const Piece& piece : pieces) total += piece.size;
+  return total;
+}
+
+IntervalSet hostAddresses(std::span<const Piece> pieces) {
+  IntervalSet addresses;
+  for (const Piece& piece : pieces) addresses.add(piece.onHost());
+  return addresses;
+}
+
+Pieces within(std::span<const Piece> pieces, const IntervalSet& addresses) {
+  return selectParts(pieces, [&](Interval whole) { return addresses.present(whole); });
+}
+
+Pieces outside(std::span<const Piece> pieces, const IntervalSet& addresses) {
+  return selectParts(pieces, [&](Interval whole) { return addresses.missing(whole); });
+}
+
+} // namespace kiln::detail

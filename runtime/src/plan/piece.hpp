@@ -1,0 +1,63 @@
+// Host bytes, and where they lie in a device buffer.
+#pragma once
+
+#include "support/interval_set.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace kiln::detail {
+
+struct Piece {
+  std::byte* host;
+  std::size_t offset;
+  std::size_t size;
+
+  [[nodiscard]] std::size_t endOffset() const noexcept { return offset + size; }
+  [[nodiscard]] Interval onHost() const noexcept {
+    const auto address = reinterpret_cast<std::uintptr_t>(host);
+    return {address, address + size};
+  }
+  friend bool operator==(const Piece&, const Piece&) = default;
+};
+
+/// Sorted by offset, and disjoint.
+using Pieces = std::vector<Piece>;
+
+/// A pointer in a device buffer, and the address that it holds there.
+struct Patch {
+  std::size_t offset;
+  std::uint64_t address;
+
+  friend bool operator==(const Patch&, const Patch&) = default;
+};
+
+/// What a device buffer should hold: `pieces`, then `overlays` on top, then `patches`. Each list
+/// is sorted by offset. Bytes between the pieces are padding, and may be overwritten.
+struct Image {
+  std::span<const Piece> pieces;
+  std::span<const Piece> overlays = {};
+  std::span<const Patch> patches = {};
+
+  /// Writes the bytes for the buffer offsets `window` to `to`.
+  void render(Interval window, std::byte* to) const;
+};
+
+/// The reverse of `Image::render`: `from` holds the bytes for the buffer offsets `window`.
+void scatter(std::span<const Piece> pieces, Interval window, const std::byte* from);
+
+/// The buffer offsets from the first piece to the last. There must be one.
+inline Interval spanOf(std::span<const Piece> pieces) {
+  return {pieces.front().offset, pieces.back().endOffset()};
+}
+
+std::size_t totalSize(std::span<const Piece> pieces);
+IntervalSet hostAddresses(std::span<const Piece> pieces);
+
+/// The parts of `pieces` whose host addresses are, or are not, in `addresses`.
+Pieces within(std::span<const Piece> pieces, const IntervalSet& addresses);
+Pieces outside(std::span<const Piece> pieces, const IntervalSet& addresses);
+
+} // namespace kiln::detail

@@ -1,0 +1,32 @@
+// State that lasts as long as the process. It is never destroyed, so static destructors may launch.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+namespace kiln::detail {
+
+/// Differs between a process and every child that it forks.
+unsigned forkGeneration() noexcept;
+
+/// This process's `T`. A forked child has none of its parent's threads, and may have inherited a
+/// held lock, so it gets a new one. Racing first calls may each construct a `T`; one is kept.
+template <class T>
+T& perProcess() {
+  struct Instance {
+    T value;
+    unsigned generation = forkGeneration();
+    Instance* inherited = nullptr;
+  };
+  static constinit std::atomic<Instance*> current{nullptr};
+
+  Instance* instance = current.load(std::memory_order_acquire);
+  if (instance == nullptr || instance->generation != forkGeneration()) {
+    auto fresh = std::make_unique<Instance>();
+    fresh->inherited = instance;
+    if (current.compare_exchange_strong(instance, fresh.get())) instance = fresh.release();
+  }
+  return instance->value;
+}
+
+} // namespace kiln::detail

@@ -1,0 +1,82 @@
+#include "support/settings.hpp"
+
+#include "support/text.hpp"
+
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+
+namespace kiln::detail {
+
+namespace {
+
+constexpr int mostThreads = 4096;
+constexpr int defaultCacheMiB = 256;
+
+std::string variable(const char* name) {
+  const char* value = secure_getenv(name);
+  return value != nullptr ? value : "";
+}
+
+void reject(const char* name, const std::string& expected) {
+  std::fprintf(stderr, "kiln: warning: ignoring %s=%s: expected %s\n", name, variable(name).c_str(),
+               expected.c_str());
+}
+
+int integer(const char* name, int smallest, int largest, int fallback) {
+  const std::string text = variable(name);
+  if (text.empty()) return fallback;
+  int value = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error == std::errc{} && stop == end && value >= smallest && value <= largest) return value;
+  reject(name, concat("a whole number from ", smallest, " to ", largest));
+  return fallback;
+}
+
+bool flag(const char* name, bool fallback) {
+  const std::string text = lowerCase(variable(name));
+  if (text == "1" || text == "on" || text == "true" || text == "yes") return true;
+  if (text == "0" || text == "off" || text == "false" || text == "no") return false;
+  if (!text.empty()) reject(name, "0 or 1");
+  return fallback;
+}
+
+LogLevel logLevel() {
+  const std::string text = lowerCase(variable("KILN_LOG"));
+  if (text == "debug") return LogLevel::Debug;
+  if (text == "off") return LogLevel::Off;
+  if (!text.empty() && text != "warning") reject("KILN_LOG", "debug, warning or off");
+  return LogLevel::Warning;
+}
+
+std::string cacheDirectory() {
+  if (std::string own = variable("KILN_CACHE_DIR"); !own.empty()) return own;
+  if (const std::string xdg = variable("XDG_CACHE_HOME"); xdg.starts_with('/'))
+    return xdg + "/kiln";
+  if (const std::string home = variable("HOME"); !home.empty()) return home + "/.cache/kiln";
+  return "";
+}
+
+Settings readSettings() {
+  Settings read;
+  read.device = variable("KILN_DEVICE");
+  read.threads = integer("KILN_THREADS", 1, mostThreads, 0);
+  read.checkIndices = flag("KILN_CHECK", false);
+  read.zeroCopy = flag("KILN_ZERO_COPY", true);
+  read.logLevel = logLevel();
+  read.tracePath = variable("KILN_TRACE");
+  read.cacheBytes = std::uint64_t(integer("KILN_CACHE_SIZE", 0, 1 << 20, defaultCacheMiB)) << 20;
+  if (read.cacheBytes != 0) read.cacheDirectory = cacheDirectory();
+  read.openClLibrary = variable("KILN_OPENCL_LIBRARY");
+  return read;
+}
+
+} // namespace
+
+const Settings& settings() {
+  static const Settings* const instance = new Settings(readSettings());
+  return *instance;
+}
+
+} // namespace kiln::detail

@@ -1,0 +1,25 @@
+// The environment variables, read once. A malformed one gets a warning and keeps its default.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace kiln::detail {
+
+enum class LogLevel : std::uint8_t { Off, Warning, Debug };
+
+struct Settings {
+  std::string device; ///< A selector, or empty.
+  int threads = 0;    ///< 0 leaves it to the machine.
+  bool checkIndices = false;
+  bool zeroCopy = true;
+  LogLevel logLevel = LogLevel::Warning;
+  std::string tracePath;
+  std::string cacheDirectory; ///< Empty if there is no disk cache.
+  std::uint64_t cacheBytes = 0;
+  std::string openClLibrary;
+};
+
+const Settings& settings();
+
+} // namespace kiln::detail

@@ -1,0 +1,30 @@
+// Timing, for profiles and for the timeline that `KILN_TRACE` asks for.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <string_view>
+
+namespace kiln::detail {
+
+/// Times its own life, adds that to `total`, and records it as a slice of the thread's timeline.
+/// The strings must outlive it.
+class TimedSpan {
+public:
+  TimedSpan(std::chrono::nanoseconds& total, const char* category, std::string_view name,
+            std::string_view device, std::size_t bytes = 0) noexcept
+      : total_(total), category_(category), name_(name), device_(device), bytes_(bytes) {}
+  TimedSpan(const TimedSpan&) = delete;
+  TimedSpan& operator=(const TimedSpan&) = delete;
+  ~TimedSpan();
+
+private:
+  std::chrono::nanoseconds& total_;
+  const char* category_;
+  std::string_view name_;
+  std::string_view device_;
+  std::size_t bytes_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+} // namespace kiln::detail
