@@ -10,8 +10,13 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/KilnWarnings.cmake)
+include(cmake/KilnAddKernels.cmake)
 
 add_subdirectory(runtime)
 if(KILN_BUILD_TRANSLATOR)
   add_subdirectory(translator)
+endif()
+if(KILN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
 endif()

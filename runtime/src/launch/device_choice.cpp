@@ -115,6 +115,10 @@ DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, c
       throw DeviceError(concat("kernel '", name, "' was not translated, so it cannot run on ",
                                named->name, "; build it with kiln_add_kernels or kiln-launch"));
     }
+    // An exception would end the program, since it could only come from a static destructor.
+    if (own == nullptr && named->isOpenCL() && static_cast<ClDevice*>(named)->hasShutDown()) {
+      return {named, allDevices().last(2).first(1)};
+    }
     return {named};
   }
 

@@ -20,6 +20,10 @@ struct ClDevice : DeviceInfo {
   /// Null if there is no context yet, or this process cannot use it.
   [[nodiscard]] Context* openedContext() const noexcept;
 
+  /// A driver that is loaded after a static object was made has run its own static destructors by
+  /// the time that object's runs. Most, PoCL among them, then crash if they have to compile.
+  [[nodiscard]] bool hasShutDown() const noexcept;
+
   cl_platform_id platform;
   cl_device_id id;
   std::array<std::size_t, 3> maxGroupSides{};
@@ -30,6 +34,7 @@ struct ClDevice : DeviceInfo {
   bool isOclgrind;
 
 private:
+  bool outlivesExit_;
   std::mutex opening_;
   std::atomic<Context*> context_{nullptr};
 };

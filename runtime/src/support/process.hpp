@@ -9,6 +9,12 @@ namespace kiln::detail {
 /// Differs between a process and every child that it forks.
 unsigned forkGeneration() noexcept;
 
+/// Whether static destructors have begun to run.
+bool isExiting() noexcept;
+/// `isExiting` notices the main thread's exit by itself. For an exit from another thread, this
+/// makes it true before any exit handler that has been registered so far runs.
+void watchForExit() noexcept;
+
 /// This process's `T`. A forked child has none of its parent's threads, and may have inherited a
 /// held lock, so it gets a new one. Racing first calls may each construct a `T`; one is kept.
 template <class T>

@@ -1,0 +1,83 @@
+find_package(GTest CONFIG REQUIRED)
+
+function(kiln_runtime_test_program target)
+  add_executable(${target} ${ARGN})
+  kiln_own_target(${target})
+  target_include_directories(${target} PRIVATE .)
+  target_link_libraries(${target} PRIVATE GTest::gmock_main)
+  # Optimising the tests would take longer than it saves.
+  target_compile_options(${target} PRIVATE -O0)
+endfunction()
+
+# The remaining arguments are environment variables.
+function(kiln_runtime_test name target)
+  add_test(NAME runtime.${name} COMMAND ${target})
+  set(environment
+    KILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.supp:print_suppressions=0
+    ${ARGN})
+  set_tests_properties(runtime.${name} PROPERTIES ENVIRONMENT "${environment}" LABELS runtime TIMEOUT 600)
+endfunction()
+
+# The library's hidden parts.
+kiln_runtime_test_program(runtime_unit_tests
+  unit/cpu_count_test.cpp
+  unit/disk_cache_test.cpp
+  unit/interval_set_test.cpp
+  unit/layout_test.cpp
+  unit/printf_records_test.cpp
+  unit/text_test.cpp)
+target_link_libraries(runtime_unit_tests PRIVATE kiln_objects)
+kiln_runtime_test(unit runtime_unit_tests)
+
+add_library(runtime_buffer_model OBJECT support/buffer_model.cpp)
+kiln_own_target(runtime_buffer_model)
+target_include_directories(runtime_buffer_model PRIVATE .)
+target_link_libraries(runtime_buffer_model PUBLIC kiln GTest::gmock)
+
+# The public interface, on every device. PoCL shares host memory, so a second run makes it copy.
+kiln_runtime_test_program(runtime_api_tests
+  api/async_test.cpp
+  api/binding_test.cpp
+  api/buffer_test.cpp
+  api/device_test.cpp
+  api/explicit_test.cpp
+  api/failure_test.cpp
+  api/host_kernel_test.cpp
+  api/range_test.cpp
+  api/transfer_test.cpp)
+target_link_libraries(runtime_api_tests PRIVATE runtime_buffer_model)
+kiln_runtime_test(api runtime_api_tests)
+kiln_runtime_test(api.copying runtime_api_tests KILN_ZERO_COPY=0 KILN_THREADS=5)
+
+# What depends on the environment or on a driver that misbehaves, each test in a new process.
+add_library(runtime_fake_driver SHARED process/fake_driver.cpp)
+kiln_own_target(runtime_fake_driver)
+target_include_directories(runtime_fake_driver PRIVATE .)
+target_include_directories(runtime_fake_driver SYSTEM PRIVATE ${KILN_OPENCL_INCLUDE_DIR})
+target_compile_definitions(runtime_fake_driver PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(runtime_fake_driver PRIVATE ${CMAKE_DL_LIBS})
+
+kiln_runtime_test_program(runtime_process_tests
+  process/cache_test.cpp
+  process/driver_failure_test.cpp
+  process/environment_test.cpp
+  process/fallback_test.cpp
+  process/fork_test.cpp
+  process/fresh_process.cpp
+  process/resource_test.cpp)
+target_link_libraries(runtime_process_tests PRIVATE runtime_buffer_model runtime_fake_driver)
+kiln_runtime_test(process runtime_process_tests)
+
+kiln_runtime_test_program(runtime_static_lifetime process/static_lifetime.cpp)
+target_link_libraries(runtime_static_lifetime PRIVATE kiln)
+kiln_runtime_test(lifetime.threads runtime_static_lifetime KILN_DEVICE=threads)
+# Without caches, so that a launch after main has ended needs the driver's compiler.
+kiln_runtime_test(lifetime.opencl runtime_static_lifetime
+  KILN_DEVICE=opencl KILN_CACHE_SIZE=0 POCL_KERNEL_CACHE=0)
+
+add_test(NAME runtime.kiln-info COMMAND kiln-info)
+set_tests_properties(runtime.kiln-info PROPERTIES
+  LABELS runtime
+  ENVIRONMENT KILN_OPENCL_LIBRARY=libAbsent.so
+  PASS_REGULAR_EXPRESSION "0: thread pool.*No OpenCL device was found.*libAbsent.so")

@@ -1,0 +1,44 @@
+// An OpenCL library that passes calls on to the real one, but counts them, fails them on request,
+// and can disguise the device. Linking it is enough for the runtime to use it.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace kiln::test {
+
+struct FakeDriver {
+  // Set these before the first use of Kiln.
+  bool hasPlatform = true;
+  bool hasDouble = true;
+  /// How many times the first real device is listed. Each gets a context of its own.
+  unsigned deviceCount = 1;
+  std::optional<std::size_t> allocationLimit;
+  std::optional<std::string> driverVersion;
+
+  /// Allocations that would take the total above this fail.
+  std::optional<std::size_t> memoryLimit;
+
+  /// Counts down with each call that can fail. The call that finds it at 0 fails, and with
+  /// `staysBroken` so do all after it.
+  std::atomic<long> callsUntilFailure{-1};
+  bool staysBroken = false;
+  std::atomic<bool> hasFailed{false};
+
+  void repair() {
+    callsUntilFailure = -1;
+    hasFailed = false;
+  }
+};
+
+FakeDriver& fakeDriver();
+
+/// How often a function has been called.
+std::size_t callsTo(const std::string& function);
+/// The bytes in buffers that have not been released, and those among them that are pinned.
+std::size_t allocatedBytes();
+std::size_t pinnedBytes();
+
+} // namespace kiln::test
