@@ -122,7 +122,7 @@ private:
   }
 
   T* elements() const {
-    if (detail::hostItem.buffersHeld == detail::BuffersHeld::No &&
+    if (detail::hostItem.checked != detail::Checked::Everything &&
         !handle_->hostOwns.load(std::memory_order_acquire)) [[unlikely]] {
       detail::accessBuffer(handle_, 0, static_cast<std::int64_t>(size_), detail::Access::Write);
     }

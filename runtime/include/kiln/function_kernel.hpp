@@ -57,32 +57,32 @@ void runItem(F& function) {
 }
 
 /// The host's loop over items, here so that the function is inlined into it. The launch has
-/// checked that the ids fit their types.
-template <class F>
+/// checked whatever `Level` says, and that the ids fit their types. So must the id after a row.
+template <Checked Level, class F>
 inline void runTile(F& function, const Tile tile) {
   using Ids = Caller<IdsOf<F>>;
   using X = typename Ids::X;
   using Y = typename Ids::Y;
   using Z = typename Ids::Z;
-  // Counting in the id's own type lets the compiler see consecutive elements.
-  using Counter = std::conditional_t<(Ids::count > 0 && std::is_same_v<X, int>), int, std::int64_t>;
 
-  const auto first = static_cast<Counter>(tile.x);
+  const auto first = static_cast<X>(tile.x);
+  const auto end = static_cast<X>(tile.x + tile.width);
   [[maybe_unused]] const std::int64_t z = valueOf(hostItem.axes[2].id);
   for (int row = 0; row < tile.height; ++row) {
     const std::int64_t y = tile.y + row;
     hostItem.axes[1].id = Coordinate{y};
-    for (Counter column = 0; column < tile.width; ++column) {
-      const Counter x = first + column;
-      hostItem.axes[0].id = Coordinate{x};
+    for (X x = first; x < end; ++x) {
+      hostItem.axes[0].id = static_cast<Coordinate>(x);
+      // Already so, but said here it lets the compiler drop the checks from the inlined body.
+      hostItem.checked = Level;
       if constexpr (Ids::count == 0) {
         function();
       } else if constexpr (Ids::count == 1) {
-        function(static_cast<X>(x));
+        function(X{x});
       } else if constexpr (Ids::count == 2) {
-        function(static_cast<X>(x), static_cast<Y>(y));
+        function(X{x}, static_cast<Y>(y));
       } else {
-        function(static_cast<X>(x), static_cast<Y>(y), static_cast<Z>(z));
+        function(X{x}, static_cast<Y>(y), static_cast<Z>(z));
       }
     }
   }
@@ -109,7 +109,21 @@ private:
   [[nodiscard]] IdParameters kilnIdParameters() const override {
     return Caller<IdsOf<F>>::parameters;
   }
-  void kilnRunTile(const Tile& tile) override { detail::runTile(function_, tile); }
+  void kilnRunTile(const Tile& tile) override {
+    using X = typename Caller<IdsOf<F>>::X;
+    // A function with wide ids may well be given a range that `int` cannot count.
+    constexpr Checked usual = sizeof(X) > sizeof(int) ? Checked::Nothing : Checked::IdsFitInt;
+    if (tile.x >= smallestId<X> && tile.x <= largestId<X> - tile.width) {
+      if (hostItem.checked == Checked::Everything) {
+#ifdef KILN_TRANSLATED
+        return detail::runTile<Checked::Everything>(function_, tile);
+#endif
+      } else if (hostItem.checked >= usual) {
+        return detail::runTile<usual>(function_, tile);
+      }
+    }
+    Kernel::kilnRunTile(tile);
+  }
 
   F function_;
 };

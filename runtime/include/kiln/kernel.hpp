@@ -122,6 +122,8 @@ public:
 protected:
   /// Blocks until this kernel's asynchronous launches are done. A destructor may call it.
   void waitForLaunches() const noexcept;
+  /// Runs items on the calling thread. It is for the library's own subclasses.
+  virtual void kilnRunTile(const detail::Tile& tile);
 
 private:
   friend detail::KernelAccess;
@@ -129,8 +131,6 @@ private:
   /// The translator overrides this in every class that it sees.
   virtual detail::Binding kilnBinding();
   [[nodiscard]] virtual detail::IdParameters kilnIdParameters() const;
-  /// Runs items on the calling thread.
-  virtual void kilnRunTile(const detail::Tile& tile);
 
   Kernel& putBytes(const detail::HostBytes& bytes);
   Kernel& getBytes(const detail::HostBytes& bytes);

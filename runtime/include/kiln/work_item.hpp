@@ -25,6 +25,9 @@ constexpr bool isDimension(int dim) noexcept { return dim >= 0 && dim < 3; }
 template <class T>
 inline T narrowId(std::int64_t value, std::int64_t smallest, std::int64_t largest,
                   const char* function) {
+  constexpr bool holdsInt = smallestId<T> <= smallestId<int> && largestId<T> >= largestId<int>;
+  if (hostItem.checked >= (holdsInt ? Checked::IdsFitInt : Checked::Everything))
+    return static_cast<T>(value);
   if (smallest < smallestId<T>) throwIdOverflow(function, smallest);
   if (largest > largestId<T>) throwIdOverflow(function, largest);
   return static_cast<T>(value);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace kiln::detail {
 
@@ -66,7 +67,12 @@ HostItem describeRange(const Job& job, const Triple& group) {
                        .localSize = Coordinate{group[dim]},
                        .groupCount = Coordinate{size / group[dim]}};
   }
-  start.buffersHeld = job.translation() != nullptr ? BuffersHeld::Yes : BuffersHeld::No;
+  const auto fitsInt = [](const Axis& axis) {
+    return std::in_range<int>(valueOf(axis.firstId)) && std::in_range<int>(valueOf(axis.lastId)) &&
+           std::in_range<int>(valueOf(axis.size));
+  };
+  if (std::ranges::all_of(start.axes, fitsInt)) start.checked = Checked::IdsFitInt;
+  if (job.translation() != nullptr) start.checked = Checked::Everything;
   return start;
 }
 

@@ -13,7 +13,8 @@
   X(clBuildProgram)                                                                                \
   X(clCreateBuffer)                                                                                \
   X(clCreateCommandQueue)                                                                          \
-  X(clCreateContext) X(clCreateKernel) X(clCreateProgramWithBinary) X(clCreateProgramWithSource)   \
+  X(clCreateContext)                                                                               \
+  X(clCreateKernel) X(clCreateProgramWithBinary) X(clCreateProgramWithSource)                      \
       X(clEnqueueCopyBuffer) X(clEnqueueFillBuffer) X(clEnqueueMapBuffer)                          \
           X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) X(clEnqueueUnmapMemObject)              \
               X(clEnqueueWriteBuffer) X(clFinish) X(clFlush) X(clGetDeviceIDs) X(clGetDeviceInfo)  \

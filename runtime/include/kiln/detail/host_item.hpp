@@ -31,13 +31,17 @@ struct Axis {
   Coordinate groupFirstId{0};
 };
 
-/// Whether the launch has already brought every `Buffer` that the kernel uses to the host.
-enum class BuffersHeld : std::uint16_t { No, Yes };
+/// Checks that a launch has made once, so that its items need not. Each level includes the last.
+enum class Checked : std::uint16_t {
+  Nothing,
+  IdsFitInt, ///< And so do sizes and counts.
+  Everything ///< Ids fit every type that is asked for, and every `Buffer` is on the host.
+};
 
 struct HostItem {
   Axis axes[3]; // NOLINT(*-avoid-c-arrays): unoptimised builds read this for every id
   Coordinate pass{0};
-  BuffersHeld buffersHeld = BuffersHeld::No;
+  Checked checked = Checked::Nothing;
 };
 
 extern KILN_API constinit thread_local HostItem hostItem;
