@@ -1,0 +1,40 @@
+# kiln_add_kernels(<target>...)
+#
+# Translates the kernels in each target's C++ sources as they are compiled, and links Kiln::kiln.
+# A compiler launcher that the target has already, such as ccache, stays in the chain.
+function(kiln_add_kernels)
+  if(ARGC EQUAL 0)
+    message(FATAL_ERROR "kiln_add_kernels needs the name of a target.")
+  endif()
+  foreach(target IN LISTS ARGV)
+    if(NOT TARGET ${target})
+      message(FATAL_ERROR "kiln_add_kernels: '${target}' is not a target. "
+                          "Call it after add_executable or add_library.")
+    endif()
+    get_target_property(type ${target} TYPE)
+    if(NOT type MATCHES "^(EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY)$")
+      message(FATAL_ERROR "kiln_add_kernels: '${target}' compiles no sources. "
+                          "Call it on each target that includes the kernels.")
+    endif()
+
+    # Properties, because target_link_libraries would tie the target to one of its two signatures.
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES Kiln::kiln)
+    if(type MATCHES "^(STATIC|SHARED|OBJECT)_LIBRARY$")
+      set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES Kiln::kiln)
+    endif()
+
+    if(NOT TARGET Kiln::launch)
+      message(WARNING "Kiln was built without its translator, so the kernels of '${target}' "
+                      "will run on the thread pool only.")
+      continue()
+    endif()
+    if(NOT CMAKE_GENERATOR MATCHES "Ninja|Makefiles")
+      message(FATAL_ERROR "kiln_add_kernels needs a Ninja or Makefile generator; "
+                          "'${CMAKE_GENERATOR}' does not run compiler launchers.")
+    endif()
+    get_property(launcher TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
+    list(REMOVE_ITEM launcher "$<TARGET_FILE:Kiln::launch>")
+    set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER "$<TARGET_FILE:Kiln::launch>" ${launcher})
+    add_dependencies(${target} Kiln::launch)
+  endforeach()
+endfunction()

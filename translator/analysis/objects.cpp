@@ -1,0 +1,138 @@
+#include "analysis/objects.hpp"
+
+#include "model/refusal.hpp"
+
+#include <llvm/IR/Instructions.h>
+
+#include <numeric>
+
+namespace kiln::translator {
+namespace {
+
+using namespace llvm;
+
+Object ofKind(Object::Kind kind) {
+  Object object;
+  object.kind = kind;
+  return object;
+}
+
+} // namespace
+
+Objects::Objects(RegionTable& regions, const DeviceUnit& unit, const SetVector<Value*>& pooled)
+    : regions_(regions), unit_(unit), objects_(1) {
+  for (Value* value : pooled) {
+    Target pool = builtin(isa<AllocaInst>(value) ? Object::Kind::Private : Object::Kind::Table);
+    objects_[pool.object].isPool = true;
+    objects_[pool.object].values.push_back(value);
+    pool.stride = 1;
+    byValue_[value] = pool;
+  }
+}
+
+Target Objects::add(Object object) {
+  objects_.push_back(std::move(object));
+  return {static_cast<unsigned>(objects_.size() - 1)};
+}
+
+Target Objects::start(Value& value) {
+  if (const auto known = byValue_.find(&value); known != byValue_.end()) return known->second;
+  const auto* global = dyn_cast<GlobalVariable>(&value);
+  Object object = ofKind(global                 ? Object::Kind::Table
+                         : isa<Function>(value) ? Object::Kind::Function
+                                                : Object::Kind::Private);
+  object.values = {&value};
+  if (global && !global->hasInitializer()) {
+    const HostGlobal& host = unit_.hostGlobals.at(global->getName());
+    if (host.kind == HostGlobal::Kind::Constant) return region(regions_.global(host));
+    object.kind = Object::Kind::Refused;
+    object.problem =
+        host.kind == HostGlobal::Kind::Mutable ? Problem::MutableGlobal : Problem::RunTimeStatic;
+    object.name = quote(host.name);
+  }
+  return byValue_[&value] = add(std::move(object));
+}
+
+Target Objects::region(unsigned index) {
+  const auto [entry, isNew] = byKind_.try_emplace({Object::Kind::Region, index});
+  if (isNew) {
+    entry->second = add(ofKind(Object::Kind::Region));
+    objects_.back().region = index;
+  }
+  return entry->second;
+}
+
+Target Objects::builtin(Object::Kind kind) {
+  const auto [entry, isNew] = byKind_.try_emplace({kind, 0});
+  if (isNew) entry->second = add(ofKind(kind));
+  return entry->second;
+}
+
+Target Objects::refused(Problem problem, const std::string& name) {
+  const auto [entry, isNew] = byProblem_.try_emplace({problem, name});
+  if (isNew) {
+    entry->second = add(ofKind(Object::Kind::Refused));
+    objects_.back().problem = problem;
+    objects_.back().name = name;
+  }
+  return entry->second;
+}
+
+std::int64_t Objects::period(const Target& target) const {
+  const Object& object = (*this)[target];
+  if (object.kind != Object::Kind::Region || regions_[object.region].isObject()) return 0;
+  return std::max<std::int64_t>(
+      static_cast<std::int64_t>(regions_[object.region].slot.element->size), 1);
+}
+
+Target Objects::advance(Target target, std::int64_t bytes) const {
+  const Object::Kind kind = (*this)[target].kind;
+  if (kind != Object::Kind::Private && kind != Object::Kind::Table && kind != Object::Kind::Region)
+    return target;
+  target.offset += bytes % Target::unbounded;
+  if (const std::int64_t wrap = target.isExact() ? period(target) : target.stride)
+    target.offset = modulo(target.offset, wrap);
+  return target;
+}
+
+Target Objects::stride(Target target, std::int64_t step, Reach reach) {
+  const Object& object = (*this)[target];
+  const std::int64_t wrap = period(target);
+  if (step == 0 || (wrap != 0 && step % wrap == 0) || object.kind == Object::Kind::Null ||
+      object.kind == Object::Kind::Refused || object.kind == Object::Kind::Function)
+    return target;
+
+  Target result{target.object, target.isDerived, target.offset, std::gcd(target.stride, step)};
+  if (!target.isExact() && reach.staysInArray) {
+    result.begin = target.begin;
+    result.end = target.end;
+  } else if (target.isExact() && reach.bytes != 0 &&
+             (wrap == 0 || target.offset + reach.bytes <= wrap)) {
+    result.begin = target.offset;
+    result.end = target.offset + reach.bytes;
+  } else if (target.isExact() && reach.staysInArray && object.kind == Object::Kind::Region) {
+    const Region& region = regions_[object.region];
+    // The pointer may be one past the end of one array, and also at the start of the next.
+    bool inArray = false;
+    for (const Shape::Member& member : region.slot.element->members) {
+      const auto begin = static_cast<std::int64_t>(member.offset);
+      const auto end = begin + static_cast<std::int64_t>(member.size);
+      if (member.elementSize == 0 || target.offset < begin || target.offset > end ||
+          std::abs(step) < static_cast<std::int64_t>(member.elementSize))
+        continue;
+      result.begin = inArray ? std::min(result.begin, begin) : begin;
+      result.end = inArray ? std::max(result.end, end) : end;
+      inArray = true;
+    }
+    if (!inArray && region.isObject() &&
+        std::abs(step) >= static_cast<std::int64_t>(region.slot.element->size))
+      return refused(Problem::HostPointer,
+                     "the address of " + quote(region.name) + ", used as an array,");
+  }
+  if (wrap != 0 && result.begin == 0 && result.end >= wrap)
+    result = {result.object, result.isDerived, result.offset, std::gcd(result.stride, wrap)};
+  result.offset = modulo(result.offset, result.stride);
+  return result;
+}
+
+} // namespace kiln::translator

@@ -1,0 +1,70 @@
+// The things that a pointer can point into, and how offsets in each behave.
+#pragma once
+
+#include "analysis/regions.hpp"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SetVector.h>
+
+namespace kiln::translator {
+
+struct Object {
+  enum class Kind : std::uint8_t {
+    Null,
+    Refused, ///< Out of a device's reach. Following the pointer is the error `problem`.
+    Function,
+    Private, ///< One `alloca`, or the pool of them.
+    Table,   ///< One constant global, or the pool of them.
+    Region,
+    Report,
+    GroupFlag,
+  };
+
+  Kind kind = Kind::Null;
+  /// More than one for a pool, whose offsets are not told apart.
+  llvm::SmallVector<llvm::Value*, 1> values;
+  bool isPool = false;
+  unsigned region = 0;
+  Problem problem = Problem::HostPointer;
+  std::string name;
+};
+
+class Objects {
+public:
+  /// `pooled` holds allocas and tables.
+  Objects(RegionTable& regions, const DeviceUnit& unit,
+          const llvm::SetVector<llvm::Value*>& pooled);
+
+  const Object& operator[](const Target& target) const { return objects_[target.object]; }
+  [[nodiscard]] RegionTable& regions() const { return regions_; }
+
+  static Target null() { return {}; }
+  /// The start of an alloca, a global or a function.
+  Target start(llvm::Value& value);
+  Target region(unsigned index);
+  Target builtin(Object::Kind kind);
+  Target refused(Problem problem, const std::string& name);
+
+  [[nodiscard]] Target advance(Target target, std::int64_t bytes) const;
+
+  /// How far an unknown number of steps may take a pointer.
+  struct Reach {
+    bool staysInArray = false;
+    std::int64_t bytes = 0; ///< If known.
+  };
+  Target stride(Target target, std::int64_t step, Reach reach);
+
+private:
+  Target add(Object object);
+  /// The element size of a container, by which its offsets wrap round; otherwise 0.
+  [[nodiscard]] std::int64_t period(const Target& target) const;
+
+  RegionTable& regions_;
+  const DeviceUnit& unit_;
+  std::deque<Object> objects_;
+  llvm::DenseMap<const llvm::Value*, Target> byValue_;
+  std::map<std::pair<Object::Kind, unsigned>, Target> byKind_;
+  std::map<std::pair<Problem, std::string>, Target> byProblem_;
+};
+
+} // namespace kiln::translator

@@ -1,0 +1,278 @@
+#include "analysis/points_to.hpp"
+
+#include "analysis/constant_data.hpp"
+#include "model/refusal.hpp"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+
+#include <numeric>
+
+namespace kiln::translator {
+namespace {
+
+using namespace llvm;
+using Kind = Object::Kind;
+
+/// A pointer that may point to more variables than this has them pooled, which bounds the work.
+constexpr std::size_t mostVariables = 16;
+
+bool holdsPointers(const Object& object) {
+  return object.kind == Kind::Private || object.kind == Kind::Table;
+}
+
+} // namespace
+
+PointsTo::PointsTo(Function& function, RegionTable& regions, const DeviceUnit& unit)
+    : function_(function) {
+  std::vector<Instruction*> order;
+  for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function))
+    for (Instruction& instruction : *block) order.push_back(&instruction);
+
+  for (bool settled = false; !settled;) {
+    objects_.emplace(regions, unit, pooled_);
+    values_.clear();
+    cells_.clear();
+    values_[function.getArg(0)].add(objects_->region(RegionTable::kernelObject));
+    do settled = !sweep(order) && !seedUnknownPointers(order);
+    while (!settled && !poolCrowds());
+  }
+}
+
+Targets PointsTo::of(Value& value) {
+  Targets result;
+  if (isa<GlobalObject>(value)) {
+    result.add(objects_->start(value));
+  } else if (const auto* constant = dyn_cast<Constant>(&value)) {
+    if (constant->isNullValue() &&
+        (value.getType()->isPointerTy() || value.getType()->isIntegerTy(64)))
+      result.add(Objects::null());
+  } else if (const auto known = values_.find(&value); known != values_.end()) {
+    result = known->second;
+  }
+  return result;
+}
+
+bool PointsTo::sweep(ArrayRef<Instruction*> order) {
+  bool grew = false;
+  for (Instruction* instruction : order) {
+    const std::optional<Access> access = asAccess(*instruction);
+    if (access && access->stored) grew |= store(*access);
+    const Targets result = access && access->reads ? load(*access) : evaluate(*instruction);
+    if (!result.empty()) grew |= values_[instruction].add(result);
+  }
+  return grew;
+}
+
+bool PointsTo::poolCrowds() {
+  const std::size_t before = pooled_.size();
+  for (Instruction& instruction : instructions(function_)) {
+    const auto known = values_.find(&instruction);
+    if (known == values_.end() || known->second.size() <= mostVariables) continue;
+    SetVector<Value*> variables;
+    for (const Target& target : known->second)
+      if (const Object& object = (*this)[target]; holdsPointers(object) && !object.isPool)
+        variables.insert(object.values[0]);
+    if (variables.size() > mostVariables) pooled_.set_union(variables);
+  }
+  return pooled_.size() != before;
+}
+
+/// An integer is known to come from no pointer only once all else has settled.
+bool PointsTo::seedUnknownPointers(ArrayRef<Instruction*> order) {
+  bool grew = false;
+  for (Instruction* instruction : order)
+    if (isa<IntToPtrInst>(instruction) && of(*instruction->getOperand(0)).empty())
+      grew |= values_[instruction].add(
+          objects_->refused(Problem::HostPointer, "a pointer made from an integer"));
+  return grew;
+}
+
+Targets PointsTo::evaluate(Instruction& instruction) {
+  Targets result;
+  switch (instruction.getOpcode()) {
+  case Instruction::Alloca: result.add(objects_->start(instruction)); break;
+  case Instruction::GetElementPtr: return evaluateStep(cast<GetElementPtrInst>(instruction));
+  case Instruction::PHI: return evaluatePhi(cast<PHINode>(instruction));
+  case Instruction::Select:
+    result = of(*instruction.getOperand(1));
+    result.add(of(*instruction.getOperand(2)));
+    break;
+  case Instruction::IntToPtr:
+    result.add(Objects::null());
+    for (Target target : of(*instruction.getOperand(0))) {
+      target.isDerived = false;
+      result.add(target);
+    }
+    break;
+  case Instruction::PtrToInt:
+  case Instruction::BitCast:
+  case Instruction::ExtractValue:
+  case Instruction::Freeze: return of(*instruction.getOperand(0));
+  case Instruction::Call: {
+    const StringRef callee = calleeName(cast<CallInst>(instruction));
+    if (callee == reportFunction) result.add(objects_->builtin(Kind::Report));
+    if (callee == groupFlagFunction) result.add(objects_->builtin(Kind::GroupFlag));
+    break;
+  }
+  default: return evaluateArithmetic(instruction);
+  }
+  return result;
+}
+
+Targets PointsTo::evaluateStep(GetElementPtrInst& step) {
+  Objects::Reach reach{step.isInBounds()};
+  if (const MDNode* limit = step.getMetadata(reachMetadata))
+    reach.bytes = mdconst::extract<ConstantInt>(limit->getOperand(0))->getSExtValue();
+  const DataLayout& layout = step.getDataLayout();
+  Targets result;
+  for (Target target : of(*step.getPointerOperand())) {
+    // Index by index, so that a variable one is taken from the array that the earlier ones chose.
+    for (auto index = gep_type_begin(step); index != gep_type_end(step); ++index) {
+      const auto* constant = dyn_cast<ConstantInt>(index.getOperand());
+      if (StructType* record = index.getStructTypeOrNull()) {
+        const auto field = static_cast<unsigned>(constant->getZExtValue());
+        target = objects_->advance(
+            target,
+            static_cast<std::int64_t>(layout.getStructLayout(record)->getElementOffset(field)));
+        continue;
+      }
+      const std::uint64_t size = index.getSequentialElementStride(layout);
+      target = constant ? objects_->advance(
+                              target, static_cast<std::int64_t>(size * constant->getSExtValue()))
+                        : objects_->stride(target, static_cast<std::int64_t>(size), reach);
+    }
+    result.add(target);
+  }
+  return result;
+}
+
+/// A pointer that a loop advances is treated as one indexed by the trip count.
+Targets PointsTo::evaluatePhi(PHINode& phi) {
+  Targets starts;
+  std::int64_t step = 0;
+  for (Value* incoming : phi.incoming_values()) {
+    APInt offset(64, 0);
+    if (phi.getType()->isPointerTy() &&
+        incoming->stripAndAccumulateConstantOffsets(phi.getDataLayout(), offset, true) == &phi)
+      step = std::gcd(step, offset.getSExtValue());
+    else
+      starts.add(of(*incoming));
+  }
+  if (step == 0) return starts;
+  Targets result;
+  for (const Target& target : starts) result.add(objects_->stride(target, step, {true}));
+  return result;
+}
+
+Targets PointsTo::evaluateArithmetic(Instruction& instruction) {
+  const unsigned opcode = instruction.getOpcode();
+  const bool keepsOffset =
+      instruction.isShift() || opcode == Instruction::ZExt || opcode == Instruction::Trunc;
+  const bool isDifference = opcode == Instruction::Sub;
+  if ((!keepsOffset && !isDifference && opcode != Instruction::Add &&
+       !instruction.isBitwiseLogicOp()) ||
+      (isDifference && isa<PtrToIntInst>(instruction.getOperand(1))))
+    return {};
+  Targets result;
+  for (Value* operand : ArrayRef(instruction.op_begin(), keepsOffset || isDifference ? 1 : 2))
+    for (Target target : of(*operand)) {
+      if (target == Objects::null()) continue;
+      target.isDerived = true;
+      result.add(keepsOffset ? target : objects_->stride(target, 1, {}));
+    }
+  return result;
+}
+
+std::vector<PointsTo::Cell>& PointsTo::cellsOf(const Target& place) {
+  const auto [entry, isNew] = cells_.try_emplace(place.object);
+  const Object& object = (*this)[place];
+  if (!isNew || object.kind != Kind::Table) return entry->second;
+  for (Value* table : object.values)
+    for (const ConstantData::Pointer& pointer :
+         ConstantData::of(*cast<GlobalVariable>(table)).pointers) {
+      const Target at =
+          objects_->advance(objects_->start(*table), static_cast<std::int64_t>(pointer.position));
+      if (entry->second.empty() || entry->second.back().place != at)
+        entry->second.push_back({at, pointerSize, {}});
+      entry->second.back().value.add(
+          objects_->advance(objects_->start(*pointer.target), pointer.offset));
+    }
+  return entry->second;
+}
+
+Targets PointsTo::load(const Access& access) {
+  const auto size = static_cast<std::int64_t>(access.size());
+  Targets found;
+  for (const Target& place : of(*access.pointer())) {
+    if ((*this)[place].kind == Kind::Region) loadFromRegion(access, place, found);
+    if (!holdsPointers((*this)[place])) continue;
+    if (access.type->isPointerTy()) found.add(Objects::null());
+    for (const Cell& cell : cellsOf(place))
+      if (mayOverlap(place, size, cell.place, cell.size)) found.add(cell.value);
+  }
+  Targets result;
+  for (Target target : found) {
+    target.isDerived = !access.type->isPointerTy() && (target.isDerived || size != pointerSize);
+    if (!target.isDerived || target.object != Objects::null().object) result.add(target);
+  }
+  return result;
+}
+
+std::optional<std::pair<GlobalVariable*, std::uint64_t>> PointsTo::vtableAt(const Target& target,
+                                                                            std::uint64_t size) {
+  const std::vector<SlotHit> hits =
+      objects_->regions().slotsAt((*this)[target].region, target, size);
+  if (hits.size() != 1 || !hits[0].isWhole || hits[0].slot->kind != Slot::Kind::Vtable)
+    return std::nullopt;
+  GlobalVariable* vtable = function_.getParent()->getNamedGlobal(hits[0].slot->vtable);
+  if (!vtable || !vtable->hasInitializer()) return std::nullopt;
+  return std::pair(vtable, hits[0].slot->addressPoint);
+}
+
+void PointsTo::loadFromRegion(const Access& access, const Target& place, Targets& result) {
+  if (access.type->isFloatingPointTy()) return;
+  if (const auto vtable = vtableAt(place, access.size())) {
+    result.add(objects_->advance(objects_->start(*vtable->first),
+                                 static_cast<std::int64_t>(vtable->second)));
+    return;
+  }
+  RegionTable& regions = objects_->regions();
+  const unsigned region = (*this)[place].region;
+  const auto nameOf = [&](const std::string& member) {
+    const std::string path = regions.memberName(region, member);
+    return path.empty() ? "the kernel function" : quote(path);
+  };
+  const std::vector<SlotHit> hits = regions.slotsAt(region, place, access.size());
+  if (hits.empty() && access.type->isPointerTy())
+    result.add(objects_->refused(Problem::HostPointer, nameOf("")));
+  for (const SlotHit& hit : hits) {
+    if (hit.slot->kind != Slot::Kind::Region ||
+        regions[region].slot.source == detail::Source::Local) {
+      result.add(objects_->refused(Problem::HostPointer, nameOf(hit.slot->name)));
+    } else if (const std::optional<unsigned> child = regions.child(region, hit)) {
+      result.add(objects_->region(*child));
+    } else {
+      result.add(objects_->refused(Problem::RecursiveData, quote(hit.slot->name)));
+    }
+  }
+}
+
+bool PointsTo::store(const Access& access) {
+  const Targets value = of(*access.stored);
+  if (value.empty()) return false;
+  const auto size = static_cast<std::int64_t>(access.size());
+  bool grew = false;
+  for (const Target& place : of(*access.pointer())) {
+    if ((*this)[place].kind != Kind::Private) continue;
+    std::vector<Cell>& cells = cellsOf(place);
+    const auto same = llvm::find_if(
+        cells, [&](const Cell& cell) { return cell.place == place && cell.size == size; });
+    grew |=
+        (same != cells.end() ? *same : cells.emplace_back(Cell{place, size, {}})).value.add(value);
+  }
+  return grew;
+}
+
+} // namespace kiln::translator

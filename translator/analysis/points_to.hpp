@@ -1,0 +1,50 @@
+#pragma once
+
+#include "analysis/objects.hpp"
+#include "model/ir.hpp"
+
+namespace kiln::translator {
+
+/// Where each value of a flattened, scalar kernel may point. Pointers are followed through integers
+/// and through private memory, without regard to control flow. Calls that remain are ignored.
+class PointsTo {
+public:
+  PointsTo(llvm::Function& function, RegionTable& regions, const DeviceUnit& unit);
+
+  /// By value, as asking about a constant may add to the table.
+  Targets of(llvm::Value& value);
+  Objects& objects() { return *objects_; }
+  const Object& operator[](const Target& target) const { return (*objects_)[target]; }
+
+  /// The vtable that a load from this place in a region is sure to give.
+  std::optional<std::pair<llvm::GlobalVariable*, std::uint64_t>> vtableAt(const Target& target,
+                                                                          std::uint64_t size);
+
+private:
+  /// What has been stored at one place.
+  struct Cell {
+    Target place;
+    std::int64_t size;
+    Targets value;
+  };
+
+  bool sweep(llvm::ArrayRef<llvm::Instruction*> order);
+  bool poolCrowds();
+  bool seedUnknownPointers(llvm::ArrayRef<llvm::Instruction*> order);
+  Targets evaluate(llvm::Instruction& instruction);
+  Targets evaluateStep(llvm::GetElementPtrInst& step);
+  Targets evaluatePhi(llvm::PHINode& phi);
+  Targets evaluateArithmetic(llvm::Instruction& instruction);
+  Targets load(const Access& access);
+  void loadFromRegion(const Access& access, const Target& place, Targets& result);
+  bool store(const Access& access);
+  std::vector<Cell>& cellsOf(const Target& place);
+
+  llvm::Function& function_;
+  llvm::SetVector<llvm::Value*> pooled_;
+  std::optional<Objects> objects_;
+  llvm::DenseMap<const llvm::Value*, Targets> values_;
+  std::map<unsigned, std::vector<Cell>> cells_;
+};
+
+} // namespace kiln::translator

@@ -1,0 +1,26 @@
+// Where `kiln-translate --rewrite-into` leaves a unit, and where `kiln-launch` finds it.
+#pragma once
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include <string>
+
+namespace kiln::translator {
+
+/// The copy of a file. The main file has number 0. Each has its own directory, so that no copy is
+/// found by a relative `#include` that meant another file.
+inline std::string rewrittenPath(const std::string& directory, unsigned number,
+                                 llvm::StringRef original) {
+  const std::string name = number == 0 ? llvm::sys::path::filename(original).str() : "kiln-copy.h";
+  return directory + "/" + std::to_string(number) + "/" + name;
+}
+
+/// Copies put this before a relative path to include it, and the compiler is told to drop it again.
+inline std::string relativePathPrefix() {
+  llvm::SmallString<128> directory;
+  if (llvm::sys::fs::current_path(directory)) return "./";
+  return directory.str().str() + "/./";
+}
+
+} // namespace kiln::translator

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "emit/namer.hpp"
+#include "model/lowered_kernel.hpp"
+
+namespace kiln::translator {
+
+/// How one `Array` is spelled.
+struct ArraySpelling {
+  const Array* array = nullptr;
+  std::string name;
+  /// The type of every access, or else a byte.
+  llvm::Type* element = nullptr;
+  bool isUnsigned = false;
+  /// Accesses must go through `may_alias` types: drivers assume that different types never overlap.
+  bool isPunned = false;
+
+  /// Such as `__global const `, with a space at the end unless empty.
+  [[nodiscard]] std::string qualifiers() const;
+  [[nodiscard]] std::string elementName() const;
+  /// The definition of an array that is the kernel's own.
+  [[nodiscard]] std::string definition() const;
+};
+
+/// In the order of the variant's arrays.
+std::vector<ArraySpelling> spellArrays(const LoweredVariant& variant, Namer& namer);
+
+} // namespace kiln::translator

@@ -1,0 +1,157 @@
+#include "emit/descriptor_writer.hpp"
+
+#include "emit/opencl_writer.hpp"
+#include "model/c_literal.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace kiln::translator {
+namespace {
+
+using namespace llvm;
+
+std::string spell(const std::string& text) { return text; }
+std::string spell(const char* text) { return text; }
+std::string spell(bool value) { return value ? "true" : "false"; }
+std::string spell(detail::Source source) {
+  return "Source{" + std::to_string(static_cast<int>(source)) + "}";
+}
+std::string spell(detail::ArgumentKind kind) {
+  return "ArgumentKind{" + std::to_string(static_cast<int>(kind)) + "}";
+}
+
+template <std::integral Integer>
+std::string spell(Integer value) {
+  if constexpr (std::is_unsigned_v<Integer>)
+    return std::to_string(value) + "U";
+  else
+    return value == std::numeric_limits<std::int64_t>::min() ? "-__LONG_MAX__ - 1"
+                                                             : std::to_string(value);
+}
+
+/// An aggregate, by position.
+template <class... Members>
+std::string braced(const Members&... members) {
+  return "{" + join(std::array<std::string, sizeof...(Members)>{spell(members)...}, ", ") + "}";
+}
+
+std::string spellUse(const detail::Use& use) {
+  const auto pitch = [&](int dim) {
+    return braced(use.coverage.pitch[dim].argument, use.coverage.pitch[dim].factor);
+  };
+  return braced(use.read, use.written, use.patched,
+                braced(use.coverage.known, braced(pitch(0), pitch(1))));
+}
+
+class DescriptorWriter {
+public:
+  explicit DescriptorWriter(const DeviceUnit& unit) : unit_(unit) {}
+
+  std::string write(const std::vector<TranslatedKernel>& kernels) {
+    const std::string all = list("KernelDescriptor", kernels, [&](const TranslatedKernel& kernel) {
+      return spellKernel(kernel);
+    });
+    // The user's macros are still in force here, so nothing has a name that one is likely to have.
+    return "#pragma GCC system_header\nnamespace kiln::detail {\nnamespace {\n" + definitions_ +
+           "constinit Unit kilnUnit" + braced(detail::descriptorVersion, all, "nullptr") + ";\n" +
+           "__attribute__((__constructor__(101))) void kilnLinkUnit() {\n"
+           "  kilnUnit = {" +
+           spell(detail::descriptorVersion) + ", " + all +
+           ", linkedUnits};\n"
+           "  linkedUnits = &kilnUnit;\n}\n}\n"
+           "__attribute__((__unused__)) static const Unit* thisUnit() noexcept { return &kilnUnit; "
+           "}\n}\n";
+  }
+
+private:
+  std::string newName() { return "kilnData" + std::to_string(count_++); }
+
+  /// Defines an array, and gives what initialises a span of it.
+  template <class Range, class Spell>
+  std::string list(const std::string& type, const Range& items, const Spell& spellItem) {
+    if (items.empty()) return "{}";
+    std::string elements;
+    for (const auto& item : items) elements += "\n  " + spellItem(item) + ",";
+    std::string name = newName();
+    definitions_ += "constinit " + type + " const " + name + "[] = {" + elements + "\n};\n";
+    return name;
+  }
+
+  std::string spellRegion(const Region& region) {
+    const Slot& slot = region.slot;
+    const std::string address = !region.globalSpelling.empty()
+                                    ? "__builtin_addressof(" + region.globalSpelling + ")"
+                                : !region.tableBytes.empty() ? stringLiteral(region.tableBytes)
+                                                             : "nullptr";
+    const std::string pointers = list("std::uint64_t", slot.pointerOffsets,
+                                      [](std::uint64_t offset) { return spell(offset); });
+    const std::string repeats = list("Repeat", slot.repeats, [](const detail::Repeat& repeat) {
+      return braced(repeat.stride, repeat.count);
+    });
+    return braced(stringLiteral(region.name.empty() ? "this" : region.name), slot.source,
+                  region.parent, slot.pointerOffsets.empty() ? 0 : slot.pointerOffsets[0],
+                  slot.extentOffset, slot.count, slot.element->size,
+                  region.tableBytes.empty() ? slot.element->alignment : 1, pointers, repeats,
+                  address, region.isFamily, region.isObject(), slot.isConst,
+                  slot.isConstantView && !region.isFamily);
+  }
+
+  std::string spellVariant(const std::optional<LoweredVariant>& variant,
+                           const std::string& source) {
+    if (!variant) return "{}";
+    const std::string arguments =
+        list("Argument", variant->parameters, [](const Parameter& parameter) {
+          return braced(parameter.argument.kind, parameter.argument.index,
+                        parameter.argument.offset, parameter.argument.size);
+        });
+    const std::string uses = list("Use", variant->uses, spellUse);
+    const std::string sites =
+        list("FailureSite", variant->failureSites, [](const FailureSite& site) {
+          return braced(stringLiteral(site.file), site.line, stringLiteral(site.what),
+                        site.container.empty() ? "nullptr" : stringLiteral(site.container));
+        });
+    const std::string formats = list("const char*", variant->printFormats, stringLiteral);
+    return braced(stringLiteral(source), arguments, uses, sites, formats, variant->privateBytes,
+                  variant->constantBytes);
+  }
+
+  std::string spellKernel(const TranslatedKernel& translated) {
+    const Kernel& kernel = translated.kernel;
+    const LoweredKernel& lowered = translated.lowered;
+    const auto inAnyVariant = [&](bool LoweredVariant::* flag) {
+      return any_of(lowered.variants, [&](const std::optional<LoweredVariant>& variant) {
+        return variant && *variant.*flag;
+      });
+    };
+    const auto limits = [&](std::size_t dim) {
+      const detail::IdLimits& known = lowered.limits[dim];
+      return braced(known.smallestId, known.largestId, known.largestSize, known.largestGroupCount);
+    };
+    const std::string regions =
+        list("Region", lowered.regions, [&](const Region& region) { return spellRegion(region); });
+    std::array<std::string, modeCount> variants;
+    for (std::size_t mode = 0; mode < modeCount; ++mode)
+      variants[mode] = spellVariant(lowered.variants[mode], translated.sources[mode]);
+    const std::string state = newName();
+    definitions_ += "constinit std::atomic<void*> " + state + "{nullptr};\n";
+    return braced(stringLiteral(kernel.key), stringLiteral(kernel.name),
+                  stringLiteral(entryName(kernel)), kernel.shape->size, kernel.isShared,
+                  kernel.entry == nullptr, lowered.usesGroups, lowered.guardedDims,
+                  inAnyVariant(&LoweredVariant::usesDouble),
+                  inAnyVariant(&LoweredVariant::usesLongAtomics), unit_.fastMath,
+                  braced(limits(0), limits(1), limits(2)), regions, variants[0], variants[1],
+                  variants[2], "&" + state);
+  }
+
+  const DeviceUnit& unit_;
+  std::string definitions_;
+  unsigned count_ = 0;
+};
+
+} // namespace
+
+std::string writeDescriptors(const std::vector<TranslatedKernel>& kernels, const DeviceUnit& unit) {
+  return DescriptorWriter(unit).write(kernels);
+}
+
+} // namespace kiln::translator

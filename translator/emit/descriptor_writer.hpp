@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/device_unit.hpp"
+#include "model/lowered_kernel.hpp"
+
+namespace kiln::translator {
+
+struct TranslatedKernel {
+  const Kernel& kernel;
+  LoweredKernel lowered; ///< Empty for a host-only kernel.
+  std::array<std::string, modeCount> sources;
+};
+
+/// The C++ that ends a rewritten unit: its `detail::Unit`, and the code that links that in.
+std::string writeDescriptors(const std::vector<TranslatedKernel>& kernels, const DeviceUnit& unit);
+
+} // namespace kiln::translator

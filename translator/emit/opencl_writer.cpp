@@ -1,0 +1,137 @@
+#include "emit/opencl_writer.hpp"
+
+#include "emit/body_writer.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+
+namespace kiln::translator {
+namespace {
+
+using namespace llvm;
+
+/// Keeps a name that came from the user inside its `//` comment.
+std::string commentText(StringRef text) {
+  std::string safe = text.str();
+  std::ranges::replace_if(
+      safe,
+      [](char character) { return !isPrint(character) || character == '\\' || character == '?'; },
+      '_');
+  return safe;
+}
+
+class ProgramWriter {
+public:
+  ProgramWriter(const Kernel& kernel, const LoweredVariant& variant)
+      : kernel_(kernel), variant_(variant), entry_(namer_.unique(kernel.entryName)),
+        variables_(*variant.function), arrays_(spellArrays(variant, namer_)),
+        expressions_(variant, variables_, arrays_, namer_) {}
+
+  std::string write() {
+    const std::string head = signature();
+    const std::string prologue = localDefinitions();
+    const std::string body = writeBody(*variant_.function, variables_, expressions_);
+    return preamble() + "\n" + head + " {\n" + prologue + body + "}\n";
+  }
+
+private:
+  std::string preamble() {
+    constexpr std::array purposes{"", ", for data that overlaps", ", with index checks"};
+    const std::string place = sys::path::filename(kernel_.location.file).str() + ":" +
+                              std::to_string(kernel_.location.line);
+    const std::string origin = StringRef(kernel_.name).ends_with(place)
+                                   ? "the " + kernel_.name
+                                   : kernel_.name + " at " + place;
+    std::string text = "// Translated by Kiln from " + commentText(origin) +
+                       purposes[static_cast<std::size_t>(variant_.mode)] + ".\n";
+    // Each fused operation is spelled out, so that all variants and devices round alike.
+    text += "#pragma OPENCL FP_CONTRACT OFF\n";
+    if (variant_.usesDouble) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+    if (variant_.usesLongAtomics)
+      text += "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n#pragma OPENCL "
+              "EXTENSION cl_khr_int64_extended_atomics : enable\n";
+    if (any_of(variant_.arrays,
+               [](const Array& array) { return array.space == Space::ConstantView; }))
+      text += "#ifndef KILN_CONSTANT\n#define KILN_CONSTANT __constant\n#endif\n";
+    for (const std::string& type : expressions_.punnedTypes())
+      text += "typedef " + type + " __attribute__((may_alias)) " + type + "_any;\n";
+    for (const ArraySpelling& spelling : arrays_)
+      if (spelling.array->space == Space::Table) text += "\n" + spelling.definition() + "\n";
+    return text;
+  }
+
+  std::string declare(const Parameter& parameter) {
+    const auto spelling = find_if(arrays_, [&](const ArraySpelling& known) {
+      return known.array->placeholder == parameter.placeholder;
+    });
+    if (parameter.argument.kind == detail::ArgumentKind::GroupMemory) {
+      groupMemory_ = names_.emplace_back(namer_.unique(parameter.name));
+      return "__local long* " + groupMemory_; // Drivers align it as its element type.
+    }
+    if (spelling == arrays_.end()) {
+      names_.push_back(parameter.placeholder ? expressions_.nameOf(*parameter.placeholder)
+                                             : namer_.unique(parameter.name));
+      return (parameter.placeholder ? expressions_.typeOf(*parameter.placeholder) : "ulong") + " " +
+             names_.back();
+    }
+    const Array& array = *spelling->array;
+    const bool isBytes = array.start || (array.space == Space::Local && spelling->isPunned);
+    names_.push_back(isBytes ? namer_.unique(spelling->name + "_buffer") : spelling->name);
+    if (isBytes) {
+      buffers_[&array] = names_.back();
+      return spelling->qualifiers() + (array.space == Space::Local ? "long* " : "char* ") +
+             names_.back();
+    }
+    // A compiler may keep a `restrict` value in a register across a barrier.
+    const bool isRestricted = variant_.mode == Mode::Plain && array.space != Space::Local &&
+                              !(array.isWritten && variant_.synchronises);
+    return spelling->qualifiers() + spelling->elementName() +
+           (isRestricted ? "* restrict " : "* ") + spelling->name;
+  }
+
+  std::string signature() {
+    std::vector<std::string> parameters;
+    for (const Parameter& parameter : variant_.parameters)
+      parameters.push_back("\n    " + declare(parameter));
+    return "__kernel void " + entry_ + "(" + join(parameters, ",") + ")";
+  }
+
+  std::string localDefinitions() {
+    std::string text;
+    for (const ArraySpelling& spelling : arrays_) {
+      const Array& array = *spelling.array;
+      if (array.space == Space::Private || array.space == Space::GroupFlag)
+        text += "  " + spelling.definition() + "\n";
+      if (!array.start && !buffers_.contains(&array)) continue;
+      const std::string type = spelling.qualifiers() + spelling.elementName() + "*";
+      std::string place =
+          buffers_.contains(&array) ? buffers_[&array] : "(__local char*)" + groupMemory_;
+      if (array.start)
+        place = "(" + place + " + (" + names_[*array.start] + " & 0x" +
+                utohexstr(detail::addressOffsetMask) + "))";
+      text += "  " + type + " const " + spelling.name + " = (" + type + ")" + place + ";\n";
+    }
+    return text;
+  }
+
+  const Kernel& kernel_;
+  const LoweredVariant& variant_;
+  Namer namer_;
+  std::string entry_;
+  Variables variables_;
+  std::vector<ArraySpelling> arrays_;
+  ExpressionWriter expressions_;
+  std::vector<std::string> names_;              ///< Of the parameters.
+  std::map<const Array*, std::string> buffers_; ///< The parameter from which an array is found.
+  std::string groupMemory_;
+};
+
+} // namespace
+
+std::string entryName(const Kernel& kernel) { return Namer().unique(kernel.entryName); }
+
+std::string writeOpenCl(const Kernel& kernel, const LoweredVariant& variant) {
+  return ProgramWriter(kernel, variant).write();
+}
+
+} // namespace kiln::translator

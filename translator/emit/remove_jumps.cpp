@@ -1,0 +1,190 @@
+#include "emit/remove_jumps.hpp"
+
+#include <map>
+
+namespace kiln::translator {
+namespace {
+
+using namespace llvm;
+using Kind = Statement::Kind;
+
+/// After this many `if`s that each end the one before, the next leaves by a jump instead, as
+/// compilers limit how deep braces nest.
+constexpr unsigned longestChain = 12;
+
+/// Where control goes without a `goto`.
+struct Context {
+  Label next;
+  Label onBreak;
+  Label onContinue;
+  unsigned chain = 0;
+};
+
+bool endsInJump(const Statements& list) { return !list.empty() && list.back().isJump(); }
+
+std::size_t roughSize(const Statements& list) {
+  std::size_t size = list.size();
+  for (const Statement& statement : list)
+    size += statement.body.size() + statement.otherwise.size();
+  return size;
+}
+
+void moveAll(Statements& from, Statements& to) {
+  if (to.size() < from.size() / 2) {
+    from.insert(from.begin(), std::make_move_iterator(to.begin()),
+                std::make_move_iterator(to.end()));
+    to.swap(from);
+  } else {
+    to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+  }
+  from.clear();
+}
+
+void countGotos(const Statements& list, std::map<Label, unsigned>& counts) {
+  for (const Statement& statement : list) {
+    if (statement.kind == Kind::Goto) ++counts[statement.label];
+    countGotos(statement.body, counts);
+    countGotos(statement.otherwise, counts);
+  }
+}
+
+class Remover {
+public:
+  Remover(const Statements& body, const Variables& variables) : variables_(variables) {
+    countGotos(body, gotos_);
+  }
+
+  void rewrite(Statements& list, const Context& outer) {
+    Statements input = std::exchange(list, {});
+    for (auto statement = input.begin(); statement != input.end(); ++statement) {
+      Context context = outer;
+      if (const auto following = std::next(statement); following != input.end()) {
+        context.next = following->kind == Kind::Label ? following->label : Label();
+        context.chain = 0;
+      }
+      switch (statement->kind) {
+      case Kind::Goto: rewriteGoto(*statement, context, list); break;
+      case Kind::If: rewriteIf(*statement, context, list); break;
+      case Kind::Loop: rewriteLoop(*statement, context, list); break;
+      case Kind::Switch:
+        for (Statement& option : statement->body)
+          rewrite(option.body, {context.next, context.next, context.onContinue, context.chain + 1});
+        [[fallthrough]];
+      default: list.push_back(std::move(*statement));
+      }
+    }
+  }
+
+  void dropUnusedLabels(Statements& list) {
+    std::erase_if(list, [&](const Statement& statement) {
+      return statement.kind == Kind::Label && gotos_[statement.label] == 0;
+    });
+    for (Statement& statement : list) {
+      dropUnusedLabels(statement.body);
+      dropUnusedLabels(statement.otherwise);
+    }
+  }
+
+private:
+  void rewriteGoto(Statement& jump, const Context& context, Statements& out) {
+    const bool fallsThrough = jump.label == context.next && context.chain <= longestChain;
+    if (!fallsThrough && jump.label != context.onBreak && jump.label != context.onContinue)
+      return out.push_back(std::move(jump));
+    --gotos_[jump.label];
+    if (!fallsThrough)
+      out.emplace_back(jump.label == context.onBreak ? Kind::Break : Kind::Continue);
+  }
+
+  void rewriteIf(Statement& branch, Context context, Statements& out) {
+    ++context.chain;
+    rewrite(branch.body, context);
+    rewrite(branch.otherwise, context);
+    // An arm that jumps away needs no `else`; if both do, the shorter one is the special case.
+    const bool otherGoesFirst =
+        endsInJump(branch.otherwise)
+            ? !endsInJump(branch.body) || roughSize(branch.otherwise) < roughSize(branch.body)
+            : branch.body.empty();
+    if (otherGoesFirst) {
+      branch.body.swap(branch.otherwise);
+      branch.condition = branch.condition.negated();
+    }
+    Statements rest = endsInJump(branch.body) ? std::exchange(branch.otherwise, {}) : Statements();
+    if (!branch.body.empty()) out.push_back(std::move(branch));
+    moveAll(rest, out);
+  }
+
+  void rewriteLoop(Statement& loop, const Context& context, Statements& out) {
+    Statements& body = loop.body;
+    const Label end = body.back().label;
+    // A counter that is stepped on the only way back can move into the loop's head. If the step
+    // is a block of its own, `continue` goes there.
+    const std::size_t size = body.size();
+    const bool endsInStep = size > 4 && gotos_[end] == 1 && body[size - 2].kind == Kind::Goto &&
+                            body[size - 2].label == end && isSimpleStep(body[size - 3]) &&
+                            body[size - 4].kind == Kind::Label;
+    if (endsInStep) {
+      --gotos_[end];
+      loop.step.push_back(std::move(body[size - 3]));
+      body.erase(body.end() - 3, body.end());
+    }
+    const bool hasOneWayBack = gotos_[end] == 1;
+    rewrite(body, {body.back().label, context.next, body.back().label});
+
+    if (body[0].kind == Kind::If && body[0].otherwise.empty() && body[0].body.size() == 1 &&
+        body[0].body[0].kind == Kind::Break) {
+      loop.condition = body[0].condition.negated();
+      body.erase(body.begin());
+    }
+    if (hasOneWayBack && gotos_[end] == 0 && body.size() > 1 &&
+        isCounterCopy(body[body.size() - 2], loop) && !continues(body)) {
+      loop.step.push_back(std::move(body[body.size() - 2]));
+      body.erase(body.end() - 2);
+    }
+    if (!loop.step.empty() && !out.empty() && out.back().kind == Kind::Assign &&
+        out.back().target == loop.step[0].target) {
+      loop.start.push_back(std::move(out.back()));
+      out.pop_back();
+    }
+    out.push_back(std::move(loop));
+  }
+
+  /// A loop's head cannot see the variables of its body.
+  [[nodiscard]] bool isSimpleStep(const Statement& statement) const {
+    bool isSimple = statement.kind == Kind::Assign;
+    if (isSimple)
+      variables_.forEachRead(*statement.source, [&](const Instruction& read) {
+        isSimple &= &read == statement.target;
+      });
+    return isSimple;
+  }
+
+  [[nodiscard]] bool isCounterCopy(const Statement& statement, const Statement& loop) const {
+    bool isTested = false;
+    if (isSimpleStep(statement))
+      loop.condition.forEachValue(
+          [&](const Value& value) { isTested |= variables_.reads(value, *statement.target); });
+    return isTested;
+  }
+
+  static bool continues(const Statements& list) {
+    return any_of(list, [](const Statement& statement) {
+      return statement.kind == Kind::Continue ||
+             (statement.kind != Kind::Loop &&
+              (continues(statement.body) || continues(statement.otherwise)));
+    });
+  }
+
+  const Variables& variables_;
+  std::map<Label, unsigned> gotos_;
+};
+
+} // namespace
+
+void removeJumps(Statements& body, const Variables& variables) {
+  Remover remover(body, variables);
+  remover.rewrite(body, {});
+  remover.dropUnusedLabels(body);
+  if (!body.empty() && body.back().kind == Kind::Return) body.pop_back();
+}
+
+} // namespace kiln::translator

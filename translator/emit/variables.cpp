@@ -1,0 +1,130 @@
+#include "emit/variables.hpp"
+
+#include "model/ir.hpp"
+
+#include <llvm/IR/CFG.h>
+
+namespace kiln::translator {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned deepestNesting = 8;
+
+/// Printed again at each use, as it costs nothing and a variable for it would only be noise.
+bool isRepeated(const Instruction& instruction) {
+  if (const auto* extraction = dyn_cast<ExtractValueInst>(&instruction))
+    return isa<AtomicCmpXchgInst>(extraction->getAggregateOperand());
+  return isa<GetElementPtrInst>(instruction) ||
+         (isa<SExtInst, ZExtInst>(instruction) && sourceName(instruction).empty());
+}
+
+bool mayNest(const Instruction& instruction) {
+  return instruction.hasOneUse() && sourceName(instruction).empty() &&
+         !isa<PHINode, FreezeInst>(instruction) && !instruction.mayHaveSideEffects() &&
+         !isPlaceholder(instruction);
+}
+
+/// The instruction at which a use is evaluated: for a phi, the end of the edge's block.
+const Instruction* evaluatedAt(const Use& use) {
+  const auto* phi = dyn_cast<PHINode>(use.getUser());
+  return phi ? phi->getIncomingBlock(use)->getTerminator() : cast<Instruction>(use.getUser());
+}
+
+/// Sorted last, so that it can move into a `for`.
+bool isCounter(const PHINode* phi) {
+  return phi->getType()->isIntegerTy() && any_of(phi->users(), [&](const User* user) {
+           if (isa<CastInst>(user) && user->hasOneUser()) user = user->user_back();
+           return isa<ICmpInst>(user) && cast<Instruction>(user)->getParent() == phi->getParent();
+         });
+}
+
+} // namespace
+
+Variables::Variables(const Function& function) {
+  for (const BasicBlock& block : function) chooseNested(block);
+  for (const BasicBlock& block : function)
+    for (const BasicBlock* next : successors(&block)) orderCopies(block, *next);
+}
+
+void Variables::chooseNested(const BasicBlock& block) {
+  /// Of the statement that will hold an instruction: how many writes follow its start, and how far
+  /// down in it the instruction is.
+  struct Home {
+    unsigned laterWrites;
+    unsigned depth;
+  };
+  DenseMap<const Instruction*, Home> homes;
+  unsigned laterWrites = 0;
+  for (const Instruction& instruction : reverse(block)) {
+    if (instruction.mayWriteToMemory()) ++laterWrites;
+    const auto home =
+        instruction.hasOneUse() ? homes.find(evaluatedAt(*instruction.use_begin())) : homes.end();
+    // A load must not move past a write.
+    const bool fits = home != homes.end() &&
+                      (!instruction.mayReadFromMemory() || home->second.laterWrites == laterWrites);
+    if (isRepeated(instruction)) {
+      nested_.insert(&instruction);
+      if (fits) homes[&instruction] = Home(home->second);
+    } else if (fits && mayNest(instruction) && home->second.depth < deepestNesting) {
+      nested_.insert(&instruction);
+      homes[&instruction] = Home{home->second.laterWrites, home->second.depth + 1};
+    } else {
+      homes[&instruction] = {laterWrites, 0};
+    }
+  }
+}
+
+bool Variables::isStatement(const Instruction& instruction) const {
+  return !isNested(instruction) && !isa<PHINode>(instruction) && !instruction.isTerminator() &&
+         !isPlaceholder(instruction);
+}
+
+void Variables::forEachRead(const Value& value,
+                            function_ref<void(const Instruction&)> visit) const {
+  const auto* instruction = dyn_cast<Instruction>(&value);
+  if (!instruction || isPlaceholder(value)) return;
+  if (!isNested(value)) return visit(*instruction);
+  for (const Value* operand : instruction->operand_values()) forEachRead(*operand, visit);
+}
+
+bool Variables::reads(const Value& value, const Value& variable) const {
+  bool found = false;
+  forEachRead(value, [&](const Instruction& read) { found |= &read == &variable; });
+  return found;
+}
+
+void Variables::orderCopies(const BasicBlock& from, const BasicBlock& to) {
+  const auto [entry, isNew] = copies_.try_emplace({&from, &to});
+  if (!isNew) return;
+  const auto source = [&](const PHINode* phi) { return phi->getIncomingValueForBlock(&from); };
+  std::vector<const PHINode*> pending;
+  for (const PHINode& phi : to.phis())
+    if (source(&phi) != &phi) pending.push_back(&phi);
+  std::stable_partition(pending.begin(), pending.end(), std::not_fn(isCounter));
+
+  DenseMap<const Value*, int> readers;
+  const auto countReads = [&](const PHINode* phi, int change) {
+    forEachRead(*source(phi),
+                [&](const Instruction& read) { readers[&read] += &read == phi ? 0 : change; });
+  };
+  for (const PHINode* phi : pending) countReads(phi, 1);
+  while (!pending.empty()) {
+    const auto ready =
+        find_if(pending, [&](const PHINode* phi) { return readers.lookup(phi) == 0; });
+    if (ready != pending.end()) {
+      countReads(*ready, -1);
+      entry->second.push_back(*ready);
+      pending.erase(ready);
+      continue;
+    }
+    // The values need one another's variables, so one of them is computed beforehand.
+    const Value* broken =
+        source(*find_if(pending, [&](const PHINode* phi) { return isNested(*source(phi)); }));
+    for (const PHINode* phi : pending) countReads(phi, -1);
+    nested_.erase(broken);
+    for (const PHINode* phi : pending) countReads(phi, 1);
+  }
+}
+
+} // namespace kiln::translator

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/IR/Instructions.h>
+
+#include <map>
+#include <vector>
+
+namespace kiln::translator {
+
+/// Decides which instructions get a statement of their own, and which are printed inside the
+/// expression that uses them.
+class Variables {
+public:
+  explicit Variables(const llvm::Function& function);
+
+  [[nodiscard]] bool isNested(const llvm::Value& value) const { return nested_.contains(&value); }
+  /// Neither nested, nor a phi, a placeholder or a terminator.
+  [[nodiscard]] bool isStatement(const llvm::Instruction& instruction) const;
+
+  /// Calls `visit` for each variable that the value's expression reads.
+  void forEachRead(const llvm::Value& value,
+                   llvm::function_ref<void(const llvm::Instruction&)> visit) const;
+  [[nodiscard]] bool reads(const llvm::Value& value, const llvm::Value& variable) const;
+
+  /// The phis that an edge sets, ordered so that none is set while another's value still needs it.
+  [[nodiscard]] const std::vector<const llvm::PHINode*>&
+  copiesOn(const llvm::BasicBlock& from, const llvm::BasicBlock& to) const {
+    return copies_.at({&from, &to});
+  }
+
+private:
+  void chooseNested(const llvm::BasicBlock& block);
+  void orderCopies(const llvm::BasicBlock& from, const llvm::BasicBlock& to);
+
+  llvm::DenseSet<const llvm::Value*> nested_;
+  std::map<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>,
+           std::vector<const llvm::PHINode*>>
+      copies_;
+};
+
+} // namespace kiln::translator

@@ -1,0 +1,22 @@
+// The library types whose pointers have a known extent.
+#pragma once
+
+#include "model/shape.hpp"
+
+#include <clang/AST/DeclCXX.h>
+
+#include <optional>
+
+namespace kiln::translator {
+
+struct Container {
+  Slot slot; ///< With offsets from the container's start, and no `element` yet.
+  clang::QualType element;
+};
+
+std::optional<Container> recogniseContainer(const clang::CXXRecordDecl& record);
+
+/// The array inside a `std::array`, or null.
+const clang::ConstantArrayType* asStdArray(const clang::CXXRecordDecl* record);
+
+} // namespace kiln::translator

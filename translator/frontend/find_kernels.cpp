@@ -1,0 +1,117 @@
+#include "frontend/find_kernels.hpp"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/SourceManager.h>
+
+namespace kiln::translator {
+namespace {
+
+using namespace clang;
+
+template <class T>
+const T* lookUp(ASTContext& context, std::initializer_list<StringRef> path) {
+  const Decl* found = context.getTranslationUnitDecl();
+  for (const StringRef name : path) {
+    const auto results = cast<DeclContext>(found)->lookup(&context.Idents.get(name));
+    if (results.empty()) return nullptr;
+    found = results.front();
+  }
+  return dyn_cast<T>(found);
+}
+
+QualType firstTemplateArgument(const FunctionDecl& function) {
+  return function.getTemplateSpecializationArgs()->get(0).getAsType();
+}
+
+/// A function pointer has no declaration to point at, so its launch stands in.
+SourceLocation findLaunch(const ParsedUnit& unit, QualType type) {
+  ASTContext& context = unit.context();
+  for (const StringRef name : {"parallelFor", "makeKernel"}) {
+    const auto* launcher = lookUp<FunctionTemplateDecl>(context, {"kiln", name});
+    if (!launcher) continue;
+    for (const FunctionDecl* launch : launcher->specializations()) {
+      const QualType given = context.getAdjustedParameterType(
+          firstTemplateArgument(*launch).getNonReferenceType().getUnqualifiedType());
+      if (context.hasSameType(given, type) &&
+          isUserCode(launch->getPointOfInstantiation(), unit.sources()))
+        return launch->getPointOfInstantiation();
+    }
+  }
+  return unit.sources().getLocForStartOfFile(unit.sources().getMainFileID());
+}
+
+} // namespace
+
+std::vector<FunctionKernel> findFunctionKernels(const ParsedUnit& unit) {
+  std::vector<FunctionKernel> kernels;
+  const auto* runItem = lookUp<FunctionTemplateDecl>(unit.context(), {"kiln", "detail", "runItem"});
+  if (!runItem) return kernels;
+  for (const FunctionDecl* instance : runItem->specializations()) {
+    if (!instance->hasBody()) continue;
+    const QualType type = firstTemplateArgument(*instance);
+    const CXXRecordDecl* record = withoutClosureName(type->getAsCXXRecordDecl());
+    const bool isUsers = record && isUserCode(record->getLocation(), unit.sources());
+    kernels.push_back({type, instance, isUsers ? record->getLocation() : findLaunch(unit, type)});
+  }
+  return kernels;
+}
+
+std::vector<const CXXRecordDecl*> findKernelClasses(const ParsedUnit& unit) {
+  std::vector<const CXXRecordDecl*> classes;
+  const auto* base = lookUp<CXXRecordDecl>(unit.context(), {"kiln", "Kernel"});
+  if (!base) return classes;
+  for (const CXXRecordDecl* record : unit.classes)
+    if (!record->isDependentContext() && record->isPolymorphic() && record->isDerivedFrom(base) &&
+        !isInNamespace(*record, "kiln::detail"))
+      classes.push_back(record);
+  return classes;
+}
+
+const CXXMethodDecl* finalRun(const CXXRecordDecl& kernelClass) {
+  const auto* run = lookUp<CXXMethodDecl>(kernelClass.getASTContext(), {"kiln", "Kernel", "run"});
+  return run->getCorrespondingMethodInClass(&kernelClass);
+}
+
+const CXXRecordDecl* withoutClosureName(const CXXRecordDecl* record) {
+  if (!record || record->getName() != "Closure" || !isInNamespace(*record, "kiln::detail"))
+    return record;
+  return record->bases_begin()->getType()->getAsCXXRecordDecl();
+}
+
+bool isHostOnly(const FunctionDecl& function) {
+  return llvm::any_of(
+      function.getMostRecentDecl()->specific_attrs<AnnotateAttr>(),
+      [](const AnnotateAttr* mark) { return mark->getAnnotation() == "kiln_host_only"; });
+}
+
+bool isInNamespace(const Decl& declaration, StringRef qualifiedName) {
+  const DeclContext* scope = declaration.getDeclContext();
+  while (!qualifiedName.empty()) {
+    while (scope->isInlineNamespace()) scope = scope->getParent();
+    const auto [outer, inner] = qualifiedName.rsplit("::");
+    const auto* space = dyn_cast<NamespaceDecl>(scope);
+    if (!space || space->getName() != (inner.empty() ? outer : inner)) return false;
+    qualifiedName = inner.empty() ? "" : outer;
+    scope = scope->getParent()->getRedeclContext();
+  }
+  return scope->isTranslationUnit();
+}
+
+bool isUserCode(SourceLocation location, const SourceManager& sources) {
+  if (location.isInvalid()) return false;
+  location = sources.getExpansionLoc(location);
+  if (sources.isInSystemHeader(location)) return false;
+  // Libraries such as Eigen are often reached through -I.
+  const StringRef file = sources.getPresumedLoc(location).getFilename();
+  return !file.starts_with("/usr/include/") && !file.starts_with("/usr/local/include/") &&
+         !file.contains("include/kiln/");
+}
+
+Location presumedLocation(SourceLocation location, const SourceManager& sources) {
+  const PresumedLoc place = sources.getPresumedLoc(sources.getFileLoc(location));
+  if (place.isInvalid()) return {};
+  return {place.getFilename(), place.getLine(), place.getColumn()};
+}
+
+} // namespace kiln::translator

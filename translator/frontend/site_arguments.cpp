@@ -1,0 +1,98 @@
+#include "frontend/site_arguments.hpp"
+
+#include <clang/AST/DeclTemplate.h>
+
+namespace kiln::translator {
+namespace {
+
+using namespace clang;
+
+class Speller {
+public:
+  explicit Speller(TokenEdits& edits) : edits_(edits) {}
+
+  void declaration(const Decl& scope) {
+    if (const auto* declarator = dyn_cast<DeclaratorDecl>(&scope)) outerLists(*declarator);
+    if (const auto* tag = dyn_cast<TagDecl>(&scope)) outerLists(*tag);
+    const TemplateParameterList* own = scope.getDescribedTemplateParams();
+    if (!own) return;
+    list(*own);
+    const auto* function = dyn_cast<FunctionDecl>(&scope);
+    if (!function ||
+        llvm::none_of(*own, [](const NamedDecl* parameter) { return parameter->isImplicit(); }))
+      return;
+    for (const ParmVarDecl* parameter : function->parameters())
+      if (parameter->getType()->isDependentType())
+        add("decltype(" + nameOf(*parameter) + ")", *parameter);
+  }
+
+  std::string take() { return std::move(text_); }
+
+private:
+  /// An out-of-line definition repeats the lists of its classes, under names of its own.
+  template <class Qualified>
+  void outerLists(const Qualified& scope) {
+    for (unsigned index = 0; index < scope.getNumTemplateParameterLists(); ++index)
+      list(*scope.getTemplateParameterList(index));
+  }
+
+  void list(const TemplateParameterList& parameters) {
+    for (const NamedDecl* parameter : parameters) {
+      if (parameter->isImplicit() || isConstraintOnly(*parameter)) continue;
+      const std::string name = nameOf(*parameter);
+      if (isa<TemplateTypeParmDecl>(parameter))
+        add(name, *parameter);
+      else if (isa<NonTypeTemplateParmDecl>(parameter))
+        add("::kiln::detail::ValueArgument<" + name + ">", *parameter);
+      else
+        add("::kiln::detail::TemplateArgument<" + name + ">", *parameter);
+    }
+  }
+
+  /// `class = enable_if_t<...>` and the like follow from the other parameters.
+  static bool isConstraintOnly(const NamedDecl& parameter) {
+    if (!parameter.getName().empty()) return false;
+    if (const auto* type = dyn_cast<TemplateTypeParmDecl>(&parameter))
+      return type->hasDefaultArgument();
+    const auto* value = dyn_cast<NonTypeTemplateParmDecl>(&parameter);
+    return value && value->hasDefaultArgument();
+  }
+
+  std::string nameOf(const NamedDecl& parameter) {
+    if (!parameter.getName().empty()) return parameter.getName().str();
+    // An unnamed parameter's location is the token before which its name would stand, except
+    // that a type parameter has its keyword's.
+    std::size_t index = edits_.indexOf(parameter.getLocation());
+    if (isa<TemplateTypeParmDecl>(parameter) && parameter.getLocation() == parameter.getBeginLoc())
+      index += parameter.isParameterPack() ? 2 : 1;
+    std::string name = "kilnParameter" + std::to_string(index);
+    edits_[index].before = " " + name + " ";
+    return name;
+  }
+
+  void add(const std::string& argument, const Decl& parameter) {
+    text_ += parameter.isParameterPack() ? ", ::kiln::detail::PackArgument<" + argument + "...>"
+                                         : ", " + argument;
+  }
+
+  TokenEdits& edits_;
+  std::string text_;
+};
+
+} // namespace
+
+std::string siteArguments(const CXXRecordDecl& pattern, TokenEdits& edits) {
+  Speller speller(edits);
+  for (const DeclContext* scope = &pattern; !scope->isFileContext();
+       scope = scope->getLexicalParent()) {
+    speller.declaration(*cast<Decl>(scope));
+    // A variable's initialiser is no scope of its own.
+    const auto* lambda = dyn_cast<CXXRecordDecl>(scope);
+    if (lambda && lambda->isLambda())
+      if (const auto* variable = dyn_cast_or_null<VarDecl>(lambda->getLambdaContextDecl()))
+        speller.declaration(*variable);
+  }
+  return speller.take();
+}
+
+} // namespace kiln::translator

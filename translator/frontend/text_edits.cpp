@@ -1,0 +1,148 @@
+#include "frontend/text_edits.hpp"
+
+#include "model/c_literal.hpp"
+
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+#include <clang/Lex/Preprocessor.h>
+
+namespace kiln::translator {
+namespace {
+
+using namespace clang;
+
+/// Text in which tokens can be put back at their own line and column.
+class PlacedText {
+public:
+  PlacedText(const SourceManager& sources, SourceLocation start) : sources_(sources) {
+    const PresumedLoc place = sources.getPresumedLoc(start);
+    line_ = place.getLine();
+    column_ = place.getColumn();
+  }
+
+  void add(StringRef text) {
+    text_ += text;
+    column_ += text.size();
+    if (text.contains('\n')) line_ = 0;
+  }
+
+  void moveTo(SourceLocation location, bool exactColumn) {
+    const PresumedLoc place = sources_.getPresumedLoc(location);
+    if (place.getLine() != line_ || (exactColumn && place.getColumn() < column_)) {
+      line_ = place.getLine();
+      column_ = 1;
+      text_ += "\n#line " + std::to_string(line_) + "\n";
+    }
+    if (place.getColumn() > column_) add(std::string(place.getColumn() - column_, ' '));
+  }
+
+  std::string take() { return std::move(text_); }
+
+private:
+  const SourceManager& sources_;
+  std::string text_;
+  unsigned line_;
+  std::size_t column_;
+};
+
+class Converter {
+public:
+  Converter(const ParsedUnit& unit, const TokenEdits& edits)
+      : unit_(unit), sources_(unit.sources()), edits_(edits.all()) {}
+
+  FileEdits convert() {
+    std::size_t done = 0;
+    for (const auto& [index, edit] : edits_) {
+      if (index < done) continue;
+      const Token& token = unit_.tokens[index];
+      if (token.getLocation().isMacroID()) {
+        done = expandInvocation(index);
+        continue;
+      }
+      PlacedText text(sources_, token.getLocation());
+      addToken(text, index);
+      replace(token.getLocation(), token.getEndLoc(), text);
+    }
+    return std::move(files_);
+  }
+
+private:
+  void addToken(PlacedText& text, std::size_t index) const {
+    const Token& token = unit_.tokens[index];
+    const auto found = edits_.find(index);
+    const TokenEdit edit = found == edits_.end() ? TokenEdit() : found->second;
+    text.add(edit.before);
+    const SourceLocation written = sources_.getFileLoc(token.getLocation());
+    text.moveTo(written, written == sources_.getSpellingLoc(token.getLocation()));
+    if (!edit.removed) text.add(unit_.compiler.getPreprocessor().getSpelling(token));
+    text.add(edit.after);
+  }
+
+  void replace(SourceLocation begin, SourceLocation end, PlacedText& text) {
+    text.moveTo(end, true);
+    const auto [file, offset] = sources_.getDecomposedLoc(begin);
+    files_[file].push_back({offset, sources_.getFileOffset(end), text.take()});
+  }
+
+  /// `KILN_HOST_ONLY` has to stay a macro: it expands to something only for the translator.
+  [[nodiscard]] bool startsHostOnlyMark(std::size_t index) const {
+    return unit_.tokens[index].is(tok::kw___attribute) &&
+           index + hostOnlyTokens <= unit_.tokens.size() &&
+           unit_.compiler.getPreprocessor().getSpelling(unit_.tokens[index + hostOnlyName]) ==
+               "\"kiln_host_only\"";
+  }
+
+  /// Returns the index after the invocation's last token.
+  std::size_t expandInvocation(std::size_t index) {
+    const auto invocation = [&](std::size_t at) {
+      return sources_.getExpansionRange(unit_.tokens[at].getLocation());
+    };
+    const SourceLocation begin = invocation(index).getBegin();
+    while (index > 0 && invocation(index - 1).getBegin() == begin) --index;
+
+    PlacedText text(sources_, begin);
+    SourceLocation last = begin;
+    while (invocation(index).getBegin() == begin) {
+      last = std::max(last, invocation(index).getEnd());
+      addPragmas(text, index, begin);
+      const bool isMark = startsHostOnlyMark(index);
+      if (isMark)
+        text.add(" KILN_HOST_ONLY");
+      else
+        addToken(text, index);
+      text.add(" ");
+      index += isMark ? hostOnlyTokens : 1;
+    }
+    addPragmas(text, index, begin);
+    // Later uses of __COUNTER__ must not get the values that this invocation took.
+    for (const SourceLocation use : unit_.counterUses)
+      if (sources_.getExpansionLoc(use) == begin) text.add(" KILN_DETAIL_DISCARD(__COUNTER__) ");
+    replace(begin, Lexer::getLocForEndOfToken(last, 0, sources_, unit_.compiler.getLangOpts()),
+            text);
+    return index;
+  }
+
+  void addPragmas(PlacedText& text, std::size_t index, SourceLocation invocation) const {
+    for (const auto& [at, pragma] : llvm::make_range(unit_.pragmas.equal_range(index)))
+      if (sources_.getExpansionLoc(pragma.location) == invocation &&
+          (unit_.host.isClang || !StringRef(pragma.text).starts_with("clang")))
+        text.add(" _Pragma(" + stringLiteral(pragma.text) + ") ");
+  }
+
+  // __attribute__ ( ( annotate ( "kiln_host_only" ) ) )
+  static constexpr std::size_t hostOnlyTokens = 9;
+  static constexpr std::size_t hostOnlyName = 5;
+
+  const ParsedUnit& unit_;
+  const SourceManager& sources_;
+  const std::map<std::size_t, TokenEdit>& edits_;
+  FileEdits files_;
+};
+
+} // namespace
+
+FileEdits toTextEdits(const ParsedUnit& unit, const TokenEdits& edits) {
+  return Converter(unit, edits).convert();
+}
+
+} // namespace kiln::translator

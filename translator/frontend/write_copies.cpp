@@ -1,0 +1,177 @@
+#include "frontend/write_copies.hpp"
+
+#include "command/process.hpp"
+#include "command/rewritten_unit.hpp"
+#include "model/c_literal.hpp"
+
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/HeaderSearch.h>
+#include <clang/Lex/Lexer.h>
+#include <clang/Lex/Preprocessor.h>
+
+#include <optional>
+
+namespace kiln::translator {
+namespace {
+
+using namespace clang;
+
+/// A header name has no escapes, so the delimiters have to suit the path.
+std::string headerName(StringRef path) {
+  const std::string whole =
+      (llvm::sys::path::is_absolute(path) ? "" : relativePathPrefix()) + path.str();
+  if (!StringRef(whole).contains('"')) return '"' + whole + '"';
+  if (!StringRef(whole).contains('>')) return '<' + whole + '>';
+  throw std::runtime_error("cannot include " + whole + ": its path has both '\"' and '>'");
+}
+
+class Copier {
+public:
+  Copier(const ParsedUnit& unit, FileEdits edits, std::string directory)
+      : unit_(unit), sources_(unit.sources()), edits_(std::move(edits)),
+        directory_(std::move(directory)) {}
+
+  std::string write(const std::string& epilogue) {
+    const FileID main = sources_.getMainFileID();
+    copy(main);
+    for (const auto& [file, edits] : edits_) copy(file);
+    // A skipped `#pragma once` header must be skipped as the copy, so its includer is copied too.
+    for (std::size_t known = 0; known != copies_.size();) {
+      known = copies_.size();
+      for (const Inclusion& inclusion : unit_.inclusions)
+        if (copyOf(inclusion)) copy(sources_.getFileID(inclusion.hash));
+    }
+    for (const auto& [file, path] : copies_)
+      if (file != main)
+        writeFile(path, (isSystem(file) ? "#pragma GCC system_header\n" : "") + editedText(file));
+    writeFile(copies_[main],
+              prologue() + editedText(main) + "\n\n#include " + headerName(epilogue) + "\n");
+    return copies_[main];
+  }
+
+private:
+  void copy(FileID file) {
+    if (sources_.getFileEntryRefForID(file) && !copies_.contains(file))
+      copies_[file] =
+          rewrittenPath(directory_, static_cast<unsigned>(copies_.size()), nameOf(file));
+  }
+
+  [[nodiscard]] bool isSystem(FileID file) const {
+    return sources_.isInSystemHeader(sources_.getLocForStartOfFile(file));
+  }
+
+  [[nodiscard]] StringRef nameOf(FileID file) const {
+    return sources_.getPresumedLoc(sources_.getLocForStartOfFile(file)).getFilename();
+  }
+
+  [[nodiscard]] const std::string* copyOf(const Inclusion& inclusion) const {
+    if (const auto found = copies_.find(inclusion.entered); found != copies_.end())
+      return &found->second;
+    if (inclusion.entered.isValid()) return nullptr;
+    const HeaderFileInfo* info =
+        unit_.compiler.getPreprocessor().getHeaderSearchInfo().getExistingFileInfo(inclusion.file);
+    if (!info || !info->isPragmaOnce) return nullptr;
+    for (const auto& [file, path] : copies_)
+      if (sources_.getFileEntryRefForID(file) == inclusion.file) return &path;
+    return nullptr;
+  }
+
+  [[nodiscard]] std::string prologue() const {
+    std::string text = "#define KILN_TRANSLATED 1\n";
+    if (unit_.host.isClang)
+      text += "#pragma clang diagnostic ignored \"-Wunused-lambda-capture\"\n";
+    for (const Inclusion& inclusion : unit_.inclusions) {
+      if (sources_.getFileID(inclusion.hash) !=
+          unit_.compiler.getPreprocessor().getPredefinesFileID())
+        continue;
+      const std::string* copied = copyOf(inclusion);
+      text +=
+          "#include " + headerName(copied ? StringRef(*copied) : inclusion.file.getName()) + "\n";
+    }
+    return text;
+  }
+
+  /// The file beside `includer` that a quoted name means, if there is one.
+  [[nodiscard]] std::optional<std::string> neighbour(FileID includer, StringRef name) const {
+    if (llvm::sys::path::is_absolute(name)) return std::nullopt;
+    llvm::SmallString<128> path(llvm::sys::path::parent_path(nameOf(includer)));
+    llvm::sys::path::append(path, name);
+    if (!llvm::sys::fs::is_regular_file(path)) return std::nullopt;
+    return path.str().str();
+  }
+
+  void redirectInclusions(FileID file, std::vector<TextEdit>& edits) const {
+    for (const Inclusion& inclusion : unit_.inclusions) {
+      if (sources_.getFileID(inclusion.hash) != file) continue;
+      std::optional<std::string> path;
+      if (const std::string* copied = copyOf(inclusion))
+        path = *copied;
+      else if (inclusion.isNext)
+        path = inclusion.file.getName().str();
+      else if (!inclusion.isAngled)
+        path = neighbour(file, inclusion.spelledName);
+      if (!path) continue;
+      TextEdit edit{sources_.getFileOffset(inclusion.hash), sources_.getFileOffset(inclusion.end),
+                    "#include "};
+      for (const char character : sources_.getBufferData(file).slice(edit.begin, edit.end))
+        if (character == '\n') edit.text += "\\\n";
+      edit.text += headerName(*path);
+      edits.push_back(std::move(edit));
+    }
+  }
+
+  /// Covers `__has_include`, and directives in branches that only the host compiler takes.
+  void redirectQuotedNames(FileID file, std::vector<TextEdit>& edits) const {
+    Lexer lexer(file, sources_.getBufferOrFake(file), sources_, unit_.compiler.getLangOpts());
+    bool expectsName = false;
+    Token previous;
+    previous.startToken();
+    for (Token token; lexer.LexFromRawLexer(token), token.isNot(tok::eof); previous = token) {
+      if (expectsName && token.is(tok::string_literal)) {
+        const StringRef quoted(token.getLiteralData(), token.getLength());
+        const unsigned offset = sources_.getFileOffset(token.getLocation());
+        if (const auto path = neighbour(file, quoted.drop_front().drop_back()))
+          edits.push_back({offset, offset + token.getLength(), headerName(*path)});
+      }
+      const StringRef word = token.is(tok::raw_identifier) ? token.getRawIdentifier() : "";
+      expectsName = (word == "include" && previous.is(tok::hash)) || word == "__has_include" ||
+                    (expectsName && token.is(tok::l_paren));
+    }
+  }
+
+  std::string editedText(FileID file) {
+    std::vector<TextEdit> edits = std::move(edits_[file]);
+    redirectInclusions(file, edits);
+    redirectQuotedNames(file, edits);
+    llvm::stable_sort(edits, [](const TextEdit& left, const TextEdit& right) {
+      return left.begin < right.begin;
+    });
+
+    const StringRef original = sources_.getBufferData(file);
+    const StringRef byteOrderMark = "\xEF\xBB\xBF";
+    std::size_t done = original.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
+    std::string text = "#line 1 " + stringLiteral(nameOf(file)) + "\n";
+    for (const TextEdit& edit : edits) {
+      if (edit.begin < done) continue; // Inside a directive or invocation that was replaced whole.
+      text += original.slice(done, edit.begin);
+      text += edit.text;
+      done = edit.end;
+    }
+    return text + original.substr(done).str();
+  }
+
+  const ParsedUnit& unit_;
+  const SourceManager& sources_;
+  FileEdits edits_;
+  std::string directory_;
+  std::map<FileID, std::string> copies_;
+};
+
+} // namespace
+
+std::string writeCopies(const ParsedUnit& unit, FileEdits edits, const std::string& directory,
+                        const std::string& epilogue) {
+  return Copier(unit, std::move(edits), directory).write(epilogue);
+}
+
+} // namespace kiln::translator

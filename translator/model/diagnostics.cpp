@@ -1,0 +1,83 @@
+#include "model/diagnostics.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace kiln::translator {
+namespace {
+
+constexpr auto entries = std::to_array<CatalogueEntry>({
+    {Problem::Allocation, "allocation", "a kernel cannot allocate or free memory (%0)",
+     "use a std::array, or size a container on the host and index it here"},
+    {Problem::InputOutput, "input-output", "a kernel cannot do input or output through %0",
+     "use printf, or store the values and print them on the host"},
+    {Problem::Recursion, "recursion", "a kernel cannot call %0 recursively",
+     "write a loop, with a std::array as its stack if it needs one"},
+    {Problem::HostPointer, "host-pointer", "%0 is a host pointer of unknown extent",
+     "reach the data through a std::span, a std::vector or a reference"},
+    {Problem::HostCall, "host-call", "the target of this call through %0 is known only to the host",
+     "pass a lambda or functor by its own type, or make the class final"},
+    {Problem::MutableGlobal, "mutable-global", "a kernel cannot use the mutable global %0",
+     "make it const, or bind it to a local reference and capture that"},
+    {Problem::RunTimeStatic, "run-time-static",
+     "%0 is initialised at run time, in a scope that a kernel cannot reach",
+     "make it constexpr, move it to namespace scope, or capture a reference to it"},
+    {Problem::NoBody, "no-body", "%0 has no body in this translation unit",
+     "define it in a header, or in the file that holds the kernel's body"},
+    {Problem::LongDouble, "long-double", "devices have no %0", "use double or float"},
+    {Problem::InlineAssembly, "inline-assembly", "a kernel cannot run the host's assembly code",
+     "write it in C++"},
+    {Problem::Catch, "catch", "a kernel cannot catch the exception that this may throw",
+     "test the condition first, or catch kiln::KernelError around the launch"},
+    {Problem::VariableStack, "variable-stack",
+     "a kernel cannot have an array whose size is known only at run time",
+     "use a std::array of the largest size needed, or a kiln::Local"},
+    {Problem::RunTimeType, "run-time-type", "a kernel cannot use %0",
+     "call a virtual function, or use a std::variant"},
+    {Problem::StoredPointer, "stored-pointer",
+     "a kernel cannot store a pointer in %0, which outlives the work-item", "store an index"},
+    {Problem::ContainerChange, "container-change", "a kernel cannot %0",
+     "resize and assign containers on the host, and write to a std::vector<char> in place of a "
+     "std::vector<bool>"},
+    {Problem::NestedDeviceArray, "nested-device-array",
+     "%0 is a kiln::Buffer or kiln::Local that is chosen at run time from an array",
+     "capture each one that the kernel needs, or use one large one with offsets"},
+    {Problem::RecursiveData, "recursive-data", "%0 is nested to a depth known only at run time",
+     "keep the nodes in one std::vector and link them by index"},
+    {Problem::PrintFormat, "print-format", "this printf %0",
+     "give printf a string literal that matches its arguments, and ignore its result"},
+    {Problem::TooLarge, "too-large", "%0 is too large once its calls are inlined",
+     "call large helpers from a loop, not from many places, or split the kernel"},
+    {Problem::TooDeep, "too-deep", "calls are nested too deeply at %0",
+     "replace the chain of calls with a loop"},
+    {Problem::PrivateMemory, "private-memory", "this kernel needs %0",
+     "keep large arrays in a container, with a slice for each work-item"},
+    {Problem::UnportableName, "unportable-name",
+     "compilers do not agree on a name for %0, which is part of this kernel's type",
+     "use a named type that is declared outside any lambda"},
+    {Problem::SharedClosure, "shared-closure",
+     "%0 returns a lambda with a default capture to other units, and has static variables",
+     "list the lambda's captures"},
+    {Problem::Unsupported, "unsupported", "a kernel cannot use %0",
+     "write it in standard C++, or mark the kernel KILN_HOST_ONLY"},
+    {Problem::Internal, "internal", "the translator failed on this kernel: %0",
+     "please report this; marking the kernel KILN_HOST_ONLY runs it on the thread pool"},
+});
+
+} // namespace
+
+std::span<const CatalogueEntry> catalogue() { return entries; }
+
+const CatalogueEntry& catalogueEntry(Problem problem) {
+  return *std::ranges::find(entries, problem, &CatalogueEntry::problem);
+}
+
+std::string headline(const Diagnostic& diagnostic) {
+  const CatalogueEntry& entry = catalogueEntry(diagnostic.problem);
+  std::string text(entry.message);
+  if (const std::size_t at = text.find("%0"); at != std::string::npos)
+    text.replace(at, 2, diagnostic.subject);
+  return text + " [kiln-" + std::string(entry.name) + "]";
+}
+
+} // namespace kiln::translator

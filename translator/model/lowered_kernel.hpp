@@ -1,0 +1,111 @@
+// The passes' product: a kernel in the small instruction set that the writer prints.
+//
+// A lowered function has scalars of type i1, i8, i16, i32, i64, float and double; calls only of
+// OpenCL built-ins; and no pointer but an array's placeholder or one `getelementptr` on it, whose
+// element type is that of the access, or i8.
+#pragma once
+
+#include "model/shape.hpp"
+
+#include <llvm/IR/Function.h>
+#include <llvm/IR/ValueHandle.h>
+
+#include <array>
+#include <limits>
+#include <optional>
+
+namespace kiln::translator {
+
+/// The variants of `detail::KernelDescriptor`, in its order.
+enum class Mode : std::uint8_t { Plain, Aliased, Checked };
+inline constexpr std::size_t modeCount = 3;
+
+/// A `detail::Region` under construction.
+struct Region {
+  std::string name;
+  int parent = -1;
+  unsigned depth = 0;
+  Slot slot;
+  bool isFamily = false;
+  std::string globalSpelling;
+  std::string tableBytes;
+
+  [[nodiscard]] bool isObject() const {
+    using enum detail::Source;
+    return slot.count == 1 &&
+           (slot.source == KernelObject || slot.source == Global || slot.source == Pointer);
+  }
+  /// Whether a constant offset in it is one place.
+  [[nodiscard]] bool isSingleObject() const { return isObject() && !isFamily; }
+};
+
+enum class Space : std::uint8_t {
+  Private,
+  Table,     ///< Constant memory, in the program's text.
+  GroupFlag, ///< Local memory, declared by the kernel.
+  Global,    ///< This and the rest are parameters.
+  ConstantView,
+  Local,
+};
+
+/// Memory that the lowered function indexes.
+struct Array {
+  llvm::WeakVH placeholder;
+  std::string name;
+  Space space = Space::Private;
+  int region = -1; ///< -1 for the kernel's own memory and for the report.
+  bool isUnsigned = false;
+  std::uint64_t size = 0; ///< In bytes, for the kernel's own memory.
+  std::uint64_t alignment = 1;
+  std::string bytes; ///< A table's contents.
+  bool isWritten = false;
+  /// The parameter that holds the array's address, if it may start inside its buffer.
+  std::optional<std::size_t> start;
+};
+
+struct Parameter {
+  detail::Argument argument;
+  llvm::WeakVH placeholder; ///< May be null for a scalar that only a `start` uses.
+  std::string name;
+  bool isUnsigned = false;
+};
+
+struct FailureSite {
+  std::string file;
+  unsigned line = 0;
+  std::string what;
+  std::string container;
+};
+
+struct LoweredVariant {
+  Mode mode = Mode::Plain;
+  llvm::Function* function = nullptr;
+  std::vector<Array> arrays;
+  std::vector<Parameter> parameters;
+  std::vector<detail::Use> uses; ///< By region.
+  std::vector<FailureSite> failureSites;
+  std::vector<std::string> printFormats;
+  std::uint64_t privateBytes = 0;
+  std::uint64_t constantBytes = 0;
+  bool synchronises = false; ///< Has barriers or fences.
+  bool usesDouble = false;
+  bool usesLongAtomics = false;
+
+  detail::Use& use(std::size_t region) {
+    if (uses.size() <= region) uses.resize(region + 1);
+    return uses[region];
+  }
+};
+
+struct LoweredKernel {
+  static constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
+  static constexpr detail::IdLimits noLimits{-largest - 1, largest, largest, largest};
+
+  std::vector<Region> regions;
+  std::array<std::optional<LoweredVariant>, modeCount> variants;
+  bool usesGroups = false;
+  unsigned guardedDims = 0;
+  std::array<detail::IdLimits, 3> limits{noLimits, noLimits, noLimits};
+};
+
+} // namespace kiln::translator

@@ -1,0 +1,91 @@
+#include "passes/check_calls.hpp"
+
+#include "model/refusal.hpp"
+#include "passes/markers.hpp"
+
+#include <llvm/Demangle/Demangle.h>
+
+namespace kiln::translator {
+namespace {
+
+using namespace llvm;
+
+using Names = std::initializer_list<StringRef>;
+
+bool startsWithOneOf(StringRef name, Names prefixes) {
+  return any_of(prefixes, [&](StringRef prefix) { return name.starts_with(prefix); });
+}
+
+bool isAllocation(StringRef name) {
+  return startsWithOneOf(name, {"operator new", "operator delete"}) ||
+         is_contained<Names>(
+             {"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign", "strdup"},
+             name);
+}
+
+bool isInputOutput(StringRef name) {
+  return name.contains("stream") ||
+         startsWithOneOf(name, {"std::basic_ios", "std::ios_base", "std::basic_filebuf",
+                                "std::filesystem", "std::endl", "__isoc"}) ||
+         is_contained<Names>({"fprintf", "puts",   "fputs",  "putchar", "putc",
+                              "fputc",   "fwrite", "fread",  "fopen",   "fclose",
+                              "fflush",  "scanf",  "fscanf", "getchar", "fgets",
+                              "perror",  "read",   "write",  "open",    "close"},
+                             name);
+}
+
+std::optional<Fault> faultOfCall(const CallInst& call) {
+  if (call.hasFnAttr(problemAttribute)) return Fault{problemOf(call), subjectOf(call)};
+  if (call.isInlineAsm()) return Fault{Problem::InlineAssembly, ""};
+  const StringRef symbol = calleeName(call);
+  if (asOpenClCall(call) || startsWithOneOf(symbol, {"kiln.", "kiln_builtin_"}) ||
+      symbol == "printf")
+    return std::nullopt;
+  if (symbol == "__dynamic_cast") return Fault{Problem::RunTimeType, "dynamic_cast"};
+  if (symbol == "__cxa_guard_acquire") {
+    const std::string guard = demangle(call.getArgOperand(0)->getName());
+    return Fault{Problem::RunTimeStatic, quote(StringRef(guard).rsplit("::").second)};
+  }
+  if (symbol.starts_with("llvm."))
+    return Fault{Problem::Unsupported, "the intrinsic " + quote(symbol.drop_front(5))};
+  if (symbol.starts_with("__atomic_"))
+    return Fault{Problem::Unsupported, "an atomic that is misaligned or has more than 64 bits"};
+  const std::string name = readableName(symbol);
+  return Fault{isAllocation(name)    ? Problem::Allocation
+               : isInputOutput(name) ? Problem::InputOutput
+                                     : Problem::NoBody,
+               quote(name)};
+}
+
+std::optional<Fault> faultOf(const Instruction& instruction) {
+  SmallVector<const Type*> types{instruction.getType()};
+  for (const Value* operand : instruction.operand_values()) types.push_back(operand->getType());
+  for (const Type* type : types) {
+    if (type->isX86_FP80Ty()) return Fault{Problem::LongDouble, "long double"};
+    if (type->isFloatingPointTy() && !type->isFloatTy() && !type->isDoubleTy())
+      return Fault{Problem::LongDouble, "floating-point type of " +
+                                            std::to_string(type->getScalarSizeInBits()) + " bits"};
+  }
+  if (const auto* call = dyn_cast<CallInst>(&instruction)) return faultOfCall(*call);
+  if (const auto* variable = dyn_cast<AllocaInst>(&instruction);
+      variable && !isa<Constant>(variable->getArraySize()))
+    return Fault{Problem::VariableStack, ""};
+  if (isa<IndirectBrInst, CallBrInst>(instruction))
+    return Fault{Problem::Unsupported, "a computed goto"};
+  return std::nullopt;
+}
+
+} // namespace
+
+void checkCalls(Function& function) {
+  std::vector<Fault> faults;
+  for (const Instruction& instruction : instructions(function)) {
+    std::optional<Fault> fault = faultOf(instruction);
+    if (!fault) continue;
+    fault->where = instruction.getDebugLoc().get();
+    faults.push_back(std::move(*fault));
+  }
+  if (!faults.empty()) throw Refusal(std::move(faults));
+}
+
+} // namespace kiln::translator

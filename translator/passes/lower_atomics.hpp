@@ -1,0 +1,11 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace kiln::translator {
+
+/// Leaves only the relaxed atomics that OpenCL has, on 32- and 64-bit integers, and of a
+/// compare-exchange only its old value. Stronger orders become fences.
+void lowerAtomics(llvm::Function& function);
+
+} // namespace kiln::translator

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/lowered_kernel.hpp"
+
+namespace kiln::translator {
+
+/// Replaces the work-item functions and barriers by OpenCL's, and records in the kernel what they
+/// demand of a range.
+void lowerWorkItems(LoweredVariant& variant, LoweredKernel& kernel);
+
+/// Makes the surplus items of a range that was rounded up to whole groups return at once.
+void guardRange(LoweredVariant& variant, unsigned dims);
+
+} // namespace kiln::translator

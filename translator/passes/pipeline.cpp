@@ -1,0 +1,160 @@
+#include "passes/pipeline.hpp"
+
+#include "analysis/coverage.hpp"
+#include "model/limits.hpp"
+#include "model/refusal.hpp"
+#include "passes/check_calls.hpp"
+#include "passes/check_memory.hpp"
+#include "passes/expand_constants.hpp"
+#include "passes/expand_intrinsics.hpp"
+#include "passes/isolate_phi_copies.hpp"
+#include "passes/legalize_integers.hpp"
+#include "passes/lower_atomics.hpp"
+#include "passes/lower_block_moves.hpp"
+#include "passes/lower_failures.hpp"
+#include "passes/lower_pointers.hpp"
+#include "passes/lower_printf.hpp"
+#include "passes/lower_vectors.hpp"
+#include "passes/lower_work_items.hpp"
+#include "passes/math_functions.hpp"
+#include "passes/resolve_calls.hpp"
+#include "passes/settle_interface.hpp"
+#include "passes/split_aggregates.hpp"
+#include "passes/split_chosen_loads.hpp"
+#include "passes/split_unaligned.hpp"
+
+#include <llvm/IR/Verifier.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace kiln::translator {
+namespace {
+
+using namespace llvm;
+
+LoweredVariant copyAs(Mode mode, const LoweredVariant& original) {
+  LoweredVariant copy = original;
+  ValueToValueMapTy copied;
+  copy.mode = mode;
+  copy.function = CloneFunction(original.function, copied);
+  return copy;
+}
+
+/// With one thing from the host, there is nothing for it to overlap.
+bool mayNeedAliased(const LoweredVariant& plain) {
+  const auto isFromHost = [](const Parameter& parameter) {
+    return parameter.argument.kind <= detail::ArgumentKind::Value;
+  };
+  return count_if(plain.parameters, isFromHost) > 1 ||
+         any_of(plain.uses, [](const detail::Use& use) { return use.patched; });
+}
+
+} // namespace
+
+LoweredKernel Pipeline::lower(const Kernel& kernel) {
+  inliner_.flattenEntry(*kernel.entry);
+  after("inline", *kernel.entry);
+
+  RegionTable regions(*kernel.shape);
+  LoweredVariant plain;
+  plain.function = kernel.entry;
+  resolveCalls(*plain.function, regions);
+  LoweredVariant checked = copyAs(Mode::Checked, plain);
+  const bool hasChecks = removeIndexChecks(*plain.function);
+  prepareVariant(plain, kernel);
+  LoweredVariant aliased = copyAs(Mode::Aliased, plain);
+
+  LoweredKernel lowered;
+  finishVariant(plain, lowered, regions);
+  findCoverage(plain, regions);
+  if (mayNeedAliased(plain)) {
+    finishVariant(aliased, lowered, regions);
+    lowered.variants[1] = std::move(aliased);
+  }
+  if (hasChecks) {
+    prepareVariant(checked, kernel);
+    finishVariant(checked, lowered, regions);
+    lowered.variants[2] = std::move(checked);
+  }
+  lowered.variants[0] = std::move(plain);
+  keepUsedRegions(lowered, regions);
+  return lowered;
+}
+
+/// Leaves no vector, no aggregate and no intrinsic that a device could do without.
+void Pipeline::makeScalar(Function& function) {
+  if (splitChosenLoads(function)) simplifier_.simplify(function);
+  for (bool again = true; again;) {
+    splitAggregates(function);
+    if (lowerVectors(function)) simplifier_.scalarize(function);
+    again = expandIntrinsics(function);
+    if (again) inliner_.flattenAgain(function);
+  }
+  splitAggregates(function);
+  lowerBlockMoves(function);
+  simplifier_.clean(function);
+  after("make scalar", function);
+}
+
+/// Leaves only the types, accesses and functions that OpenCL has.
+void Pipeline::makeLegal(Function& function) {
+  lowerAtomics(function);
+  splitAggregates(function);
+  legalizeIntegers(function);
+  splitUnaligned(function);
+  simplifier_.clean(function);
+  expandConstants(function);
+  after("make legal", function);
+}
+
+void Pipeline::resolveCalls(Function& function, RegionTable& regions) {
+  for (unsigned round = 0; hasIndirectCalls(function); ++round) {
+    if (round > limits::indirectCallDepth)
+      throw Refusal(Problem::Recursion, "a virtual function or function pointer");
+    makeScalar(function);
+    expandConstants(function);
+    PointsTo pointsTo(function, regions, unit_);
+    if (!promoteIndirectCalls(function, pointsTo)) retireIndirectCalls(function, pointsTo);
+    inliner_.flattenAgain(function);
+    after("resolve calls", function);
+  }
+}
+
+void Pipeline::prepareVariant(LoweredVariant& variant, const Kernel& kernel) {
+  Function& function = *variant.function;
+  lowerPrintf(variant);
+  lowerFailures(variant, kernel, unit_);
+  after("lower failures", function);
+  inliner_.flattenAgain(function);
+  makeScalar(function);
+  lowerMathFunctions(function);
+  checkCalls(function);
+  makeLegal(function);
+}
+
+void Pipeline::finishVariant(LoweredVariant& variant, LoweredKernel& kernel, RegionTable& regions) {
+  Function& function = *variant.function;
+  PointsTo pointsTo(function, regions, unit_);
+  checkMemory(function, pointsTo);
+  lowerPointers(variant, pointsTo);
+  after("lower pointers", function);
+  lowerWorkItems(variant, kernel);
+  simplifier_.clean(function);
+  kernel.usesGroups |= any_of(variant.arrays, [](const Array& array) {
+    return array.space == Space::Local && array.placeholder;
+  });
+  kernel.guardedDims = kernel.usesGroups ? 0 : std::max(kernel.guardedDims, 1U);
+  if (!kernel.usesGroups) guardRange(variant, kernel.guardedDims);
+  isolatePhiCopies(function);
+  settleInterface(variant, regions);
+  after("finish", function);
+}
+
+void Pipeline::after(StringRef pass, const Function& function) const {
+  if (trace_) *trace_ << "; after " << pass << '\n' << function << '\n';
+  std::string flaw;
+  raw_string_ostream stream(flaw);
+  if (verifyFunction(function, &stream))
+    throw Refusal(Problem::Internal, "bad IR after '" + pass.str() + "': " + flaw);
+}
+
+} // namespace kiln::translator

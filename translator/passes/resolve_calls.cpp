@@ -1,0 +1,95 @@
+#include "passes/resolve_calls.hpp"
+
+#include "passes/markers.hpp"
+
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+namespace kiln::translator {
+namespace {
+
+using namespace llvm;
+
+/// On an indirect call: the symbols that have guards already, each between spaces.
+constexpr StringLiteral promotedAttribute = "kiln-promoted";
+
+std::vector<CallInst*> indirectCalls(Function& function) {
+  std::vector<CallInst*> calls = instructionsOf<CallInst>(function);
+  std::erase_if(calls, [](const CallInst* call) {
+    return call->isInlineAsm() || isa<Function>(call->getCalledOperand()) ||
+           call->hasFnAttr(problemAttribute);
+  });
+  return calls;
+}
+
+void promote(CallInst& call, Function& target) {
+  Instruction* direct = nullptr;
+  Instruction* indirect = nullptr;
+  SplitBlockAndInsertIfThenElse(Builder(&call).CreateICmpEQ(call.getCalledOperand(), &target),
+                                &call, &direct, &indirect);
+  auto* copy = cast<CallInst>(call.clone());
+  copy->setCalledFunction(&target);
+  copy->insertBefore(direct);
+  if (!call.getType()->isVoidTy()) {
+    PHINode* result = Builder(&call).CreatePHI(call.getType(), 2);
+    call.replaceAllUsesWith(result);
+    result->addIncoming(copy, direct->getParent());
+    result->addIncoming(&call, indirect->getParent());
+  }
+  call.moveBefore(indirect);
+}
+
+/// An object whose vtable is read from the host is named without that member.
+std::string describeSource(const Object& object) {
+  StringRef name = object.name;
+  if (name == "'vtable'") return "'this'";
+  return name.consume_back(".vtable'") ? name.str() + "'" : object.name;
+}
+
+} // namespace
+
+bool hasIndirectCalls(Function& function) { return !indirectCalls(function).empty(); }
+
+bool promoteIndirectCalls(Function& function, PointsTo& pointsTo) {
+  std::vector<std::pair<CallInst*, Function*>> promotions;
+  for (CallInst* call : indirectCalls(function)) {
+    std::string promoted = call->getFnAttr(promotedAttribute).getValueAsString().str();
+    for (const Target& target : pointsTo.of(*call->getCalledOperand())) {
+      if (pointsTo[target].kind != Object::Kind::Function) continue;
+      auto& callee = *cast<Function>(pointsTo[target].values[0]);
+      const std::string entry = " " + callee.getName().str() + " ";
+      if (callee.getFunctionType() != call->getFunctionType() ||
+          StringRef(promoted).contains(entry))
+        continue;
+      promoted += entry;
+      promotions.emplace_back(call, &callee);
+    }
+    setAttribute(*call, promotedAttribute, promoted);
+  }
+  for (const auto& [call, callee] : promotions) promote(*call, *callee);
+  return !promotions.empty();
+}
+
+void retireIndirectCalls(Function& function, PointsTo& pointsTo) {
+  std::vector<WeakVH> impossible;
+  for (CallInst* call : indirectCalls(function)) {
+    // A function pointer that is loaded from the host, or through a pointer that was.
+    Targets sources = pointsTo.of(*call->getCalledOperand());
+    if (auto* load = dyn_cast<LoadInst>(call->getCalledOperand()))
+      sources.add(pointsTo.of(*load->getPointerOperand()));
+    const auto* host = find_if(sources, [&](const Target& target) {
+      return pointsTo[target].kind == Object::Kind::Refused;
+    });
+    if (host == sources.end()) {
+      impossible.emplace_back(call);
+      continue;
+    }
+    const Object& object = pointsTo[*host];
+    setAttribute(*call, subjectAttribute, describeSource(object));
+    markProblem(*call, object.problem == Problem::HostPointer ? Problem::HostCall : object.problem);
+  }
+  for (const WeakVH& call : impossible)
+    if (call) changeToUnreachable(cast<Instruction>(call));
+}
+
+} // namespace kiln::translator

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "analysis/points_to.hpp"
+
+namespace kiln::translator {
+
+/// Guards a direct call of each function that an indirect call may newly be seen to reach. The
+/// indirect call stays behind the guards, as inlining may reveal more targets. Returns whether it
+/// added a call.
+bool promoteIndirectCalls(llvm::Function& function, PointsTo& pointsTo);
+
+/// Once no more can be promoted: removes each indirect call that is left, or marks it as a problem
+/// if its target may come from the host.
+void retireIndirectCalls(llvm::Function& function, PointsTo& pointsTo);
+
+bool hasIndirectCalls(llvm::Function& function);
+
+} // namespace kiln::translator

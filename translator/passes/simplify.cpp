@@ -1,0 +1,82 @@
+#include "passes/simplify.hpp"
+
+#include "passes/tidy.hpp"
+
+#include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Scalar/ADCE.h>
+#include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/InstSimplifyPass.h>
+#include <llvm/Transforms/Scalar/LoopUnrollPass.h>
+#include <llvm/Transforms/Scalar/SCCP.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/Scalarizer.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
+
+namespace kiln::translator {
+
+using namespace llvm;
+
+struct Simplifier::Managers {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder;
+
+  /// Kiln's own passes change functions behind the manager's back, so nothing stays cached.
+  template <class... Passes>
+  void run(Function& function, Passes... passes) {
+    (functions.invalidate(function, passes.run(function, functions)), ...);
+    functions.clear(function, function.getName());
+  }
+};
+
+Simplifier::Simplifier() : managers_(std::make_unique<Managers>()) {
+  Managers& all = *managers_;
+  all.functions.registerPass([] {
+    AAManager aliases;
+    aliases.registerFunctionAnalysis<BasicAA>();
+    return aliases;
+  });
+  all.builder.registerModuleAnalyses(all.modules);
+  all.builder.registerCGSCCAnalyses(all.components);
+  all.builder.registerFunctionAnalyses(all.functions);
+  all.builder.registerLoopAnalyses(all.loops);
+  all.builder.crossRegisterProxies(all.loops, all.functions, all.components, all.modules);
+}
+
+Simplifier::~Simplifier() = default;
+
+void Simplifier::simplify(Function& function) {
+  const auto countAllocas = [&] { return count_if(function.getEntryBlock(), IsaPred<AllocaInst>); };
+  // A folded branch or index can free another object, which can fold more.
+  for (long before = -1; before != 0 && before != countAllocas();) {
+    before = countAllocas();
+    managers_->run(function, SROAPass(SROAOptions::ModifyCFG));
+    const bool finished = countAllocas() == 0;
+    tidy(function);
+    managers_->run(function, EarlyCSEPass(), SCCPPass(), InstSimplifyPass(), SimplifyCFGPass());
+    if (finished) break;
+  }
+  managers_->run(function, ADCEPass());
+}
+
+void Simplifier::clean(Function& function) {
+  tidy(function);
+  managers_->run(function, EarlyCSEPass(), InstSimplifyPass(), ADCEPass(), SimplifyCFGPass());
+  tidy(function);
+  managers_->run(function, ADCEPass());
+}
+
+void Simplifier::scalarize(Function& function) {
+  ScalarizerPass scalarizer;
+  scalarizer.setScalarizeLoadStore(true);
+  managers_->run(function, scalarizer, InstSimplifyPass(), ADCEPass());
+}
+
+void Simplifier::unroll(Function& function) {
+  managers_->run(function, LoopUnrollPass(LoopUnrollOptions(2, /*OnlyWhenForced=*/true)));
+}
+
+} // namespace kiln::translator

@@ -1,0 +1,77 @@
+#include "passes/vote_at_barriers.hpp"
+
+#include "model/ir.hpp"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
+
+namespace kiln::translator {
+namespace {
+
+using namespace llvm;
+
+/// Control now passes through the vote, so some definitions no longer dominate their uses.
+void repairDominance(Function& function) {
+  const DominatorTree dominators(function);
+  for (Instruction* definition : instructionsOf<Instruction>(function)) {
+    SmallVector<Use*> stranded;
+    for (Use& use : definition->uses())
+      if (!dominators.dominates(definition, use)) stranded.push_back(&use);
+    if (stranded.empty()) continue;
+    SSAUpdater updater;
+    updater.Initialize(definition->getType(), definition->getName());
+    updater.AddAvailableValue(definition->getParent(), definition);
+    for (Use* use : stranded) updater.RewriteUse(*use);
+  }
+}
+
+} // namespace
+
+void voteAtBarriers(Function& function, ReturnInst& stop) {
+  const std::vector<CallInst*> barriers = callsOf(function, barrierFunction);
+  if (barriers.empty()) return;
+  Function* barrier = barriers[0]->getCalledFunction();
+  LLVMContext& context = function.getContext();
+
+  Builder builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Value* flag = builder.CreateCall(
+      function.getParent()->getOrInsertFunction(groupFlagFunction, builder.getPtrTy()));
+  const auto setFlag = [&](unsigned value) {
+    builder.CreateAtomicRMW(AtomicRMWInst::Xchg, flag, builder.getInt32(value), MaybeAlign(),
+                            AtomicOrdering::Monotonic);
+  };
+  setFlag(0);
+  builder.CreateCall(barrier, builder.getInt32(localFence));
+  builder.SetInsertPoint(&stop);
+  setFlag(1);
+
+  const std::vector<ReturnInst*> returns = instructionsOf<ReturnInst>(function);
+  BasicBlock* vote = BasicBlock::Create(context, "vote", &function);
+  BasicBlock* dispatch = BasicBlock::Create(context, "", &function);
+  BasicBlock* exit = BasicBlock::Create(context, "", &function);
+  ReturnInst::Create(context, exit);
+  builder.SetInsertPoint(vote);
+  PHINode* resume = builder.CreatePHI(builder.getInt32Ty(), 0, "$resume.");
+  builder.CreateCall(barrier, builder.getInt32(localFence | globalFence));
+  Value* anyFailed = builder.CreateLoad(builder.getInt32Ty(), flag, "$any_failed.");
+  builder.CreateCall(barrier, builder.getInt32(localFence));
+  builder.CreateCondBr(builder.CreateIsNull(anyFailed), dispatch, exit);
+  SwitchInst* onward = SwitchInst::Create(resume, exit, barriers.size(), dispatch);
+
+  const auto divert = [&](BasicBlock& block, ConstantInt* number) {
+    block.getTerminator()->eraseFromParent();
+    BranchInst::Create(vote, &block);
+    resume->addIncoming(number, &block);
+  };
+  for (ReturnInst* end : returns) divert(*end->getParent(), builder.getInt32(0));
+  for (CallInst* call : reverse(barriers)) {
+    BasicBlock& before = *call->getParent();
+    ConstantInt* number = builder.getInt32(barriers.size() - onward->getNumCases());
+    onward->addCase(number, before.splitBasicBlock(call));
+    call->eraseFromParent();
+    divert(before, number);
+  }
+  repairDominance(function);
+}
+
+} // namespace kiln::translator
