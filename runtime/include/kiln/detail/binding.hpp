@@ -35,7 +35,8 @@ Binding bindFunction(F& function) noexcept {
   return {&typeid(F), thisUnit(), nullptr, __builtin_addressof(function), sizeof(F)};
 }
 
-/// An object of a class derived from `Self` gets no binding: its overrides are not in `Self`'s code.
+/// An object of a class derived from `Self` gets no binding: its overrides are not in `Self`'s
+/// code.
 template <class Key, class Self>
 Binding bindClass(Self* self) noexcept {
   if (typeid(*self) != typeid(Self)) return {};

@@ -30,7 +30,7 @@ struct Bind {
 };
 
 template <class S>
-struct Closure : decltype(closureOf(Slot<S>{}))::type {};
+struct Closure : decltype(closureOf(Slot<S>{}))::type{};
 
 template <class S, class Lambda, auto = sizeof(Bind<S, Lambda>)>
 constexpr auto nameClosure(Lambda&& lambda) noexcept(std::is_nothrow_move_constructible_v<Lambda>) {

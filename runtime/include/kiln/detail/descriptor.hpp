@@ -82,11 +82,11 @@ struct Use {
 };
 
 enum class ArgumentKind : std::uint8_t {
-  Memory,       ///< The buffer that holds region `index`; for a `Local`, its group memory.
-  GroupMemory,  ///< Group memory for all `Local`s together, in a variant that may alias.
-  Address,      ///< The address of region `index`; for a family, of its buffer's first byte.
-  Value,        ///< The bytes at `offset` in region `index`, which is an object.
-  Distance,     ///< Elements from the start of region `index` to the pointer at `offset` in its parent.
+  Memory,      ///< The buffer that holds region `index`; for a `Local`, its group memory.
+  GroupMemory, ///< Group memory for all `Local`s together, in a variant that may alias.
+  Address,     ///< The address of region `index`; for a family, of its buffer's first byte.
+  Value,       ///< The bytes at `offset` in region `index`, which is an object.
+  Distance, ///< Elements from the start of region `index` to the pointer at `offset` in its parent.
   GlobalOffset, ///< The first id in dimension `index`.
   GlobalSize,   ///< The number of items asked for in dimension `index`.
   Pass,
