@@ -15,6 +15,8 @@ function(kiln_runtime_test name target)
   set(environment
     KILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.supp:print_suppressions=0
+    # The leak checker can misread the size of a dlopen'ed driver's thread-local storage, and crash.
+    ASAN_OPTIONS=intercept_tls_get_addr=0
     ${ARGN})
   set_tests_properties(runtime.${name} PROPERTIES ENVIRONMENT "${environment}" LABELS runtime TIMEOUT 600)
 endfunction()
@@ -75,6 +77,13 @@ kiln_runtime_test(lifetime.threads runtime_static_lifetime KILN_DEVICE=threads)
 # Without caches, so that a launch after main has ended needs the driver's compiler.
 kiln_runtime_test(lifetime.opencl runtime_static_lifetime
   KILN_DEVICE=opencl KILN_CACHE_SIZE=0 POCL_KERNEL_CACHE=0)
+
+if(KILN_BUILD_TRANSLATOR)
+  kiln_runtime_test_program(runtime_translated_tests translated/data_test.cpp)
+  kiln_add_kernels(runtime_translated_tests)
+  kiln_runtime_test(translated runtime_translated_tests)
+  kiln_runtime_test(translated.copying runtime_translated_tests KILN_ZERO_COPY=0)
+endif()
 
 add_test(NAME runtime.kiln-info COMMAND kiln-info)
 set_tests_properties(runtime.kiln-info PROPERTIES

@@ -56,10 +56,9 @@ DeviceRun::DeviceRun(Context& context, const Job& job, const Layout& layout, Res
 
 void DeviceRun::execute() {
   const Variant& variant = *layout_.variant;
-  BuiltKernel& built =
-      builtKernel(context_, *job_.translation(), variant, chooseConstantSpace(), profile_);
+  built_ = &builtKernel(context_, *job_.translation(), variant, chooseConstantSpace(), profile_);
   const Grid grid =
-      planGrid(context_.device(), job_, built.maxGroupSize, layout_.largestLocalCount);
+      planGrid(context_.device(), job_, built_->maxGroupSize, layout_.largestLocalCount);
   checkCapacity();
 
   const std::size_t bytesBefore = profile_.bytesToDevice;
@@ -72,7 +71,7 @@ void DeviceRun::execute() {
   }
 
   try {
-    runPasses(built, grid);
+    runPasses(grid);
   } catch (const KernelError&) {
     // What the kernel writes is unspecified now. The old contents are best where they survive.
     undoDeviceWrites();
@@ -139,6 +138,10 @@ void DeviceRun::place(const Block& block, Placement& placement) {
                             .useOnDevice(context_, block.needsContents(), block.name, profile_);
     return;
   }
+  if (block.isOnlyTable && block.segments.size() == 1 && !block.isWritten) {
+    placement.memory = &placeTable(block);
+    return;
+  }
   if (residency_ != nullptr) {
     placement.memory = residency_->reuse(&context_, block, profile_);
     placement.isResident = placement.memory != nullptr;
@@ -165,7 +168,19 @@ void DeviceRun::place(const Block& block, Placement& placement) {
   transfers_.upload(placement.owned, {block.segments, snapshot, block.patches}, block.name);
 }
 
-void DeviceRun::runPasses(BuiltKernel& built, const Grid& grid) {
+const DeviceMemory& DeviceRun::placeTable(const Block& block) {
+  const std::lock_guard lock(built_->tableMutex);
+  DeviceMemory& table = built_->tables[block.segments[0].host];
+  if (!table) {
+    DeviceMemory memory = context_.pool().allocate(block.size, block.name);
+    transfers_.upload(memory, {block.segments}, block.name);
+    transfers_.finish();
+    table = std::move(memory);
+  }
+  return table;
+}
+
+void DeviceRun::runPasses(const Grid& grid) {
   const TimedSpan span(profile_.kernelTime, "kernel", job_.name(), context_.device().name);
   int batch = 1;
   for (int pass = 0;;) {
@@ -175,9 +190,9 @@ void DeviceRun::runPasses(BuiltKernel& built, const Grid& grid) {
         isLast ? std::chrono::steady_clock::time_point{} : std::chrono::steady_clock::now();
     if (report_) report_->clear(transfers_);
     {
-      const std::lock_guard lock(built.argumentMutex);
-      setArguments(built.kernel.get());
-      for (; pass < end; ++pass) enqueuePass(built.kernel.get(), grid, pass);
+      const std::lock_guard lock(built_->argumentMutex);
+      setArguments(built_->kernel.get());
+      for (; pass < end; ++pass) enqueuePass(built_->kernel.get(), grid, pass);
     }
     if (report_) {
       report_->collect(transfers_, job_);

@@ -39,9 +39,10 @@ private:
   void checkCapacity() const;
   [[nodiscard]] ConstantSpace chooseConstantSpace() const;
   void place(const Block& block, Placement& placement);
+  const DeviceMemory& placeTable(const Block& block);
   [[nodiscard]] bool canUseInPlace(const Block& block) const;
 
-  void runPasses(BuiltKernel& built, const Grid& grid);
+  void runPasses(const Grid& grid);
   void setArguments(cl_kernel kernel) const;
   void enqueuePass(cl_kernel kernel, const Grid& grid, int pass);
 
@@ -54,6 +55,7 @@ private:
   const Layout& layout_;
   Residency* residency_;
   Profile& profile_;
+  BuiltKernel* built_ = nullptr;
   std::vector<Placement> placements_;
   std::optional<ReportBuffer> report_;
   bool hasStarted_ = false;

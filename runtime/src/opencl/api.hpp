@@ -14,15 +14,33 @@
   X(clCreateBuffer)                                                                                \
   X(clCreateCommandQueue)                                                                          \
   X(clCreateContext)                                                                               \
-  X(clCreateKernel) X(clCreateProgramWithBinary) X(clCreateProgramWithSource)                      \
-      X(clEnqueueCopyBuffer) X(clEnqueueFillBuffer) X(clEnqueueMapBuffer)                          \
-          X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) X(clEnqueueUnmapMemObject)              \
-              X(clEnqueueWriteBuffer) X(clFinish) X(clFlush) X(clGetDeviceIDs) X(clGetDeviceInfo)  \
-                  X(clGetKernelWorkGroupInfo) X(clGetPlatformIDs) X(clGetPlatformInfo)             \
-                      X(clGetProgramBuildInfo) X(clGetProgramInfo) X(clReleaseCommandQueue)        \
-                          X(clReleaseContext) X(clReleaseEvent) X(clReleaseKernel)                 \
-                              X(clReleaseMemObject) X(clReleaseProgram) X(clSetKernelArg)          \
-                                  X(clWaitForEvents)
+  X(clCreateKernel)                                                                                \
+  X(clCreateProgramWithBinary)                                                                     \
+  X(clCreateProgramWithSource)                                                                     \
+  X(clEnqueueCopyBuffer)                                                                           \
+  X(clEnqueueFillBuffer)                                                                           \
+  X(clEnqueueMapBuffer)                                                                            \
+  X(clEnqueueNDRangeKernel)                                                                        \
+  X(clEnqueueReadBuffer)                                                                           \
+  X(clEnqueueUnmapMemObject)                                                                       \
+  X(clEnqueueWriteBuffer)                                                                          \
+  X(clFinish)                                                                                      \
+  X(clFlush)                                                                                       \
+  X(clGetDeviceIDs)                                                                                \
+  X(clGetDeviceInfo)                                                                               \
+  X(clGetKernelWorkGroupInfo)                                                                      \
+  X(clGetPlatformIDs)                                                                              \
+  X(clGetPlatformInfo)                                                                             \
+  X(clGetProgramBuildInfo)                                                                         \
+  X(clGetProgramInfo)                                                                              \
+  X(clReleaseCommandQueue)                                                                         \
+  X(clReleaseContext)                                                                              \
+  X(clReleaseEvent)                                                                                \
+  X(clReleaseKernel)                                                                               \
+  X(clReleaseMemObject)                                                                            \
+  X(clReleaseProgram)                                                                              \
+  X(clSetKernelArg)                                                                                \
+  X(clWaitForEvents)
 
 namespace kiln::detail {
 

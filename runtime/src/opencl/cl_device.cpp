@@ -49,6 +49,11 @@ const char* defectOf(cl_device_id id) {
   return nullptr;
 }
 
+/// Lower is better. Within a kind, a card with memory of its own beats an integrated one.
+std::pair<DeviceKind, bool> rankOf(const std::unique_ptr<ClDevice>& device) {
+  return {device->kind, device->sharesHostMemory};
+}
+
 void addDevices(cl_platform_id platform, ClDiscovery& found) {
   cl_uint count = 0;
   const cl_int status = cl().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
@@ -64,7 +69,9 @@ void addDevices(cl_platform_id platform, ClDiscovery& found) {
     if (const char* defect = defectOf(id)) {
       found.notes.push_back(concat("'", deviceText(id, CL_DEVICE_NAME), "' is left out: ", defect));
     } else {
-      found.devices.push_back(std::make_unique<ClDevice>(platform, id));
+      auto device = std::make_unique<ClDevice>(platform, id);
+      const auto place = std::ranges::upper_bound(found.devices, rankOf(device), {}, rankOf);
+      found.devices.insert(place, std::move(device));
     }
   }
 }
@@ -96,10 +103,7 @@ ClDiscovery discover() {
     found.notes.emplace_back(error.what());
   }
   watchForExit();
-  // Within a kind, a card with memory of its own beats an integrated one.
-  std::ranges::stable_sort(found.devices, {}, [](const auto& device) {
-    return std::pair(device->kind, device->sharesHostMemory);
-  });
+
   for (const auto& device : found.devices)
     logDebug("found ", device->name, " (", device->driver, ")");
   for (const std::string& note : found.notes) logDebug(note);

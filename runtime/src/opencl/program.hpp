@@ -6,6 +6,7 @@
 #include <kiln/detail/descriptor.hpp>
 #include <kiln/profile.hpp>
 
+#include <map>
 #include <mutex>
 
 namespace kiln::detail {
@@ -19,6 +20,10 @@ struct BuiltKernel {
   std::size_t maxGroupSize = 0;
   /// Held from setting the arguments until the launch is queued.
   std::mutex argumentMutex;
+
+  /// Constant tables that are too large for the program's text, by host address, uploaded once.
+  std::mutex tableMutex;
+  std::map<const std::byte*, DeviceMemory> tables;
 };
 
 /// Builds a variant, or loads it from the disk cache, the first time that it is asked for. The

@@ -150,6 +150,29 @@ TEST_P(OpenClLaunches, AConstantIsInConstantMemoryOnlyWhenItFits) {
   }
 }
 
+/// `LookupBody`'s OpenCL C, over a table that belongs to the program.
+struct TableBody {
+  static constexpr std::array<unsigned, 3> table{7, 8, 9};
+  WordSpan out;
+
+  void runItem() const { out[getGlobalId()] = table[getGlobalId()]; }
+  static Description describe() {
+    Description description = LookupBody::describe();
+    Region& region = description.regions[1] = container<char>("table", Source::Table, -1, 0);
+    region.address = table.data();
+    region.count = sizeof table;
+    return description;
+  }
+};
+
+TEST_P(OpenClLaunches, AProgramsTableIsUploadedOnlyOnce) {
+  Words out(4);
+  Described<TableBody> kernel({out});
+  EXPECT_EQ(kernel.execute(1).getProfile().bytesToDevice, copied(16) + sizeof TableBody::table);
+  EXPECT_EQ(kernel.execute(3).getProfile().bytesToDevice, copied(16));
+  EXPECT_THAT(out, ElementsAre(7, 8, 9, 0));
+}
+
 TEST_P(OpenClLaunches, CompileLeavesNothingToBuild) {
   struct Unbuilt : CountBody {};
   Described<Unbuilt> kernel({});

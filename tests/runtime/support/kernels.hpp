@@ -127,7 +127,7 @@ struct IdsBody {
   WordSpan cells;
 
   static unsigned mark(int x, int y, int z, int pass) {
-    return static_cast<unsigned>(1 + x + 1000 * y + 1'000'000 * z + 7 * pass);
+    return 1U + x + 1000U * y + 1'000'000U * z + 7U * pass;
   }
   void runItem() const {
     const int cell =
@@ -200,7 +200,8 @@ struct MirrorBody {
 };
 using Mirror = Described<MirrorBody>;
 
-/// Copies from a `Constant`. Its last element says whether the view was in global memory.
+/// Copies from a `Constant`. The element after the range says whether the view was in global
+/// memory.
 struct LookupBody {
   WordSpan out;
   Constant<unsigned> table;
