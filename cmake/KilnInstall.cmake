@@ -1,0 +1,30 @@
+# Installed files name each other by relative paths only, so a prefix can be moved.
+include(CMakePackageConfigHelpers)
+
+file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+file(RELATIVE_PATH lib_to_bin "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_BINDIR}")
+file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Kiln")
+
+install(TARGETS kiln EXPORT KilnTargets)
+install(DIRECTORY runtime/include/kiln TYPE INCLUDE)
+
+set_property(TARGET kiln-info APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+install(TARGETS kiln-info)
+
+if(KILN_BUILD_TRANSLATOR)
+  set_target_properties(kiln-launch PROPERTIES EXPORT_NAME launch)
+  set_target_properties(kiln-translate PROPERTIES EXPORT_NAME translate)
+  install(TARGETS kiln-launch kiln-translate EXPORT KilnTargets)
+endif()
+
+install(EXPORT KilnTargets NAMESPACE Kiln:: DESTINATION "${package_dir}")
+write_basic_package_version_file(package/KilnConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES
+  cmake/KilnAddKernels.cmake
+  cmake/KilnConfig.cmake
+  "${PROJECT_BINARY_DIR}/package/KilnConfigVersion.cmake"
+  DESTINATION "${package_dir}")
+
+configure_file(cmake/kiln.pc.in package/kiln.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/package/kiln.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

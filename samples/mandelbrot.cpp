@@ -1,0 +1,62 @@
+// mandelbrot [WIDTH [FILE]]: draws the Mandelbrot set to a PNG, with std::complex in the kernel.
+#include "sample.hpp"
+
+#include <stb_image_write.h>
+
+#include <cmath>
+#include <complex>
+#include <cstdint>
+#include <vector>
+
+struct Pixel {
+  std::uint8_t red = 0, green = 0, blue = 0;
+};
+
+/// `t` goes from 0, far outside the set, to 1, inside it.
+Pixel shade(float t) {
+  const float u = 1 - t;
+  const auto channel = [](float level) { return static_cast<std::uint8_t>(255 * level); };
+  return {channel(9 * u * t * t * t), channel(15 * u * u * t * t), channel(8.5f * u * u * u * t)};
+}
+
+Pixel colourAt(int x, int y, int width, int height) {
+  constexpr int limit = 256;
+  const float step = 3.2f / float(width);
+  const std::complex<float> c(float(x) * step - 2.25f, (float(y) - float(height) / 2) * step);
+  std::complex<float> z;
+  int steps = 0;
+  for (; steps < limit && std::norm(z) <= 4; ++steps) z = z * z + c;
+  return shade(std::sqrt(float(steps) / limit));
+}
+
+/// Devices may round differently, and on the set's edge that changes when a point escapes.
+bool matchesHost(const std::vector<Pixel>& image, int width, int height) {
+  std::size_t different = 0;
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) {
+      const Pixel got = image[y * width + x], want = colourAt(x, y, width, height);
+      different += std::abs(got.red - want.red) > 1 || std::abs(got.green - want.green) > 1 ||
+                   std::abs(got.blue - want.blue) > 1;
+    }
+  }
+  return different <= image.size() / 200;
+}
+
+int main(int argc, char** argv) try {
+  const int width = argc > 1 ? sample::parseSize(argv[1], 1 << 14) : 1600;
+  const int height = (3 * width + 3) / 4;
+  const std::string file = argc > 2 ? argv[2] : "mandelbrot.png";
+
+  std::vector<Pixel> image(std::size_t(width) * height);
+  auto kernel =
+      kiln::makeKernel([&](int x, int y) { image[y * width + x] = colourAt(x, y, width, height); });
+  kernel.execute(kiln::Range::create2D(width, height));
+  sample::report("Mandelbrot", kernel, matchesHost(image, width, height));
+
+  if (stbi_write_png(file.c_str(), width, height, sizeof(Pixel), image.data(), 0) == 0) {
+    throw std::runtime_error("cannot write " + file);
+  }
+  std::printf("  wrote %s\n", file.c_str());
+} catch (const std::exception& error) {
+  return sample::fail(error);
+}
