@@ -159,7 +159,6 @@ void ItemRunner::passControl() noexcept {
   } while (isFinished_[running_] != 0);
   if (running_ == from) return;
   const auto fiberOf = [this](std::size_t index) -> Fiber& {
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): set before any item is on a fiber
     return index == 0 ? ownStack_ : (*fibers_)[index - 1];
   };
   fiberOf(from).switchTo(fiberOf(running_));

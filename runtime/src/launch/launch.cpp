@@ -121,7 +121,6 @@ void Launch::runOn(DeviceInfo& device) {
 void Launch::runOnOpenCL(ClDevice& device) {
   Context& context = device.open();
   for (bool isRetry = false;; isRetry = true) {
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only translated kernels get here
     DeviceRun run(context, job_, *layout_, residency_, profile_);
     try {
       return run.execute();

@@ -52,6 +52,9 @@ Footprint::Footprint(const KernelDescriptor& descriptor, void* object) : descrip
         const Extent range = extents_[index];
         const std::size_t stride =
             outer.source == Source::KernelObject ? range.size : outer.elementSize;
+        if (starts_[parent + 1] - starts_[parent] == 1 && range.size > stride) {
+          extents_.reserve(extents_.size() + range.size / stride + regionCount());
+        }
         for (std::size_t offset = 0; offset < range.size; offset += stride) {
           addSlots(region, range.begin + offset, region.repeats);
         }

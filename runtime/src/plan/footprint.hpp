@@ -50,6 +50,7 @@ public:
   [[nodiscard]] std::size_t regionCount() const noexcept { return descriptor_.regions.size(); }
   [[nodiscard]] const Region& region(std::size_t index) const { return descriptor_.regions[index]; }
 
+  [[nodiscard]] std::size_t extentCount() const noexcept { return extents_.size(); }
   [[nodiscard]] std::span<const Extent> extents(std::size_t region) const {
     return {extents_.data() + starts_[region], extents_.data() + starts_[region + 1]};
   }

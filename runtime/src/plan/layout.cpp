@@ -18,6 +18,38 @@ constexpr std::size_t leastLocalAlignment = 16;
 /// Whether regions that overlap share a block.
 enum class Sharing : std::uint8_t { WhenOverlapping, Never };
 
+/// Finds where host addresses lie in a block. It is quickest when they come in order.
+class OffsetFinder {
+public:
+  explicit OffsetFinder(const Block& block) : segments_(block.segments) {}
+
+  /// 0 for an address outside the block, which only an empty range can have.
+  std::size_t find(const std::byte* host) {
+    const std::uintptr_t address = addressOf(host);
+    if (segments_.empty() || address < startOf(segments_.front())) return 0;
+    if (!isLastFrom(index_, address) && !isLastFrom(++index_, address)) {
+      index_ = std::size_t(std::ranges::upper_bound(segments_, address, {}, startOf) -
+                           segments_.begin()) -
+               1;
+    }
+    const Piece& segment = segments_[index_];
+    const std::size_t skipped = address - startOf(segment);
+    return skipped <= segment.size ? segment.offset + skipped : 0;
+  }
+
+private:
+  static std::uintptr_t startOf(const Piece& piece) { return addressOf(piece.host); }
+
+  /// Whether this is the last segment to start at or before `address`.
+  [[nodiscard]] bool isLastFrom(std::size_t index, std::uintptr_t address) const {
+    return index < segments_.size() && startOf(segments_[index]) <= address &&
+           (index + 1 == segments_.size() || startOf(segments_[index + 1]) > address);
+  }
+
+  std::span<const Piece> segments_;
+  std::size_t index_ = 0;
+};
+
 /// Lays a footprint out for one variant.
 class Planner {
 public:
@@ -113,13 +145,16 @@ private:
 
   /// Joins the regions whose host memory overlaps, in one sweep by address.
   void groupHostRanges() {
+    ranges_.reserve(footprint_.extentCount());
     for (std::size_t index = 0; index < regions_.size(); ++index) {
       if (!regions_[index].isPlaced || !isHostMemory(footprint_.region(index))) continue;
       for (const Extent& extent : footprint_.extents(index)) {
         if (extent.size != 0) ranges_.push_back({extent.begin, extent.size, index});
       }
     }
-    std::ranges::sort(ranges_, {}, &HostRange::begin);
+    if (!std::ranges::is_sorted(ranges_, {}, &HostRange::begin)) {
+      std::ranges::sort(ranges_, {}, &HostRange::begin);
+    }
 
     std::uintptr_t reach = 0;
     for (const HostRange& range : ranges_) {
@@ -152,6 +187,7 @@ private:
       block.hasObject |= region.isObject;
       block.isOnlyVectors &= region.source == Source::PointerPair;
       block.isOnlyTable &= region.source == Source::Table;
+      if (region.isFamily) block.segments.reserve(footprint_.extents(index).size());
     }
   }
 
@@ -252,27 +288,19 @@ private:
     return false;
   }
 
-  /// 0 for an address outside the block, which only an empty range can have.
-  static std::size_t offsetIn(const Block& block, const std::byte* host) {
-    const auto after = std::ranges::upper_bound(block.segments, addressOf(host), {},
-                                                [](const Piece& p) { return addressOf(p.host); });
-    if (after == block.segments.begin()) return 0;
-    const Piece& segment = *(after - 1);
-    const std::size_t skipped = addressOf(host) - addressOf(segment.host);
-    return skipped <= segment.size ? segment.offset + skipped : 0;
-  }
-
   void addPatches() {
     for (std::size_t index = 0; index < regions_.size(); ++index) {
       const Region& region = footprint_.region(index);
       if (!variant_.uses[index].patched || region.parent < 0) continue;
       const RegionPlan& plan = regions_[index];
       Block& parent = layout_.blocks[regions_[region.parent].block];
+      parent.patches.reserve(parent.patches.size() +
+                             footprint_.extents(index).size() * region.pointerOffsets.size());
+      OffsetFinder inOwn(layout_.blocks[plan.block]);
+      OffsetFinder inParent(parent);
       for (const Extent& extent : footprint_.extents(index)) {
-        const std::uint64_t start =
-            plan.address +
-            (region.isFamily ? offsetIn(layout_.blocks[plan.block], extent.begin) : 0);
-        const std::size_t holder = offsetIn(parent, extent.holder);
+        const std::uint64_t start = plan.address + (region.isFamily ? inOwn.find(extent.begin) : 0);
+        const std::size_t holder = inParent.find(extent.holder);
         for (const std::uint64_t slot : region.pointerOffsets) {
           const auto pointer = loadAt<std::uintptr_t>(extent.holder + slot);
           parent.patches.push_back(
@@ -292,6 +320,7 @@ private:
       const Region& region = footprint_.region(range.region);
       Block& block = layout_.blocks[regions_[range.region].block];
       Pieces& results = region.isObject || region.isConst ? block.guardedResults : block.results;
+      if (results.empty()) results.reserve(block.segments.size());
       if (!results.empty() && range.offset < results.back().endOffset()) {
         Piece& last = results.back();
         last.size = std::max(last.size, range.offset + range.size - last.offset);

@@ -30,7 +30,15 @@ struct Bind {
 };
 
 template <class S>
-struct Closure : decltype(closureOf(Slot<S>{}))::type{};
+using LambdaAt = typename decltype(closureOf(Slot<S>{}))::type;
+
+/// Compilers differ on whether a lambda's tail padding may be reused, so a closure takes it up.
+template <class S, bool = std::is_empty_v<LambdaAt<S>>>
+struct Closure : LambdaAt<S> {
+  alignas(LambdaAt<S>) char kilnEnd[0]{}; // NOLINT(*-avoid-c-arrays): must take no room
+};
+template <class S>
+struct Closure<S, true> : LambdaAt<S> {};
 
 template <class S, class Lambda, auto = sizeof(Bind<S, Lambda>)>
 constexpr auto nameClosure(Lambda&& lambda) noexcept(std::is_nothrow_move_constructible_v<Lambda>) {
