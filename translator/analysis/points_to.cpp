@@ -59,7 +59,8 @@ bool PointsTo::sweep(ArrayRef<Instruction*> order) {
   for (Instruction* instruction : order) {
     const std::optional<Access> access = asAccess(*instruction);
     if (access && access->stored) grew |= store(*access);
-    const Targets result = access && access->reads ? load(*access) : evaluate(*instruction);
+    const Targets result = access && access->reads ? load(of(*access->pointer()), *access->type)
+                                                   : evaluate(*instruction);
     if (!result.empty()) grew |= values_[instruction].add(result);
   }
   return grew;
@@ -112,6 +113,7 @@ Targets PointsTo::evaluate(Instruction& instruction) {
   case Instruction::Freeze: return of(*instruction.getOperand(0));
   case Instruction::Call: {
     const StringRef callee = calleeName(cast<CallInst>(instruction));
+    if (callee == receiverFunction) return evaluateReceiver(cast<CallInst>(instruction));
     if (callee == reportFunction) result.add(objects_->builtin(Kind::Report));
     if (callee == groupFlagFunction) result.add(objects_->builtin(Kind::GroupFlag));
     break;
@@ -202,19 +204,34 @@ std::vector<PointsTo::Cell>& PointsTo::cellsOf(const Target& place) {
   return entry->second;
 }
 
-Targets PointsTo::load(const Access& access) {
-  const auto size = static_cast<std::int64_t>(access.size());
+Targets PointsTo::evaluateReceiver(CallInst& marker) {
+  const std::int64_t offset = cast<ConstantInt>(marker.getArgOperand(1))->getSExtValue();
+  const Target function = objects_->start(*marker.getArgOperand(2));
+  Targets result;
+  for (const Target& object : of(*marker.getArgOperand(0))) {
+    Targets place;
+    place.add(object);
+    Targets entries;
+    for (const Target& vtable : load(place, *marker.getType()))
+      entries.add(objects_->advance(vtable, offset));
+    if (is_contained(load(entries, *marker.getType()), function)) result.add(object);
+  }
+  return result;
+}
+
+Targets PointsTo::load(const Targets& places, Type& type) {
+  const auto size = static_cast<std::int64_t>(function_.getDataLayout().getTypeStoreSize(&type));
   Targets found;
-  for (const Target& place : of(*access.pointer())) {
-    if ((*this)[place].kind == Kind::Region) loadFromRegion(access, place, found);
+  for (const Target& place : places) {
+    if ((*this)[place].kind == Kind::Region) loadFromRegion(place, type, size, found);
     if (!holdsPointers((*this)[place])) continue;
-    if (access.type->isPointerTy()) found.add(Objects::null());
+    if (type.isPointerTy()) found.add(Objects::null());
     for (const Cell& cell : cellsOf(place))
       if (mayOverlap(place, size, cell.place, cell.size)) found.add(cell.value);
   }
   Targets result;
   for (Target target : found) {
-    target.isDerived = !access.type->isPointerTy() && (target.isDerived || size != pointerSize);
+    target.isDerived = !type.isPointerTy() && (target.isDerived || !type.isIntegerTy(64));
     if (!target.isDerived || target.object != Objects::null().object) result.add(target);
   }
   return result;
@@ -231,9 +248,10 @@ std::optional<std::pair<GlobalVariable*, std::uint64_t>> PointsTo::vtableAt(cons
   return std::pair(vtable, hits[0].slot->addressPoint);
 }
 
-void PointsTo::loadFromRegion(const Access& access, const Target& place, Targets& result) {
-  if (access.type->isFloatingPointTy()) return;
-  if (const auto vtable = vtableAt(place, access.size())) {
+void PointsTo::loadFromRegion(const Target& place, const Type& type, std::uint64_t size,
+                              Targets& result) {
+  if (type.isFloatingPointTy()) return;
+  if (const auto vtable = vtableAt(place, size)) {
     result.add(objects_->advance(objects_->start(*vtable->first),
                                  static_cast<std::int64_t>(vtable->second)));
     return;
@@ -244,8 +262,8 @@ void PointsTo::loadFromRegion(const Access& access, const Target& place, Targets
     const std::string path = regions.memberName(region, member);
     return path.empty() ? "the kernel function" : quote(path);
   };
-  const std::vector<SlotHit> hits = regions.slotsAt(region, place, access.size());
-  if (hits.empty() && access.type->isPointerTy())
+  const std::vector<SlotHit> hits = regions.slotsAt(region, place, size);
+  if (hits.empty() && type.isPointerTy())
     result.add(objects_->refused(Problem::HostPointer, nameOf("")));
   for (const SlotHit& hit : hits) {
     if (hit.slot->kind != Slot::Kind::Region ||

@@ -5,6 +5,11 @@
 
 namespace kiln::translator {
 
+/// `ptr(ptr object, i64 offset, ptr function)` gives `object`, and says that its vtable has
+/// `function` at `offset`. Without it, a virtual function would seem to run on every object that
+/// its call can have.
+inline constexpr llvm::StringLiteral receiverFunction = "kiln.receiver";
+
 /// Where each value of a flattened, scalar kernel may point. Pointers are followed through integers
 /// and through private memory, without regard to control flow. Calls that remain are ignored.
 class PointsTo {
@@ -35,8 +40,10 @@ private:
   Targets evaluateStep(llvm::GetElementPtrInst& step);
   Targets evaluatePhi(llvm::PHINode& phi);
   Targets evaluateArithmetic(llvm::Instruction& instruction);
-  Targets load(const Access& access);
-  void loadFromRegion(const Access& access, const Target& place, Targets& result);
+  Targets evaluateReceiver(llvm::CallInst& marker);
+  Targets load(const Targets& places, llvm::Type& type);
+  void loadFromRegion(const Target& place, const llvm::Type& type, std::uint64_t size,
+                      Targets& result);
   bool store(const Access& access);
   std::vector<Cell>& cellsOf(const Target& place);
 

@@ -24,6 +24,7 @@ SourceLocation find(const Location& location, const SourceManager& sources) {
 
 void report(const std::vector<Diagnostic>& diagnostics, const ParsedUnit& original) {
   DiagnosticsEngine& engine = original.compiler.getDiagnostics();
+  engine.setErrorLimit(0); // Each is a separate fault, not a consequence of the one before.
   const unsigned error = engine.getCustomDiagID(DiagnosticsEngine::Error, "%0");
   const unsigned note = engine.getCustomDiagID(DiagnosticsEngine::Note, "%0");
   const auto print = [&](unsigned level, const Location& location, const std::string& text) {

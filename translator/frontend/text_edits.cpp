@@ -104,7 +104,7 @@ private:
     SourceLocation last = begin;
     while (invocation(index).getBegin() == begin) {
       last = std::max(last, invocation(index).getEnd());
-      addPragmas(text, index, begin);
+      addPragmas(text, index, {begin, last});
       const bool isMark = startsHostOnlyMark(index);
       if (isMark)
         text.add(" KILN_HOST_ONLY");
@@ -113,18 +113,20 @@ private:
       text.add(" ");
       index += isMark ? hostOnlyTokens : 1;
     }
-    addPragmas(text, index, begin);
+    addPragmas(text, index, {begin, last});
     // Later uses of __COUNTER__ must not get the values that this invocation took.
     for (const SourceLocation use : unit_.counterUses)
-      if (sources_.getExpansionLoc(use) == begin) text.add(" KILN_DETAIL_DISCARD(__COUNTER__) ");
+      if (sources_.isPointWithin(sources_.getExpansionLoc(use), begin, last))
+        text.add(" KILN_DETAIL_DISCARD(__COUNTER__) ");
     replace(begin, Lexer::getLocForEndOfToken(last, 0, sources_, unit_.compiler.getLangOpts()),
             text);
     return index;
   }
 
-  void addPragmas(PlacedText& text, std::size_t index, SourceLocation invocation) const {
+  void addPragmas(PlacedText& text, std::size_t index, SourceRange invocation) const {
     for (const auto& [at, pragma] : llvm::make_range(unit_.pragmas.equal_range(index)))
-      if (sources_.getExpansionLoc(pragma.location) == invocation &&
+      if (sources_.isPointWithin(sources_.getExpansionLoc(pragma.location), invocation.getBegin(),
+                                 invocation.getEnd()) &&
           (unit_.host.isClang || !StringRef(pragma.text).starts_with("clang")))
         text.add(" _Pragma(" + stringLiteral(pragma.text) + ") ");
   }

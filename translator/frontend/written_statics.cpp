@@ -1,7 +1,7 @@
 #include "frontend/written_statics.hpp"
 
-#include <clang/AST/ParentMapContext.h>
 #include <clang/AST/RecursiveASTVisitor.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace kiln::translator {
 namespace {
@@ -49,6 +49,32 @@ bool isReadingLoop(const CXXForRangeStmt& loop) {
   return !type->isReferenceType() || isReadOnlyView(type.getNonReferenceType());
 }
 
+/// A local pointer or reference, through which a static variable could be written.
+bool isAlias(const VarDecl& variable) {
+  return variable.hasLocalStorage() &&
+         (variable.getType()->isPointerType() || variable.getType()->isReferenceType());
+}
+
+/// The local pointer or reference that `parent` sets to `child`, if any.
+const VarDecl* receivingAlias(const Stmt& parent, const Expr& child) {
+  const VarDecl* receiver = nullptr;
+  if (const auto* declarations = dyn_cast<DeclStmt>(&parent)) {
+    for (const Decl* declaration : declarations->decls())
+      if (const auto* variable = dyn_cast<VarDecl>(declaration);
+          variable && variable->getInit() == &child)
+        receiver = variable;
+  } else if (const auto* call = dyn_cast<CallExpr>(&parent);
+             call && !isa<CXXOperatorCallExpr>(call)) {
+    const FunctionDecl* callee =
+        call->getDirectCallee() ? call->getDirectCallee()->getDefinition() : nullptr;
+    const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
+    if (callee && !(method && method->isVirtual()))
+      for (const auto& [argument, parameter] : llvm::zip(call->arguments(), callee->parameters()))
+        if (argument == &child) receiver = parameter;
+  }
+  return receiver && isAlias(*receiver) ? receiver : nullptr;
+}
+
 class Finder : public RecursiveASTVisitor<Finder> {
 public:
   static bool shouldVisitTemplateInstantiations() { return true; }
@@ -58,41 +84,59 @@ public:
     parents_.push_back(statement);
     return true;
   }
-  bool dataTraverseStmtPost(Stmt*) {
+  bool dataTraverseStmtPost(Stmt* /*statement*/) {
     parents_.pop_back();
     return true;
   }
 
   bool VisitDeclRefExpr(const DeclRefExpr* use) {
     const auto* variable = dyn_cast<VarDecl>(use->getDecl());
-    if (variable && variable->hasGlobalStorage() && use->isNonOdrUse() != NOUR_Unevaluated &&
-        !isRead(*use))
-      written.insert(variable->getCanonicalDecl());
+    if (variable && (variable->hasGlobalStorage() || isAlias(*variable)) &&
+        use->isNonOdrUse() != NOUR_Unevaluated && !isRead(*use, *variable->getCanonicalDecl()))
+      written_.insert(variable->getCanonicalDecl());
     return true;
   }
 
-  llvm::DenseSet<const VarDecl*> written;
+  /// A write through an alias is one of all that it may refer to.
+  llvm::DenseSet<const VarDecl*> finish() {
+    for (std::size_t next = 0; next < written_.size(); ++next)
+      written_.set_union(origins_.lookup(written_[next]));
+    return {written_.begin(), written_.end()};
+  }
 
 private:
-  [[nodiscard]] bool isRead(const Expr& use) const {
+  bool isRead(const Expr& use, const VarDecl& variable) {
     const Expr* place = &use;
-    for (std::size_t depth = parents_.size() - 1; depth-- > 0;) {
+    // What is done to a local pointer itself does not matter, only what is done with its value.
+    bool isPointerItself = isAlias(variable) && variable.getType()->isPointerType();
+    for (std::size_t depth = parents_.size() - 1; depth-- > 0;
+         place = cast<Expr>(parents_[depth])) {
       const Stmt& parent = *parents_[depth];
       // The pattern's instantiations are visited too, and say what a dependent use does.
       if (const auto* outer = dyn_cast<Expr>(&parent); outer && outer->isTypeDependent())
         return true;
-      if (const auto* cast = dyn_cast<ImplicitCastExpr>(&parent))
-        if (cast->getCastKind() == CK_LValueToRValue || isReadOnlyView(cast->getType()))
-          return true;
+      const auto* conversion = dyn_cast<ImplicitCastExpr>(&parent);
+      const bool isLoad = conversion && conversion->getCastKind() == CK_LValueToRValue;
+      if (isPointerItself) {
+        if (!isLoad) return false;
+        isPointerItself = false;
+        continue;
+      }
+      if (isLoad || (conversion && isReadOnlyView(conversion->getType()))) return true;
       if (const auto* loop = depth > 0 ? dyn_cast<CXXForRangeStmt>(parents_[depth - 1]) : nullptr)
         if (loop->getRangeStmt() == &parent) return isReadingLoop(*loop);
+      if (const VarDecl* alias = receivingAlias(parent, *place)) {
+        origins_[alias->getCanonicalDecl()].push_back(&variable);
+        return true;
+      }
       if (!passesThrough(parent, *place)) return false;
-      place = cast<Expr>(&parent);
     }
     return false;
   }
 
   std::vector<const Stmt*> parents_;
+  llvm::SetVector<const VarDecl*> written_;
+  llvm::DenseMap<const VarDecl*, std::vector<const VarDecl*>> origins_;
 };
 
 } // namespace
@@ -100,7 +144,7 @@ private:
 llvm::DenseSet<const VarDecl*> findWrittenStatics(const ParsedUnit& unit) {
   Finder finder;
   finder.TraverseAST(unit.context());
-  return std::move(finder.written);
+  return finder.finish();
 }
 
 } // namespace kiln::translator

@@ -46,7 +46,10 @@ Diagnostic locate(const Fault& fault, const Kernel& kernel, const DeviceUnit& un
        callee = callee->getInlinedAt()) {
     belowUser = belowUser && !isUsers(*callee, unit);
     const llvm::DILocation& call = *callee->getInlinedAt();
-    if (!isUsers(call, unit) || diagnostic.notes.size() == longestChain) continue;
+    // A thunk has no name.
+    if (!isUsers(call, unit) || diagnostic.notes.size() == longestChain ||
+        functionName(*callee) == "''")
+      continue;
     diagnostic.notes.push_back(
         {locationOf(call), belowUser ? "inside the library function " + functionName(*callee)
                                      : functionName(*callee) + " is called from here"});

@@ -36,6 +36,10 @@ bool isInputOutput(StringRef name) {
 
 std::optional<Fault> faultOfCall(const CallInst& call) {
   if (call.hasFnAttr(problemAttribute)) return Fault{problemOf(call), subjectOf(call)};
+  // These come from inlining a variable-length array, which has its own error.
+  if (call.getIntrinsicID() == Intrinsic::stacksave ||
+      call.getIntrinsicID() == Intrinsic::stackrestore)
+    return std::nullopt;
   if (call.isInlineAsm()) return Fault{Problem::InlineAssembly, ""};
   const StringRef symbol = calleeName(call);
   if (asOpenClCall(call) || startsWithOneOf(symbol, {"kiln.", "kiln_builtin_"}) ||

@@ -4,7 +4,6 @@
 #include "model/refusal.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/InstSimplifyFolder.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 namespace kiln::translator {
@@ -28,8 +27,8 @@ unsigned wordCount(const Value* value) { return divideCeil(widthOf(value), wordB
 class Legalizer {
 public:
   explicit Legalizer(Function& function)
-      : builder_(function.getContext(), InstSimplifyFolder(function.getDataLayout())),
-        word_(builder_.getInt64Ty()), zero_(builder_.getInt64(0)) {}
+      : builder_(function.getContext()), word_(builder_.getInt64Ty()), zero_(builder_.getInt64(0)) {
+  }
 
   void run(ArrayRef<Instruction*> illegal) {
     for (Instruction* instruction : illegal) {
@@ -213,7 +212,7 @@ private:
   Words multiply(const Words& left, const Words& right) {
     const std::size_t count = left.size();
     Words result(count, zero_);
-    Builder calls(builder_.GetInsertBlock(), builder_.GetInsertPoint());
+
     for (std::size_t first = 0; first < count; ++first)
       for (std::size_t second = 0; first + second < count; ++second) {
         if (left[first] == zero_ || right[second] == zero_) continue;
@@ -221,7 +220,7 @@ private:
         product[first + second] = builder_.CreateMul(left[first], right[second]);
         if (first + second + 1 < count)
           product[first + second + 1] =
-              callOpenCl(calls, "mul_hi", word_, {left[first], right[second]}, Sign::Unsigned);
+              callOpenCl(builder_, "mul_hi", word_, {left[first], right[second]}, Sign::Unsigned);
         result = add(result, product, false);
       }
     return result;
@@ -283,7 +282,7 @@ private:
     return nullptr;
   }
 
-  IRBuilder<InstSimplifyFolder> builder_;
+  Builder builder_;
   Type* word_;
   Value* zero_;
   DenseMap<const Value*, Words> words_;

@@ -61,7 +61,8 @@ Value* lowered(Instruction& instruction) {
     return keepsLanes ? nullptr : regroupLanes(*cast);
   }
   auto* call = dyn_cast<IntrinsicInst>(&instruction);
-  if (!call) return nullptr;
+  if (!call)
+    return isa<CallInst>(instruction) ? expandSseAssembly(cast<CallInst>(instruction)) : nullptr;
   return calleeName(*call).starts_with("llvm.vector.reduce.") ? reduce(*call)
                                                               : expandSseIntrinsic(*call);
 }

@@ -97,7 +97,6 @@ void Pipeline::makeScalar(Function& function) {
 
 /// Leaves only the types, accesses and functions that OpenCL has.
 void Pipeline::makeLegal(Function& function) {
-  lowerAtomics(function);
   splitAggregates(function);
   legalizeIntegers(function);
   splitUnaligned(function);
@@ -107,13 +106,19 @@ void Pipeline::makeLegal(Function& function) {
 }
 
 void Pipeline::resolveCalls(Function& function, RegionTable& regions) {
-  for (unsigned round = 0; hasIndirectCalls(function); ++round) {
-    if (round > limits::indirectCallDepth)
+  // The offset of a virtual base is in a vtable too, and needs no call to be read.
+  bool mayReadVtables = any_of(function.getParent()->globals(), [](const GlobalVariable& global) {
+    return global.getName().starts_with("_ZTT");
+  });
+  for (unsigned round = 0; mayReadVtables || hasIndirectCalls(function); ++round) {
+    if (round > 2 * limits::indirectCallDepth)
       throw Refusal(Problem::Recursion, "a virtual function or function pointer");
     makeScalar(function);
     expandConstants(function);
     PointsTo pointsTo(function, regions, unit_);
-    if (!promoteIndirectCalls(function, pointsTo)) retireIndirectCalls(function, pointsTo);
+    mayReadVtables = foldVtablePointers(function, pointsTo);
+    if (!mayReadVtables && !promoteIndirectCalls(function, pointsTo))
+      retireIndirectCalls(function, pointsTo);
     inliner_.flattenAgain(function);
     after("resolve calls", function);
   }
@@ -126,6 +131,7 @@ void Pipeline::prepareVariant(LoweredVariant& variant, const Kernel& kernel) {
   after("lower failures", function);
   inliner_.flattenAgain(function);
   makeScalar(function);
+  lowerAtomics(function);
   lowerMathFunctions(function);
   checkCalls(function);
   makeLegal(function);

@@ -24,10 +24,16 @@ Offset stepOf(const GetElementPtrInst& step) {
   return offset;
 }
 
+bool isReceiver(const Value& pointer) {
+  const auto* call = dyn_cast<CallInst>(&pointer);
+  return call && calleeName(*call) == receiverFunction;
+}
+
 /// Where a value that is computed from `pointer` can go.
 Instruction* after(Value& pointer) {
-  return &**cast<Instruction>(pointer).getInsertionPointAfterDef(); // NOLINT(bugprone-unchecked-optional-access):
-                                                                    // no invoke is left
+  return &**cast<Instruction>(pointer)
+                .getInsertionPointAfterDef(); // NOLINT(bugprone-unchecked-optional-access):
+                                              // no invoke is left
 }
 
 /// A phi or select like `choice`, of what `operand` gives for each pointer. A phi is passed to
@@ -98,7 +104,8 @@ Offset PointerForms::buildOffset(Value& pointer, unsigned array) {
   const auto* global = dyn_cast<GlobalVariable>(&pointer);
   if (isa<AllocaInst>(pointer) || (global && global->hasInitializer()))
     return {static_cast<std::int64_t>(layout_.placeOf(pointer).second), {}};
-  if (global || isa<Argument, CallInst>(pointer)) return {};
+  if (global || isa<Argument>(pointer) || (isa<CallInst>(pointer) && !isReceiver(pointer)))
+    return {};
   if (const std::optional<HostValues::Pointer> host = hostPointer(pointer)) {
     const auto size =
         static_cast<std::int64_t>(pointsTo_.objects().regions()[host->region].slot.element->size);
@@ -187,7 +194,9 @@ Value* PointerForms::buildAddress(Value& pointer) {
   case Instruction::IntToPtr: return builder.CreateZExt(instruction->getOperand(0), word);
   case Instruction::Load:
     return pending_[&pointer] = builder.Insert(new FreezeInst(PoisonValue::get(word)));
-  case Instruction::Call: return layout_.addressOfArray(arraysOf(pointer)[0]);
+  case Instruction::Call:
+    return isReceiver(pointer) ? addressOf(*instruction->getOperand(0))
+                               : layout_.addressOfArray(arraysOf(pointer)[0]);
   default: throw unexpected(pointer);
   }
 }

@@ -22,6 +22,26 @@ std::vector<CallInst*> indirectCalls(Function& function) {
   return calls;
 }
 
+/// For a virtual call, marks `this` as an object whose vtable has the call's target.
+void narrowReceiver(CallInst& direct, Value& callee) {
+  auto* entry = dyn_cast<LoadInst>(&callee);
+  APInt offset(64, 0);
+  auto* vtable =
+      entry ? dyn_cast<LoadInst>(entry->getPointerOperand()->stripAndAccumulateConstantOffsets(
+                  direct.getDataLayout(), offset, true))
+            : nullptr;
+  if (!vtable) return;
+  Builder builder(&direct);
+  FunctionCallee marker = direct.getModule()->getOrInsertFunction(
+      receiverFunction, builder.getPtrTy(), builder.getPtrTy(), builder.getInt64Ty(),
+      builder.getPtrTy());
+  cast<Function>(marker.getCallee())->setDoesNotAccessMemory();
+  for (Use& argument : direct.args())
+    if (argument == vtable->getPointerOperand())
+      argument =
+          builder.CreateCall(marker, {argument, builder.getInt(offset), direct.getCalledOperand()});
+}
+
 void promote(CallInst& call, Function& target) {
   Instruction* direct = nullptr;
   Instruction* indirect = nullptr;
@@ -30,6 +50,7 @@ void promote(CallInst& call, Function& target) {
   auto* copy = cast<CallInst>(call.clone());
   copy->setCalledFunction(&target);
   copy->insertBefore(direct);
+  narrowReceiver(*copy, *call.getCalledOperand());
   if (!call.getType()->isVoidTy()) {
     PHINode* result = Builder(&call).CreatePHI(call.getType(), 2);
     call.replaceAllUsesWith(result);
@@ -49,6 +70,22 @@ std::string describeSource(const Object& object) {
 } // namespace
 
 bool hasIndirectCalls(Function& function) { return !indirectCalls(function).empty(); }
+
+bool foldVtablePointers(Function& function, PointsTo& pointsTo) {
+  std::vector<std::pair<LoadInst*, Value*>> folds;
+  for (LoadInst* load : instructionsOf<LoadInst>(function)) {
+    const Targets places = pointsTo.of(*load->getPointerOperand());
+    if (!load->getType()->isPointerTy() || places.size() != 1 ||
+        pointsTo[*places.begin()].kind != Object::Kind::Region)
+      continue;
+    Builder builder(load);
+    if (const auto vtable = pointsTo.vtableAt(*places.begin(), pointerSize))
+      folds.emplace_back(load, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(),
+                                                                  vtable->first, vtable->second));
+  }
+  for (const auto& [load, vtable] : folds) replaceInstruction(*load, vtable);
+  return !folds.empty();
+}
 
 bool promoteIndirectCalls(Function& function, PointsTo& pointsTo) {
   std::vector<std::pair<CallInst*, Function*>> promotions;

@@ -4,6 +4,10 @@
 
 namespace kiln::translator {
 
+/// Replaces each load that can only give one host object's known vtable by that constant. Returns
+/// whether there was one.
+bool foldVtablePointers(llvm::Function& function, PointsTo& pointsTo);
+
 /// Guards a direct call of each function that an indirect call may newly be seen to reach. The
 /// indirect call stays behind the guards, as inlining may reveal more targets. Returns whether it
 /// added a call.

@@ -18,7 +18,10 @@ void splitUnaligned(Function& function) {
     Builder builder(access.instruction);
     Type* whole = builder.getIntNTy(static_cast<unsigned>(8 * access.size()));
     Type* piece = builder.getIntNTy(8 * step);
-    Value* bits = access.stored ? builder.CreateBitOrPointerCast(access.stored, whole) : nullptr;
+    // The value may be a load that has been split since the list was made.
+    Value* bits = access.stored
+                      ? builder.CreateBitOrPointerCast(access.instruction->getOperand(0), whole)
+                      : nullptr;
     for (std::uint64_t offset = 0; offset < access.size(); offset += step) {
       Value* place =
           builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), access.pointer(), offset);

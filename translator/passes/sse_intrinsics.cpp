@@ -3,11 +3,19 @@
 #include "passes/lanes.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/InlineAsm.h>
 
 namespace kiln::translator {
 namespace {
 
 using namespace llvm;
+
+/// Gives `right` if either is a NaN.
+Value* extreme(Builder& builder, bool isMinimum, Value* left, Value* right) {
+  return builder.CreateSelect(isMinimum ? builder.CreateFCmpOLT(left, right)
+                                        : builder.CreateFCmpOGT(left, right),
+                              left, right);
+}
 
 /// Intrinsics are named `llvm.x86.SET.OPERATION.FORM`, as in `llvm.x86.sse.max.ps`.
 class Expander {
@@ -45,12 +53,8 @@ private:
         operation_.starts_with("pack"))
       return acrossOperands(index);
     Value* left = operands_[0][index];
-    if (operation_ == "min" || operation_ == "max") {
-      Value* right = operands_[1][index];
-      return builder_.CreateSelect(operation_ == "min" ? builder_.CreateFCmpOLT(left, right)
-                                                       : builder_.CreateFCmpOGT(left, right),
-                                   left, right);
-    }
+    if (operation_ == "min" || operation_ == "max")
+      return extreme(builder_, operation_ == "min", left, operands_[1][index]);
     if (operation_ == "rcp") return builder_.CreateFDiv(ConstantFP::get(element_, 1), left);
     if (operation_ == "rsqrt") return callOpenCl(builder_, "rsqrt", element_, left);
     if (operation_ == "round") return round(operands_[operands_.size() - 2][index]);
@@ -199,6 +203,23 @@ Value* expandSseIntrinsic(IntrinsicInst& call) {
   if (!name.consume_front("llvm.x86.") || name.starts_with("avx512")) return nullptr;
   if (name.starts_with("sse41.dp")) name = "sse41.dp.";
   return Expander(call, name).expand();
+}
+
+Value* expandSseAssembly(CallInst& call) {
+  const auto* assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
+  if (!assembly || !call.getType()->isFPOrFPVectorTy() || call.arg_size() != 2) return nullptr;
+  auto [mnemonic, registers] = StringRef(assembly->getAsmString()).split(' ');
+  const bool hasThreeOperands = mnemonic.consume_front("v");
+  const StringRef constraints = assembly->getConstraintString();
+  const bool isKnown = hasThreeOperands
+                           ? registers == "$1, $2, $0" && constraints.starts_with("=x,x,x,")
+                           : registers == "$1, $0" && constraints.starts_with("=x,x,0,");
+  const bool isMinimum = mnemonic.consume_front("min");
+  if (!isKnown || (!isMinimum && !mnemonic.consume_front("max")) ||
+      mnemonic != (call.getType()->getScalarType()->isFloatTy() ? "ps" : "pd"))
+    return nullptr;
+  Builder builder(&call);
+  return extreme(builder, isMinimum, call.getArgOperand(1), call.getArgOperand(0));
 }
 
 } // namespace kiln::translator

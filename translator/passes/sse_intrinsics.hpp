@@ -8,4 +8,7 @@ namespace kiln::translator {
 /// approximate reciprocals are computed more precisely than the host does.
 llvm::Value* expandSseIntrinsic(llvm::IntrinsicInst& call);
 
+/// The same for an `asm` statement that is one SSE minimum or maximum, as Eigen has.
+llvm::Value* expandSseAssembly(llvm::CallInst& call);
+
 } // namespace kiln::translator

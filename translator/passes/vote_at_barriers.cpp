@@ -33,7 +33,9 @@ void voteAtBarriers(Function& function, ReturnInst& stop) {
   Function* barrier = barriers[0]->getCalledFunction();
   LLVMContext& context = function.getContext();
 
-  Builder builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  BasicBlock& entry = function.getEntryBlock();
+  BasicBlock* start = entry.splitBasicBlock(entry.getFirstNonPHIOrDbgOrAlloca());
+  Builder builder(entry.getTerminator());
   Value* flag = builder.CreateCall(
       function.getParent()->getOrInsertFunction(groupFlagFunction, builder.getPtrTy()));
   const auto setFlag = [&](unsigned value) {
@@ -45,23 +47,34 @@ void voteAtBarriers(Function& function, ReturnInst& stop) {
   builder.SetInsertPoint(&stop);
   setFlag(1);
 
+  // The result is one loop with one entry, one exit and one way back, from its barriers. PoCL
+  // crashes on more entries, and takes each way back for a barrier of its own.
   const std::vector<ReturnInst*> returns = instructionsOf<ReturnInst>(function);
-  BasicBlock* vote = BasicBlock::Create(context, "vote", &function);
   BasicBlock* dispatch = BasicBlock::Create(context, "", &function);
+  BasicBlock* vote = BasicBlock::Create(context, "", &function);
   BasicBlock* exit = BasicBlock::Create(context, "", &function);
   ReturnInst::Create(context, exit);
+  entry.getTerminator()->setSuccessor(0, dispatch);
+
   builder.SetInsertPoint(vote);
-  PHINode* resume = builder.CreatePHI(builder.getInt32Ty(), 0, "$resume.");
+  PHINode* reached = builder.CreatePHI(builder.getInt32Ty(), 0, "$reached.");
   builder.CreateCall(barrier, builder.getInt32(localFence | globalFence));
   Value* anyFailed = builder.CreateLoad(builder.getInt32Ty(), flag, "$any_failed.");
   builder.CreateCall(barrier, builder.getInt32(localFence));
-  builder.CreateCondBr(builder.CreateIsNull(anyFailed), dispatch, exit);
-  SwitchInst* onward = SwitchInst::Create(resume, exit, barriers.size(), dispatch);
+  builder.CreateCondBr(
+      builder.CreateAnd(builder.CreateIsNull(anyFailed), builder.CreateIsNotNull(reached)),
+      dispatch, exit);
+
+  builder.SetInsertPoint(dispatch);
+  PHINode* resume = builder.CreatePHI(builder.getInt32Ty(), 2, "$resume.");
+  resume->addIncoming(builder.getInt32(0), &entry);
+  resume->addIncoming(reached, vote);
+  SwitchInst* onward = builder.CreateSwitch(resume, start, barriers.size());
 
   const auto divert = [&](BasicBlock& block, ConstantInt* number) {
     block.getTerminator()->eraseFromParent();
     BranchInst::Create(vote, &block);
-    resume->addIncoming(number, &block);
+    reached->addIncoming(number, &block);
   };
   for (ReturnInst* end : returns) divert(*end->getParent(), builder.getInt32(0));
   for (CallInst* call : reverse(barriers)) {
