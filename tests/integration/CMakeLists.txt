@@ -1,0 +1,27 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+set(prefix "${CMAKE_CURRENT_BINARY_DIR}/prefix")
+add_test(NAME integration.install COMMAND ${CMAKE_COMMAND}
+  "-DBUILD_DIR=${PROJECT_BINARY_DIR}" "-DPREFIX=${prefix}" -P "${CMAKE_CURRENT_SOURCE_DIR}/install.cmake")
+set_tests_properties(integration.install PROPERTIES LABELS integration FIXTURES_SETUP installed_kiln)
+
+# Runs <name>_test.py against the installed Kiln, with each host compiler given.
+function(kiln_integration_test name)
+  foreach(compiler IN LISTS ARGN)
+    set(environment
+      "CXX=${compiler}"
+      "KILN_TEST_PREFIX=${prefix}"
+      "KILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+    add_test(NAME integration.${name}.${compiler}
+      COMMAND Python3::Interpreter -B -m unittest --verbose ${name}_test
+      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+    set_tests_properties(integration.${name}.${compiler} PROPERTIES
+      ENVIRONMENT "${environment}" FIXTURES_REQUIRED installed_kiln LABELS integration TIMEOUT 900)
+  endforeach()
+endfunction()
+
+kiln_integration_test(package g++ clang++-19)
+kiln_integration_test(launcher g++ clang++-19)
+kiln_integration_test(deployment g++)
+kiln_integration_test(subdirectory g++)
+kiln_integration_test(translate g++)
