@@ -1,0 +1,85 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing this moves to the repository's root.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+# One folder for samples, tests, benchmarks and linters, so that the translator is built once.
+build_dir=${KILN_BUILD_DIR:-build-dev}
+
+runtime_packages=(g++ cmake ninja-build ccache ocl-icd-opencl-dev libboost-context-dev)
+# shellcheck disable=SC2034 # used by the scripts that source this
+{
+  sample_packages=("${runtime_packages[@]}"
+    clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev libstb-dev)
+  runtime_test_packages=("${runtime_packages[@]}" pocl-opencl-icd libgtest-dev libgmock-dev)
+  benchmark_packages=("${sample_packages[@]}" libbenchmark-dev opencl-clhpp-headers)
+  test_packages=("${runtime_test_packages[@]}" "${benchmark_packages[@]}"
+    oclgrind csmith libcsmith-dev libglm-dev libeigen3-dev librandom123-dev libomp-19-dev
+    make pkg-config python3)
+}
+
+say() {
+  printf '==> %s\n' "$*"
+}
+
+die() {
+  printf '%s: %s\n' "${0##*/}" "$*" >&2
+  exit 1
+}
+
+# install_packages NAME...: installs those that are missing, and says so.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "This is not Debian, so nothing is installed. Debian's names for what is needed: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package in $(printf '%s\n' "$@" | sort -u); do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) != installed* ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null ||
+      die "there is no sudo; as root, run: apt-get update && apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "Installing missing packages: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# configure DIR CMAKE_OPTION...
+configure() {
+  local dir=$1
+  shift
+  say "Configuring $dir"
+  cmake -S . -B "$dir" -G Ninja --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "$@"
+}
+
+configure_everything() {
+  configure "$build_dir" -DKILN_BUILD_SAMPLES=ON -DKILN_BUILD_TESTS=ON -DKILN_BUILD_BENCHMARKS=ON "$@"
+}
+
+# build DIR TARGET...
+build() {
+  local dir=$1
+  shift
+  say "Building $*"
+  cmake --build "$dir" --parallel "$(nproc)" --target "$@"
+}
+
+run_ctest() {
+  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error
+}
+
+# Needs kiln-info built.
+install_pocl_unless_opencl_works() {
+  if ! KILN_DEVICE=opencl "$build_dir/runtime/kiln-info" &>/dev/null; then
+    say "No OpenCL device was found, so kernels will run on the CPU through PoCL"
+    install_packages pocl-opencl-icd
+  fi
+}
