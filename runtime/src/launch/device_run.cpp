@@ -56,7 +56,11 @@ DeviceRun::DeviceRun(Context& context, const Job& job, const Layout& layout, Res
 
 void DeviceRun::execute() {
   const Variant& variant = *layout_.variant;
-  built_ = &builtKernel(context_, *job_.translation(), variant, chooseConstantSpace(), profile_);
+  const Triple group = job_.givenGroup();
+  const BuildChoice choice{
+      &variant, chooseConstantSpace(),
+      groupToBuildFor(context_.device(), std::size_t(group[0] * group[1] * group[2]))};
+  built_ = &builtKernel(context_, *job_.translation(), choice, profile_);
   const Grid grid =
       planGrid(context_.device(), job_, built_->maxGroupSize, layout_.largestLocalCount);
   checkCapacity();

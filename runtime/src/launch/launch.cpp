@@ -169,10 +169,10 @@ std::size_t prepare(const Kernel& kernel, const KernelDescriptor* descriptor,
   for (auto next = choice.fallbacks.begin(); device->isOpenCL(); device = *next++) {
     try {
       Profile unused;
+      auto& openCl = static_cast<ClDevice&>(*device);
       const BuiltKernel& built =
-          builtKernel(static_cast<ClDevice*>(device)->open(), *descriptor,
-                      preferredVariant(*descriptor), ConstantSpace::Constant, unused);
-      return built.maxGroupSize;
+          builtKernel(openCl.open(), *descriptor, {&preferredVariant(*descriptor)}, unused);
+      return std::max(built.maxGroupSize, groupToBuildFor(openCl, device->maxGroupSize));
     } catch (const DeviceError& error) {
       if (next == choice.fallbacks.end()) throw DeviceError(cannotRun(name, *device, error));
     }

@@ -134,8 +134,12 @@ ClDevice::ClDevice(cl_platform_id platform, cl_device_id id)
   // A device may have more than three dimensions.
   const auto sides = deviceValue<std::array<std::size_t, 16>>(id, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   std::copy_n(sides.begin(), maxGroupSides.size(), maxGroupSides.begin());
-  hasLongAtomics =
-      deviceText(id, CL_DEVICE_EXTENSIONS).find("cl_khr_int64_base_atomics") != std::string::npos;
+  const std::string extensions = deviceText(id, CL_DEVICE_EXTENSIONS);
+  const auto has = [&](const char* name) { return extensions.find(name) != std::string::npos; };
+  hasLongAtomics = has("cl_khr_int64_base_atomics");
+  if (has("cl_nv_device_attribute_query") && has("cl_nv_compiler_options")) {
+    registersPerGroup = deviceValue<cl_uint>(id, CL_DEVICE_REGISTERS_PER_BLOCK_NV);
+  }
   roundsDivisionCorrectly = (deviceValue<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
                              CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
 }

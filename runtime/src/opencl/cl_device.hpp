@@ -29,6 +29,8 @@ struct ClDevice : DeviceInfo {
   std::array<std::size_t, 3> maxGroupSides{};
   std::size_t constantMemorySize;
   std::size_t maxConstantArguments;
+  /// What one group's items have between them, on NVIDIA's GPUs; 0 elsewhere.
+  std::size_t registersPerGroup = 0;
   bool hasLongAtomics;
   bool roundsDivisionCorrectly;
   bool isOclgrind;

@@ -7,6 +7,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 namespace kiln::detail {
@@ -22,8 +23,7 @@ struct BuildError : DeviceError {
 struct Builds {
   struct Entry {
     const Context* context;
-    const Variant* variant;
-    ConstantSpace space;
+    BuildChoice choice;
     std::unique_ptr<BuiltKernel> built;
     std::string failure;
   };
@@ -41,7 +41,7 @@ Builds& buildsOf(const KernelDescriptor& descriptor) {
 }
 
 std::string buildOptions(const ClDevice& device, const KernelDescriptor& descriptor,
-                         ConstantSpace space) {
+                         const BuildChoice& choice) {
   std::string options = "-cl-std=CL1.2 -w";
   if (descriptor.fastMath) {
     options += " -cl-fast-relaxed-math";
@@ -49,7 +49,9 @@ std::string buildOptions(const ClDevice& device, const KernelDescriptor& descrip
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   }
   if (device.isOclgrind) options += " -cl-opt-disable";
-  if (space == ConstantSpace::Global) options += " -DKILN_CONSTANT=__global";
+  if (choice.space == ConstantSpace::Global) options += " -DKILN_CONSTANT=__global";
+  if (choice.groupSize != 0)
+    options += concat(" -cl-nv-maxrregcount=", device.registersPerGroup / choice.groupSize);
   return options;
 }
 
@@ -136,8 +138,9 @@ std::size_t groupLimitOfStack(std::uint64_t privateBytes) {
 }
 
 std::unique_ptr<BuiltKernel> build(const Context& context, const KernelDescriptor& descriptor,
-                                   const Variant& variant, ConstantSpace space) {
+                                   const BuildChoice& choice) {
   const ClDevice& device = context.device();
+  const Variant& variant = *choice.variant;
   if (descriptor.usesDouble && !device.hasDouble) {
     throw DeviceError("it uses double, which the device does not have");
   }
@@ -150,33 +153,39 @@ std::unique_ptr<BuiltKernel> build(const Context& context, const KernelDescripto
 
   auto built = std::make_unique<BuiltKernel>();
   built->program =
-      loadOrBuild(context, descriptor, variant.source, buildOptions(device, descriptor, space));
+      loadOrBuild(context, descriptor, variant.source, buildOptions(device, descriptor, choice));
   built->kernel.reset(KILN_CL_CREATE(clCreateKernel, built->program.get(), descriptor.entry));
   std::size_t kernelLimit = 0;
   KILN_CL(clGetKernelWorkGroupInfo, built->kernel.get(), device.id, CL_KERNEL_WORK_GROUP_SIZE,
           sizeof kernelLimit, &kernelLimit, nullptr);
-  built->maxGroupSize = std::min(kernelLimit, stackLimit);
+  built->maxGroupSize = std::min(std::max(kernelLimit, choice.groupSize), stackLimit);
   return built;
 }
 
 } // namespace
 
+std::size_t groupToBuildFor(const ClDevice& device, std::size_t items) {
+  constexpr std::size_t mostRegistersPerItem = 256;
+  if (device.registersPerGroup == 0 || items <= device.registersPerGroup / mostRegistersPerItem)
+    return 0;
+  return std::min(std::bit_ceil(items), device.maxGroupSize);
+}
+
 BuiltKernel& builtKernel(Context& context, const KernelDescriptor& descriptor,
-                         const Variant& variant, ConstantSpace space, Profile& profile) {
+                         const BuildChoice& choice, Profile& profile) {
   Builds& builds = buildsOf(descriptor);
   const std::lock_guard lock(builds.mutex);
   for (const Builds::Entry& entry : builds.entries) {
-    if (entry.context != &context || entry.variant != &variant || entry.space != space) continue;
+    if (entry.context != &context || entry.choice != choice) continue;
     if (!entry.built) throw DeviceError(entry.failure);
     return *entry.built;
   }
 
   const TimedSpan span(profile.compileTime, "build", descriptor.name, context.device().name);
   try {
-    builds.entries.push_back(
-        {&context, &variant, space, build(context, descriptor, variant, space), ""});
+    builds.entries.push_back({&context, choice, build(context, descriptor, choice), ""});
   } catch (const BuildError& error) {
-    builds.entries.push_back({&context, &variant, space, nullptr, error.what()});
+    builds.entries.push_back({&context, choice, nullptr, error.what()});
     throw;
   }
   return *builds.entries.back().built;

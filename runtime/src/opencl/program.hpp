@@ -14,6 +14,21 @@ namespace kiln::detail {
 /// Where a program's `Constant` views live.
 enum class ConstantSpace : std::uint8_t { Constant, Global };
 
+/// One way to build a kernel for a device.
+struct BuildChoice {
+  const Variant* variant;
+  ConstantSpace space = ConstantSpace::Constant;
+  /// From `groupToBuildFor`.
+  std::size_t groupSize = 0;
+
+  friend bool operator==(const BuildChoice&, const BuildChoice&) = default;
+};
+
+/// NVIDIA's driver promises a kernel only the group that would fit if it used every register. For a
+/// larger group it is built again, with few enough registers to fit. This gives the group size of
+/// the build that `items` need, or 0 for the ordinary one.
+std::size_t groupToBuildFor(const ClDevice& device, std::size_t items);
+
 struct BuiltKernel {
   ClProgram program;
   ClKernel kernel;
@@ -29,6 +44,6 @@ struct BuiltKernel {
 /// Builds a variant, or loads it from the disk cache, the first time that it is asked for. The
 /// result lasts as long as the process. Throws `DeviceError` if the device cannot run it.
 BuiltKernel& builtKernel(Context& context, const KernelDescriptor& descriptor,
-                         const Variant& variant, ConstantSpace space, Profile& profile);
+                         const BuildChoice& choice, Profile& profile);
 
 } // namespace kiln::detail

@@ -27,7 +27,9 @@ public:
   std::size_t find(const std::byte* host) {
     const std::uintptr_t address = addressOf(host);
     if (segments_.empty() || address < startOf(segments_.front())) return 0;
-    if (!isLastFrom(index_, address) && !isLastFrom(++index_, address)) {
+    if (isLastFrom(index_ + 1, address)) {
+      ++index_;
+    } else if (!isLastFrom(index_, address)) {
       index_ = std::size_t(std::ranges::upper_bound(segments_, address, {}, startOf) -
                            segments_.begin()) -
                1;

@@ -173,6 +173,45 @@ TEST_P(OpenClLaunches, AProgramsTableIsUploadedOnlyOnce) {
   EXPECT_THAT(out, ElementsAre(7, 8, 9, 0));
 }
 
+/// Keeps more values alive at once than a large group leaves registers for.
+struct HungryBody {
+  static constexpr int valueCount = 120;
+  WordSpan data;
+  int rounds = 2;
+
+  void runItem() const {
+    const WordSpan mine = data.subspan(std::size_t(getGlobalId()) * valueCount, valueCount);
+    for (int k = 0; k < rounds * valueCount; ++k)
+      mine[k % valueCount] *= mine[(k + 1) % valueCount] | 1;
+  }
+  static Description describe() {
+    return {.name = "Hungry",
+            .regions = {container<unsigned>("data", Source::PointerAndCount, 0, 0)},
+            .plain = {R"(
+              #define EACH _Pragma("unroll") for (int k = 0; k < 120; ++k)
+              kernel void entry(global uint* data, int rounds) {
+                uint mine[120];
+                EACH mine[k] = data[get_global_id(0) * 120 + k];
+                for (int round = 0; round < rounds; ++round) { EACH mine[k] *= mine[(k + 1) % 120] | 1; }
+                EACH data[get_global_id(0) * 120 + k] = mine[k];
+              })",
+                      {memoryOf(1), valueAt(16)},
+                      {unused, updates}},
+            .guardedDims = 0};
+  }
+};
+
+TEST_P(OpenClLaunches, AKernelThatWantsManyRegistersRunsInItsLargestGroup) {
+  Described<HungryBody> kernel({});
+  const int group = kernel.getMaxGroupSize();
+  Words actual = counting(std::size_t(group) * HungryBody::valueCount);
+  Words expected = actual;
+  Described<HungryBody>({expected}, Device::sequential()).execute(group);
+  kernel.data = actual;
+  kernel.execute(Range::create(group, group));
+  EXPECT_TRUE(actual == expected);
+}
+
 TEST_P(OpenClLaunches, CompileLeavesNothingToBuild) {
   struct Unbuilt : CountBody {};
   Described<Unbuilt> kernel({});

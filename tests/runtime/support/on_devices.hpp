@@ -37,6 +37,8 @@ inline std::string deviceLabel(const testing::TestParamInfo<Device>& info) {
 
 } // namespace kiln::test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
 #define KILN_DEVICE_SUITE(Suite, devices)                                                          \
   using Suite = ::kiln::test::DeviceTest;                                                          \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(devices), ::kiln::test::deviceLabel)
+// NOLINTEND(bugprone-macro-parentheses)
