@@ -129,10 +129,12 @@ void findCoverage(LoweredVariant& variant, const RegionTable& regions) {
         continue;
       std::optional<Polynomial> bytes = reader.read(*element->getOperand(1));
       const auto scale =
-          static_cast<std::int64_t>(layout.getTypeStoreSize(element->getSourceElementType()));
+          static_cast<std::int64_t>(layout.getTypeAllocSize(element->getSourceElementType()));
       if (bytes) bytes = multiply(*bytes, {{one, scale}});
       if (!bytes) continue;
-      const auto first = static_cast<std::uint64_t>((*bytes)[one]);
+      auto first = static_cast<std::uint64_t>((*bytes)[one]);
+      if (array.record)
+        first += layout.getStructLayout(array.record)->getElementOffset(fieldOfElement(*element));
       bytes->erase(one);
       for (std::uint64_t byte = 0;
            byte < layout.getTypeStoreSize(store->getValueOperand()->getType()); ++byte)

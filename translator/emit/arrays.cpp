@@ -55,7 +55,23 @@ std::string ArraySpelling::qualifiers() const {
   }
 }
 
-std::string ArraySpelling::elementName() const { return typeName(*element, isUnsigned); }
+std::string ArraySpelling::elementName() const {
+  return array->record ? recordName : typeName(*element, isUnsigned);
+}
+
+std::string ArraySpelling::recordDefinition() const {
+  std::string text = "typedef struct {\n";
+  for (const auto& [type, field, fieldName] :
+       zip(array->record->elements(), array->fields, fieldNames))
+    text += "  " +
+            (type->isArrayTy()
+                 ? "uchar " + fieldName + "[" + std::to_string(type->getArrayNumElements()) + "]"
+                 : typeName(*type, field.isUnsigned) + " " + fieldName) +
+            ";\n";
+  // Group memory is aligned to no more than this.
+  const std::uint64_t alignment = std::min<std::uint64_t>(array->alignment, 16);
+  return text + "} __attribute__((aligned(" + std::to_string(alignment) + "))) " + recordName + ";";
+}
 
 std::string ArraySpelling::definition() const {
   const std::uint64_t size = element->getPrimitiveSizeInBits() / 8;
@@ -79,10 +95,18 @@ std::vector<ArraySpelling> spellArrays(const LoweredVariant& variant, Namer& nam
   for (const Array& array : variant.arrays) {
     const auto& own = types[array.placeholder];
     const bool isTyped = own.size() == 1 && holdsOnlyFiniteValues(array, *own[0]);
-    spellings.push_back({&array, namer.unique(array.name),
-                         isTyped ? own[0] : Type::getInt8Ty(variant.function->getContext()),
-                         !isTyped || array.isUnsigned,
-                         !isTyped || (isShareable(array) && sharedTypes.size() > 1)});
+    ArraySpelling& spelling = spellings.emplace_back();
+    spelling.array = &array;
+    spelling.name = namer.unique(array.name);
+    spelling.element = isTyped ? own[0] : Type::getInt8Ty(variant.function->getContext());
+    spelling.isUnsigned = !isTyped || array.isUnsigned;
+    spelling.isPunned =
+        !array.record && (!isTyped || (isShareable(array) && sharedTypes.size() > 1));
+    if (!array.record) continue;
+    spelling.recordName = namer.unique(spelling.name + "_element");
+    Namer fieldNamer;
+    for (const Array::Field& field : array.fields)
+      spelling.fieldNames.push_back(fieldNamer.unique(field.name));
   }
   return spellings;
 }

@@ -15,9 +15,14 @@ struct ArraySpelling {
   /// Accesses must go through `may_alias` types: drivers assume that different types never overlap.
   bool isPunned = false;
 
+  /// For an array that has a record.
+  std::string recordName;
+  std::vector<std::string> fieldNames;
+
   /// Such as `__global const `, with a space at the end unless empty.
   [[nodiscard]] std::string qualifiers() const;
   [[nodiscard]] std::string elementName() const;
+  [[nodiscard]] std::string recordDefinition() const;
   /// The definition of an array that is the kernel's own.
   [[nodiscard]] std::string definition() const;
 };

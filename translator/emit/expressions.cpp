@@ -125,6 +125,7 @@ bool ExpressionWriter::isUnsigned(const Value& value) {
 
 bool ExpressionWriter::isElementUnsigned(const Value& pointer, const Type& type) const {
   const ArraySpelling& array = arrayOf(pointer);
+  if (array.array->record) return array.array->fields[fieldOfElement(pointer)].isUnsigned;
   return array.element == &type ? array.isUnsigned : array.array->isUnsigned;
 }
 
@@ -391,7 +392,7 @@ Expression ExpressionWriter::atomic(const Instruction& instruction) {
   const ArraySpelling& array = arrayOf(pointer);
 
   Expression place = unary("&", element(pointer, type, false));
-  if (array.isPunned || array.isUnsigned != sign)
+  if (array.isPunned || isElementUnsigned(pointer, type) != sign)
     place = unary("(" + array.qualifiers() + typeName(type, sign) + "*)", place);
   SmallVector<Expression> arguments{place};
   for (const Value* value : drop_begin(instruction.operand_values()))
@@ -415,6 +416,9 @@ Expression ExpressionWriter::index(const Value& pointer) {
 
 Expression ExpressionWriter::element(const Value& pointer, const Type& type, bool isVolatile) {
   const ArraySpelling& array = arrayOf(pointer);
+  if (array.array->record)
+    return {array.name + "[" + index(pointer).text + "]." +
+            array.fieldNames[fieldOfElement(pointer)]};
   std::string name = typeName(type, isElementUnsigned(pointer, type));
   const bool needsAlias = array.isPunned && !type.isIntegerTy(8);
   if (needsAlias) name = *punnedTypes_.insert(name).first + "_any";
@@ -423,6 +427,7 @@ Expression ExpressionWriter::element(const Value& pointer, const Type& type, boo
 
   const auto* step = dyn_cast<GetElementPtrInst>(&pointer);
   if (step && step->getSourceElementType() != &type) {
+    if (!step->getSourceElementType()->isIntegerTy(8)) throw unexpected(*step);
     const Expression bytes = array.element->isIntegerTy(8)
                                  ? Expression{array.name}
                                  : unary("(" + array.qualifiers() + "char*)", {array.name});

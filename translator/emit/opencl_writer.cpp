@@ -10,6 +10,10 @@ namespace {
 
 using namespace llvm;
 
+/// NVIDIA aligns group memory only as its parameter's element, and with 16 bytes it can merge
+/// loads.
+constexpr StringLiteral groupMemoryType = "uint4* ";
+
 /// Keeps a name that came from the user inside its `//` comment.
 std::string commentText(StringRef text) {
   std::string safe = text.str();
@@ -55,8 +59,10 @@ private:
       text += "#ifndef KILN_CONSTANT\n#define KILN_CONSTANT __constant\n#endif\n";
     for (const std::string& type : expressions_.punnedTypes())
       text += "typedef " + type + " __attribute__((may_alias)) " + type + "_any;\n";
-    for (const ArraySpelling& spelling : arrays_)
+    for (const ArraySpelling& spelling : arrays_) {
+      if (spelling.array->record) text += "\n" + spelling.recordDefinition() + "\n";
       if (spelling.array->space == Space::Table) text += "\n" + spelling.definition() + "\n";
+    }
     return text;
   }
 
@@ -66,7 +72,7 @@ private:
     });
     if (parameter.argument.kind == detail::ArgumentKind::GroupMemory) {
       groupMemory_ = names_.emplace_back(namer_.unique(parameter.name));
-      return "__local long* " + groupMemory_; // Drivers align it as its element type.
+      return "__local " + groupMemoryType.str() + groupMemory_;
     }
     if (spelling == arrays_.end()) {
       names_.push_back(parameter.placeholder ? expressions_.nameOf(*parameter.placeholder)
@@ -75,16 +81,16 @@ private:
              names_.back();
     }
     const Array& array = *spelling->array;
-    const bool isBytes = array.start || (array.space == Space::Local && spelling->isPunned);
+    const bool isBytes = array.start || array.space == Space::Local;
     names_.push_back(isBytes ? namer_.unique(spelling->name + "_buffer") : spelling->name);
     if (isBytes) {
       buffers_[&array] = names_.back();
-      return spelling->qualifiers() + (array.space == Space::Local ? "long* " : "char* ") +
-             names_.back();
+      return spelling->qualifiers() +
+             (array.space == Space::Local ? groupMemoryType.str() : "char* ") + names_.back();
     }
     // A compiler may keep a `restrict` value in a register across a barrier.
-    const bool isRestricted = variant_.mode == Mode::Plain && array.space != Space::Local &&
-                              !(array.isWritten && variant_.synchronises);
+    const bool isRestricted =
+        variant_.mode == Mode::Plain && !(array.isWritten && variant_.synchronises);
     return spelling->qualifiers() + spelling->elementName() +
            (isRestricted ? "* restrict " : "* ") + spelling->name;
   }

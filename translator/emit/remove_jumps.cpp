@@ -130,13 +130,17 @@ private:
     const bool hasOneWayBack = gotos_[end] == 1;
     rewrite(body, {body.back().label, context.next, body.back().label});
 
-    if (body[0].kind == Kind::If && body[0].otherwise.empty() && body[0].body.size() == 1 &&
-        body[0].body[0].kind == Kind::Break) {
+    // If nothing else can leave the loop for what follows it, a return can wait until then.
+    const bool startsWithExit =
+        body[0].kind == Kind::If && body[0].otherwise.empty() && body[0].body.size() == 1;
+    const bool returnsAfter =
+        startsWithExit && body[0].body[0].kind == Kind::Return && !jumpsBy(Kind::Break, body);
+    if (returnsAfter || (startsWithExit && body[0].body[0].kind == Kind::Break)) {
       loop.condition = body[0].condition.negated();
       body.erase(body.begin());
     }
     if (hasOneWayBack && gotos_[end] == 0 && body.size() > 1 &&
-        isCounterCopy(body[body.size() - 2], loop) && !continues(body)) {
+        isCounterCopy(body[body.size() - 2], loop) && !jumpsBy(Kind::Continue, body)) {
       loop.step.push_back(std::move(body[body.size() - 2]));
       body.erase(body.end() - 2);
     }
@@ -146,6 +150,7 @@ private:
       out.pop_back();
     }
     out.push_back(std::move(loop));
+    if (returnsAfter) out.emplace_back(Kind::Return);
   }
 
   /// A loop's head cannot see the variables of its body.
@@ -166,11 +171,12 @@ private:
     return isTested;
   }
 
-  static bool continues(const Statements& list) {
-    return any_of(list, [](const Statement& statement) {
-      return statement.kind == Kind::Continue ||
+  /// Outside any inner loop.
+  static bool jumpsBy(Kind jump, const Statements& list) {
+    return any_of(list, [&](const Statement& statement) {
+      return statement.kind == jump ||
              (statement.kind != Kind::Loop &&
-              (continues(statement.body) || continues(statement.otherwise)));
+              (jumpsBy(jump, statement.body) || jumpsBy(jump, statement.otherwise)));
     });
   }
 

@@ -19,10 +19,18 @@ bool isRepeated(const Instruction& instruction) {
          (isa<SExtInst, ZExtInst>(instruction) && sourceName(instruction).empty());
 }
 
+/// In the second operand of `&&`, arithmetic would cost a branch that the IR does not have.
+bool isComparedLazily(const Instruction& instruction) {
+  const User* comparison = instruction.user_back();
+  return isa<FCmpInst>(comparison) && isa<BinaryOperator, CallInst>(instruction) &&
+         comparison->hasOneUse() && comparison->use_begin()->getOperandNo() > 0 &&
+         comparison->user_back()->getType()->isIntegerTy(1);
+}
+
 bool mayNest(const Instruction& instruction) {
   return instruction.hasOneUse() && sourceName(instruction).empty() &&
          !isa<PHINode, FreezeInst>(instruction) && !instruction.mayHaveSideEffects() &&
-         !isPlaceholder(instruction);
+         !isPlaceholder(instruction) && !isComparedLazily(instruction);
 }
 
 /// The instruction at which a use is evaluated: for a phi, the end of the edge's block.

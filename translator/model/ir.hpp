@@ -64,6 +64,14 @@ inline const llvm::Value& arrayOfElement(const llvm::Value& pointer) {
   return element ? *element->getPointerOperand() : pointer;
 }
 
+/// For an array that has a record, the field that a pointer selects.
+inline unsigned fieldOfElement(const llvm::Value& pointer) {
+  const auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(&pointer);
+  return element ? static_cast<unsigned>(
+                       llvm::cast<llvm::ConstantInt>(element->getOperand(2))->getZExtValue())
+                 : 0;
+}
+
 /// A load, store or atomic operation.
 struct Access {
   llvm::Instruction* instruction;

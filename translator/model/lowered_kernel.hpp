@@ -2,7 +2,7 @@
 //
 // A lowered function has scalars of type i1, i8, i16, i32, i64, float and double; calls only of
 // OpenCL built-ins; and no pointer but an array's placeholder or one `getelementptr` on it, whose
-// element type is that of the access, or i8.
+// element type is that of the access, i8, or the array's record.
 #pragma once
 
 #include "model/shape.hpp"
@@ -59,6 +59,15 @@ struct Array {
   std::uint64_t alignment = 1;
   std::string bytes; ///< A table's contents.
   bool isWritten = false;
+
+  struct Field {
+    std::string name;
+    bool isUnsigned;
+  };
+  /// If not null, the type of its elements, of which each access takes one field.
+  llvm::StructType* record = nullptr;
+  std::vector<Field> fields;
+
   /// The parameter that holds the array's address, if it may start inside its buffer.
   std::optional<std::size_t> start;
 };

@@ -54,6 +54,13 @@ struct Shape {
     std::uint64_t size = 0;
     std::uint64_t elementSize = 0; ///< Zero unless the member is an array.
     bool isUnsigned = false;       ///< Of the scalar, or of an array's scalars.
+
+    /// For an array, with the index of the element that holds this byte of the shape.
+    [[nodiscard]] std::string nameAt(std::uint64_t position) const {
+      return elementSize == 0
+                 ? name
+                 : name + "[" + std::to_string((position - offset) / elementSize) + "]";
+    }
   };
 
   std::uint64_t size = 0;

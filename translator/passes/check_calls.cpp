@@ -89,6 +89,9 @@ void checkCalls(Function& function) {
     fault->where = instruction.getDebugLoc().get();
     faults.push_back(std::move(*fault));
   }
+  // Code that throws is cut only if nothing can catch, so what else it does is no separate error.
+  const auto isCatch = [](const Fault& fault) { return fault.problem == Problem::Catch; };
+  if (any_of(faults, isCatch)) std::erase_if(faults, std::not_fn(isCatch));
   if (!faults.empty()) throw Refusal(std::move(faults));
 }
 

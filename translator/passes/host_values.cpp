@@ -101,11 +101,8 @@ Value* HostValues::valueAt(Builder& builder, const Access& load, const Target& t
   const auto offset = static_cast<std::uint64_t>(target.offset);
   const Shape::Member* member = regions_[region].slot.element->memberAt(offset);
   const bool isSize = regions_.sizeFieldAt(region, target, load.size()) != nullptr;
-  std::string name = regions_.memberName(region, member ? member->name : "");
-  if (isSize)
-    name += "_size";
-  else if (member && member->elementSize != 0)
-    name += "_" + std::to_string((offset - member->offset) / member->elementSize);
+  const std::string name =
+      regions_.memberName(region, member ? member->nameAt(offset) : "") + (isSize ? "_size" : "");
   return scalarParameter(variant_, {ArgumentKind::Value, region, offset, 0},
                          load.type->isPointerTy() ? builder.getInt64Ty() : load.type, name,
                          isSize || (member && member->isUnsigned));

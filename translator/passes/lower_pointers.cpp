@@ -1,7 +1,7 @@
 #include "passes/lower_pointers.hpp"
 
 #include "model/refusal.hpp"
-#include "passes/pointer_forms.hpp"
+#include "passes/record_layout.hpp"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -34,6 +34,7 @@ public:
       else if (Value* value = lowerUse(*instruction))
         results_.emplace_back(instruction, value);
     }
+    if (variant_.mode == Mode::Plain) chooseRecords(accesses);
     // From the end, as an access with several cases splits its block and moves what follows.
     for (const auto& [access, cases] : reverse(accesses))
       results_.emplace_back(access.instruction, lowerAccess(access, cases));
@@ -42,6 +43,26 @@ public:
   }
 
 private:
+  /// Only where nothing overlaps, as a field cannot be accessed as another type.
+  void chooseRecords(ArrayRef<std::pair<Access, SmallVector<Case>>> accesses) {
+    std::deque<Offset> offsets;
+    std::map<unsigned, std::vector<ArrayUse>> uses;
+    for (const auto& [access, cases] : accesses)
+      for (const Case& option : cases) {
+        if (option.known || variant_.arrays[option.array].region < 0) continue;
+        const bool isSimple = forms_.arraysOf(*access.pointer()).size() == 1 &&
+                              !access.type->isPointerTy() && !access.instruction->isVolatile();
+        uses[option.array].push_back(
+            {isSimple ? &offsets.emplace_back(forms_.offsetOf(*access.pointer(), option.array))
+                      : nullptr,
+             access.type});
+      }
+    for (const auto& [index, ofArray] : uses) {
+      Array& array = variant_.arrays[index];
+      chooseRecord(array, *pointsTo_.objects().regions()[array.region].slot.element, ofArray);
+    }
+  }
+
   void replaceOriginals(const std::vector<Instruction*>& original) {
     SetVector<Instruction*> dead;
     for (const auto& [old, value] : results_) {
@@ -185,6 +206,7 @@ private:
                                        {{builder.CreateSub(forms_.addressOf(*access.pointer()),
                                                            layout_.addressOfArray(array)),
                                          1}}};
+    if (variant_.arrays[array].record) return recordMember(builder, variant_.arrays[array], offset);
     const auto size = static_cast<std::int64_t>(access.size());
     const bool isTyped = offset.divisor() % size == 0;
     return builder.CreateGEP(isTyped ? type : builder.getInt8Ty(), layout_.placeholderOf(array),

@@ -10,6 +10,8 @@ using namespace llvm;
 using detail::ArgumentKind;
 
 constexpr unsigned dimCount = 3;
+/// Still fits in 32 bits when it is rounded up to whole groups.
+constexpr std::int64_t largestNarrowSize = 0xFFFF0000;
 
 std::string withAxis(const std::string& name, unsigned dim) {
   return name + "_" + static_cast<char>('x' + dim);
@@ -20,9 +22,9 @@ Value* openClQuery(Builder& builder, StringRef query, unsigned dim) {
                     Sign::UnsignedResult);
 }
 
-Value* globalSize(Builder& builder, LoweredVariant& variant, unsigned dim) {
-  return scalarParameter(variant, {ArgumentKind::GlobalSize, dim, 0, 0}, builder.getInt64Ty(),
-                         withAxis("size", dim), true);
+Value* globalSize(Builder& builder, LoweredVariant& variant, unsigned dim, bool isNarrow) {
+  return scalarParameter(variant, {ArgumentKind::GlobalSize, dim, 0, 0},
+                         builder.getIntNTy(isNarrow ? 32 : 64), withAxis("size", dim), true);
 }
 
 class Query {
@@ -57,7 +59,9 @@ private:
     const std::int64_t largest = limit(2);
     if (name_ == "global_size") {
       limits.largestSize = std::min(limits.largestSize, largest);
-      return globalSize(builder_, variant_, dim);
+      const bool isNarrow = isInt<32>(largest);
+      return builder_.CreateSExt(globalSize(builder_, variant_, dim, isNarrow),
+                                 builder_.getInt64Ty());
     }
     if (name_ != "global_id") {
       kernel_.usesGroups = true;
@@ -106,7 +110,7 @@ void lowerWorkItems(LoweredVariant& variant, LoweredKernel& kernel) {
   }
 }
 
-void guardRange(LoweredVariant& variant, unsigned dims) {
+void guardRange(LoweredVariant& variant, LoweredKernel& kernel) {
   Function& function = *variant.function;
   BasicBlock& entry = function.getEntryBlock();
   BasicBlock* body = entry.splitBasicBlock(find_if_not(entry, isPlaceholder));
@@ -115,9 +119,14 @@ void guardRange(LoweredVariant& variant, unsigned dims) {
 
   Builder builder(entry.getTerminator());
   Value* isSurplus = nullptr;
-  for (unsigned dim = 0; dim < dims; ++dim) {
-    Value* id = openClQuery(builder, "global_id", dim);
-    Value* isPast = builder.CreateICmpUGE(id, globalSize(builder, variant, dim));
+  for (unsigned dim = 0; dim < kernel.guardedDims; ++dim) {
+    // A 64-bit test makes NVIDIA's compiler keep all of the index arithmetic in 64 bits.
+    detail::IdLimits& limits = kernel.limits[dim];
+    const bool isNarrow = isInt<32>(limits.largestId);
+    if (isNarrow) limits.largestSize = std::min(limits.largestSize, largestNarrowSize);
+    Value* size = globalSize(builder, variant, dim, isNarrow);
+    Value* isPast = builder.CreateICmpUGE(
+        builder.CreateTrunc(openClQuery(builder, "global_id", dim), size->getType()), size);
     isSurplus = isSurplus ? builder.CreateOr(isSurplus, isPast) : isPast;
   }
   builder.CreateCondBr(isSurplus, surplus, body)

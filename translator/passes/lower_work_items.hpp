@@ -9,6 +9,6 @@ namespace kiln::translator {
 void lowerWorkItems(LoweredVariant& variant, LoweredKernel& kernel);
 
 /// Makes the surplus items of a range that was rounded up to whole groups return at once.
-void guardRange(LoweredVariant& variant, unsigned dims);
+void guardRange(LoweredVariant& variant, LoweredKernel& kernel);
 
 } // namespace kiln::translator

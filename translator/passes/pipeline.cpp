@@ -18,6 +18,7 @@
 #include "passes/lower_work_items.hpp"
 #include "passes/math_functions.hpp"
 #include "passes/resolve_calls.hpp"
+#include "passes/retype_elements.hpp"
 #include "passes/settle_interface.hpp"
 #include "passes/split_aggregates.hpp"
 #include "passes/split_chosen_loads.hpp"
@@ -149,7 +150,11 @@ void Pipeline::finishVariant(LoweredVariant& variant, LoweredKernel& kernel, Reg
     return array.space == Space::Local && array.placeholder;
   });
   kernel.guardedDims = kernel.usesGroups ? 0 : std::max(kernel.guardedDims, 1U);
-  if (!kernel.usesGroups) guardRange(variant, kernel.guardedDims);
+  if (!kernel.usesGroups)
+    guardRange(variant, kernel);
+  else
+    simplifier_.makeReducible(function);
+  retypeElements(function);
   isolatePhiCopies(function);
   settleInterface(variant, regions);
   after("finish", function);

@@ -2,7 +2,11 @@
 
 #include "passes/tidy.hpp"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Scalar/ADCE.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
@@ -12,6 +16,8 @@
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Utils/FixIrreducible.h>
+#include <llvm/Transforms/Utils/LowerSwitch.h>
 
 namespace kiln::translator {
 
@@ -73,6 +79,13 @@ void Simplifier::scalarize(Function& function) {
   ScalarizerPass scalarizer;
   scalarizer.setScalarizeLoadStore(true);
   managers_->run(function, scalarizer, InstSimplifyPass(), ADCEPass());
+}
+
+void Simplifier::makeReducible(Function& function) {
+  ReversePostOrderTraversal<const Function*> order(&function);
+  const DominatorTree dominators(function);
+  if (containsIrreducibleCFG<const BasicBlock*>(order, LoopInfo(dominators)))
+    managers_->run(function, LowerSwitchPass(), FixIrreduciblePass());
 }
 
 void Simplifier::unroll(Function& function) {

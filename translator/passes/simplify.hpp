@@ -20,6 +20,9 @@ public:
   /// Removes redundant and dead code, and makes no new types.
   void clean(llvm::Function& function);
   void scalarize(llvm::Function& function);
+  /// Gives each loop one entry. PoCL crashes on a kernel that has both barriers and a loop with
+  /// two.
+  void makeReducible(llvm::Function& function);
   /// Unrolls the loops whose metadata asks for it.
   void unroll(llvm::Function& function);
 
