@@ -1,0 +1,54 @@
+find_package(GTest REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_program(KILN_OCLGRIND oclgrind REQUIRED)
+
+# Where compilers may differ: these are built by a second host compiler too.
+set(binding_sources on_device.cpp closures_test.cpp data_test.cpp failures_test.cpp groups_test.cpp
+  kernels_test.cpp language_test.cpp)
+set(other_sources eigen_test.cpp glm_test.cpp index_checks_test.cpp integers_test.cpp math_test.cpp
+  random123_test.cpp standard_library_test.cpp stb_perlin_test.cpp)
+
+add_executable(conformance ${binding_sources} ${other_sources})
+kiln_own_target(conformance)
+kiln_add_kernels(conformance)
+target_link_libraries(conformance PRIVATE Eigen3::Eigen GTest::gmock GTest::gtest_main)
+# The host's code is only the expected answer, and builds several times faster this way.
+target_compile_options(conformance PRIVATE -O0)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  find_program(KILN_SECOND_COMPILER clang++-19 REQUIRED)
+else()
+  find_program(KILN_SECOND_COMPILER g++ REQUIRED)
+endif()
+set(second_objects)
+foreach(source IN LISTS binding_sources)
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${source}.second.o)
+  add_custom_command(OUTPUT ${object}
+    COMMAND Kiln::launch ${KILN_SECOND_COMPILER} -std=c++20 -fPIE -Wall -Wextra
+            $<$<BOOL:${KILN_WERROR}>:-Werror> -I${PROJECT_SOURCE_DIR}/runtime/include
+            -MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
+    DEPENDS ${source} kiln-launch
+    DEPFILE ${object}.d
+    COMMAND_EXPAND_LISTS VERBATIM)
+  list(APPEND second_objects ${object})
+endforeach()
+add_executable(conformance_second_compiler ${second_objects})
+set_target_properties(conformance_second_compiler PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(conformance_second_compiler PRIVATE Kiln::kiln GTest::gmock GTest::gtest_main)
+
+# A suite at a time, so that they run side by side. Oclgrind only prints what it finds.
+function(add_conformance_test name)
+  add_test(NAME conformance.${name} COMMAND ${ARGN})
+  set_tests_properties(conformance.${name} PROPERTIES FAIL_REGULAR_EXPRESSION
+    "Running 0 tests|Invalid (read|write)|data race|divergence|OCLGRIND FATAL|Unaligned")
+endfunction()
+
+foreach(suite IN ITEMS Closures Data Failures Groups Kernels Language Integers Math StandardLibrary
+                       EigenLibrary Glm Random123 StbPerlin)
+  add_conformance_test(${suite} conformance --gtest_filter=${suite}.*)
+endforeach()
+add_conformance_test(SecondCompiler conformance_second_compiler)
+add_conformance_test(IndexChecks ${CMAKE_COMMAND} -E env KILN_CHECK=1 $<TARGET_FILE:conformance>
+  --gtest_filter=IndexChecks.*:Groups.*:Data.*)
+add_conformance_test(Oclgrind ${CMAKE_COMMAND} -E env KILN_DEVICE=opencl ${KILN_OCLGRIND} --data-races
+  $<TARGET_FILE:conformance>)

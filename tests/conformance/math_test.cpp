@@ -1,0 +1,210 @@
+// Every <cmath> and <complex> function against the host's, on asymmetric and special inputs.
+#include "on_device.hpp"
+
+#include <array>
+#include <complex>
+#include <limits>
+
+namespace {
+
+CONFORMANCE_SUITE(Math);
+
+template <class Real>
+struct Result {
+  int line;
+  Real value;
+  int ulps; ///< OpenCL's bound, and one more for the host's own error.
+};
+
+template <class Real>
+Result<Real> within(int ulps, Real value, int line = __builtin_LINE()) {
+  return {line, value, ulps == 0 ? 0 : ulps + 1};
+}
+
+template <class Real>
+auto realFunctions(Real x, Real y) {
+  const auto exact = [](auto value, int line = __builtin_LINE()) {
+    return within(0, static_cast<Real>(value), line);
+  };
+  const bool isSmall = std::abs(x) < 1e6;
+  const int power = std::abs(y) < 1e3 ? static_cast<int>(y) : 3;
+  int exponent = 0, quotient = 0;
+  Real whole = 0, sine = 0, cosine = 0;
+  const Real fraction = std::frexp(x, &exponent), part = std::modf(x, &whole),
+             left = std::remquo(x, y, &quotient);
+  if constexpr (sizeof(Real) == 4)
+    sincosf(x, &sine, &cosine);
+  else
+    sincos(x, &sine, &cosine);
+  return std::array{
+      exact(x + y),
+      exact(x - y),
+      exact(x * y),
+      exact(x / y),
+      exact(-x),
+      exact(std::sqrt(x)),
+      exact(std::fma(x, y, Real{0.3F})),
+      exact(std::fabs(x)),
+      exact(std::ceil(x)),
+      exact(std::floor(x)),
+      exact(std::trunc(x)),
+      exact(std::round(x)),
+      exact(std::rint(x)),
+      exact(std::nearbyint(x)),
+      exact(isSmall ? std::lround(x) * 7 + std::llround(x) : 0),
+      exact(isSmall ? std::lrint(x) * 7 + std::llrint(x) : 0),
+      exact(std::copysign(x, y)),
+      exact(std::fdim(x, y)),
+      exact(std::fmax(x, y) + 0),
+      exact(std::fmin(x, y) + 0),
+      exact(std::fmod(x, y)),
+      exact(std::remainder(x, y)),
+      exact(left),
+      exact(std::isfinite(left) ? quotient % 8 : 0),
+      exact(std::nextafter(x, y)),
+      exact(std::ldexp(x, power)),
+      exact(std::scalbn(x, power)),
+      exact(std::scalbln(x, power)),
+      exact(fraction),
+      exact(std::isfinite(x) ? exponent : 0),
+      exact(part),
+      exact(whole),
+      exact(std::logb(x)),
+      exact(std::ilogb(x)),
+      exact(std::fpclassify(x)),
+      exact(std::isnan(x) + 2 * std::isinf(x) + 4 * std::isfinite(x) + 8 * std::isnormal(x) +
+            16 * std::signbit(x)),
+      exact(std::isgreater(x, y) + 2 * std::isgreaterequal(x, y) + 4 * std::isless(x, y) +
+            8 * std::islessequal(x, y)),
+      exact(std::nan("")),
+      within(4, sine),
+      within(4, cosine),
+      within(4, std::sin(x)),
+      within(4, std::cos(x)),
+      within(5, std::tan(x)),
+      within(4, std::asin(x)),
+      within(4, std::acos(x)),
+      within(5, std::atan(x)),
+      within(6, std::atan2(x, y)),
+      within(5, std::sinh(x)),
+      within(5, std::cosh(x)),
+      within(6, std::tanh(x)),
+      within(5, std::asinh(x)),
+      within(5, std::acosh(x)),
+      within(6, std::atanh(x)),
+      within(3, std::exp(x)),
+      within(3, std::exp2(x)),
+      within(3, std::expm1(x)),
+      within(3, std::log(x)),
+      within(3, std::log2(x)),
+      within(4, std::log10(x)),
+      within(2, std::log1p(x)),
+      within(16, std::pow(x, y)),
+      within(5, std::cbrt(x)),
+      within(4, std::hypot(x, y)),
+      within(16, std::erf(x)),
+      within(20, std::erfc(x)),
+      within(24, std::tgamma(x)),
+      within(64, std::lgamma(x)),
+      within(2, kiln::rsqrt(x)),
+  };
+}
+
+template <class Real>
+bool matches(const Result<Real>& got, const Result<Real>& expected) {
+  if (std::isnan(expected.value)) return std::isnan(got.value);
+  if (got.value == expected.value) return std::signbit(got.value) == std::signbit(expected.value);
+  const Real size = std::abs(expected.value);
+  return std::abs(got.value - expected.value) <=
+         static_cast<Real>(expected.ulps) * (size - std::nextafter(size, Real{0}));
+}
+
+TEST_P(Math, RealFunctionsAreWithinTheirBounds) {
+  const auto check = []<class Real>(Real) {
+    using Limits = std::numeric_limits<Real>;
+    const std::vector<Real> inputs{0,
+                                   -Real{0},
+                                   0.3F,
+                                   -0.75F,
+                                   1,
+                                   2.5F,
+                                   -3.5F,
+                                   7.125F,
+                                   19,
+                                   1e-5F,
+                                   Limits::infinity(),
+                                   -Limits::infinity(),
+                                   Limits::quiet_NaN()};
+    const std::size_t count = inputs.size();
+    std::vector<decltype(realFunctions<Real>(0, 0))> results(count * count);
+    launch(kiln::Range::create2D(count, count), [&](std::size_t x, std::size_t y) {
+      results[y * count + x] = realFunctions(inputs[x], inputs[y]);
+    });
+    for (std::size_t index = 0; index < results.size(); ++index) {
+      const Real x = inputs[index % count], y = inputs[index / count];
+      const auto expected = realFunctions(x, y);
+      for (std::size_t function = 0; function < expected.size(); ++function)
+        if (!matches(results[index][function], expected[function]))
+          ADD_FAILURE_AT(__FILE__, expected[function].line)
+              << sizeof(Real) << " bytes, at " << x << ", " << y << ": "
+              << results[index][function].value << ", not " << expected[function].value;
+    }
+  };
+  check(0.F), check(0.0);
+}
+
+TEST_P(Math, SubnormalsAreKept) {
+  const std::vector<float> tiny{1e-40F, -3e-44F, std::numeric_limits<float>::min()};
+  agree(3, [&](int i) {
+    int exponent = 0;
+    const float fraction = std::frexp(tiny[i], &exponent);
+    return std::tuple(tiny[i] / 2, fraction, exponent, std::fpclassify(tiny[i]));
+  });
+}
+
+template <class Real>
+auto complexFunctions(std::complex<Real> z, std::complex<Real> w) {
+  return std::array<std::complex<Real>, 22>{z * w,         z / w,
+                                            std::abs(z),   std::arg(z),
+                                            std::sqrt(z),  std::exp(z),
+                                            std::log(z),   std::pow(z, w),
+                                            std::sin(z),   std::cos(z),
+                                            std::tan(z),   std::sinh(z),
+                                            std::cosh(z),  std::tanh(z),
+                                            std::asin(z),  std::acos(z),
+                                            std::atan(z),  std::asinh(z),
+                                            std::acosh(z), std::atanh(z),
+                                            std::proj(z),  std::polar(std::norm(z), w.real())};
+}
+
+TEST_P(Math, ComplexFunctions) {
+  const auto check = []<class Real>(Real) {
+    using Complex = std::complex<Real>;
+    const std::vector<Complex> inputs{{0.3F, 0.4F}, {-2, 0.5F},     {1.5F, -3}, {-0.7F, -0.7F},
+                                      {-4, 0},      {1e-4F, 2e-4F}, {0, 2.5F}};
+    std::vector<std::array<Complex, 22>> results(inputs.size());
+    launch(inputs.size(), [&](std::size_t i) {
+      results[i] = complexFunctions(inputs[i], inputs[(i + 1) % inputs.size()]);
+    });
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const auto expected = complexFunctions(inputs[i], inputs[(i + 1) % inputs.size()]);
+      for (std::size_t function = 0; function < expected.size(); ++function)
+        EXPECT_LE(std::abs(results[i][function] - expected[function]),
+                  64 * std::numeric_limits<Real>::epsilon() * std::abs(expected[function]))
+            << "function " << function << " at " << inputs[i];
+    }
+  };
+  check(0.F), check(0.0);
+}
+
+TEST_P(Math, ComplexArithmeticRecoversInfinities) {
+  const double infinity = std::numeric_limits<double>::infinity();
+  const std::vector<std::complex<double>> inputs{
+      {infinity, infinity}, {0, 0}, {1, 0}, {1e300, 1e300}};
+  agree(16, [&](int i) {
+    const std::complex<double> z = inputs[i % 4], w = inputs[i / 4];
+    return std::array{std::isinf(std::abs(z * w)), std::isinf(std::abs(z / w)), z / w == 0.0};
+  });
+}
+
+} // namespace

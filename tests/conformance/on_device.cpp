@@ -1,0 +1,24 @@
+#include "on_device.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <stdexcept>
+
+std::vector<kiln::Device> devicesUnderTest() {
+  const char* selector = std::getenv("KILN_DEVICE");
+  if (selector != nullptr && *selector != '\0') return {kiln::Device::find(selector)};
+  std::vector<kiln::Device> devices = kiln::Device::all();
+  // Passing on the host alone would say nothing about the translator.
+  if (std::ranges::none_of(devices, &kiln::Device::isOpenCL))
+    throw std::runtime_error("there is no OpenCL device; install PoCL, or set KILN_DEVICE=threads");
+  return devices;
+}
+
+std::string nameOfDevice(const testing::TestParamInfo<kiln::Device>& device) {
+  switch (device.param.getKind()) {
+  case kiln::DeviceKind::ThreadPool: return "threads";
+  case kiln::DeviceKind::Sequential: return "sequential";
+  case kiln::DeviceKind::Gpu: return "gpu" + std::to_string(device.index);
+  default: return "opencl" + std::to_string(device.index);
+  }
+}

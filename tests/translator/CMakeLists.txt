@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+
+foreach(name IN ITEMS binding calls data limits)
+  add_test(NAME translator.diagnostics.${name}
+    COMMAND kiln-translate ${CMAKE_CURRENT_SOURCE_DIR}/diagnostics/${name}.cpp --
+            -Xclang -verify -Xclang -verify-ignore-unexpected=note)
+endforeach()
+add_test(NAME translator.diagnostics.call_chain
+  COMMAND kiln-translate ${CMAKE_CURRENT_SOURCE_DIR}/diagnostics/call_chain.cpp -- -Xclang -verify)
+
+add_test(NAME translator.snapshot
+  COMMAND ${CMAKE_COMMAND} -DTRANSLATE=$<TARGET_FILE:kiln-translate>
+          -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/snapshots/kernels.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/snapshot.cmake)
+
+add_executable(catalogue_test catalogue_test.cpp ${PROJECT_SOURCE_DIR}/translator/model/diagnostics.cpp)
+kiln_own_target(catalogue_test)
+target_include_directories(catalogue_test PRIVATE ${PROJECT_SOURCE_DIR}/translator)
+target_compile_definitions(catalogue_test PRIVATE KILN_PROJECT_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(catalogue_test PRIVATE GTest::gmock GTest::gtest_main)
+add_test(NAME translator.catalogue COMMAND catalogue_test)
+
+add_test(NAME translator.csmith
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/csmith.py 1 8 --batch 8 --build ${PROJECT_BINARY_DIR})

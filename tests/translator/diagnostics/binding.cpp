@@ -1,0 +1,33 @@
+// Kernels whose host objects could not be matched to them for certain.
+#include <kiln/kiln.hpp>
+
+#include <vector>
+
+template <class T>
+struct Functor { // expected-error {{an unnamed enum, which is part of this kernel's type [kiln-unportable-name]}}
+  void operator()(int /*unused*/) const {}
+};
+
+void hasUnportableNames() {
+  enum { Unnamed } value = Unnamed;
+  kiln::parallelFor(4, Functor<decltype(value)>());
+  [] {
+    struct Inner { // expected-error {{a class that is declared inside a lambda}}
+      void operator()(int /*unused*/) const {}
+    };
+    kiln::parallelFor(4, Inner());
+  }();
+}
+
+inline auto numbered(std::vector<int>& out) { // expected-error {{[kiln-shared-closure]}}
+  static int calls = 0;
+  const int number = ++calls;
+  return [&, number](int i) { out[i] = number; };
+}
+
+void plainFunction(int /*unused*/) {}
+
+void launches(std::vector<int>& out) {
+  kiln::parallelFor(4, numbered(out));
+  kiln::parallelFor(4, &plainFunction); // expected-error {{[kiln-host-call]}}
+}

@@ -1,0 +1,68 @@
+// Data that no device can reach, or change.
+#include <kiln/kiln.hpp>
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+struct Image {
+  float* pixels;
+};
+
+void followsHostPointers(std::vector<float>& out, float* raw, Image image, const std::unique_ptr<float[]>& owned, // NOLINT(*-c-arrays)
+                         float& first, std::vector<float>::iterator at, std::optional<std::vector<float>> maybe) {
+  kiln::parallelFor(4, [&](int i) {
+    out[i] = raw[i];            // expected-error {{'raw' is a host pointer of unknown extent [kiln-host-pointer]}}
+    image.pixels[i] = 1;        // expected-error {{'image.pixels' is a host pointer}}
+    out[i] += owned[i];         // expected-error {{'owned' is a host pointer}}
+    out[i] += (&first)[i];      // expected-error {{the address of 'first', used as an array, is a host pointer}}
+    out[i] += (*maybe)[i];      // expected-error {{'maybe' is a host pointer}}
+    out[at - out.begin()] += 1; // expected-error {{'at' is a host pointer}}
+  });
+}
+
+int counter = 0;
+static int writtenStatic = 0;
+thread_local int perThread = 0;
+int readSetting();
+static void increment(int& value) { ++value; }
+
+void usesGlobals(std::vector<int>& out) {
+  int* const alias = &writtenStatic;
+  increment(*alias);
+  static const int setting = readSetting();
+  kiln::parallelFor(4, [&](int i) {
+    out[i] = counter;        // expected-error {{'counter' [kiln-mutable-global]}}
+    out[i] += writtenStatic; // expected-error {{'writtenStatic' [kiln-mutable-global]}}
+    out[i] += perThread;     // expected-error {{'perThread' [kiln-mutable-global]}}
+    out[i] += setting;       // expected-error {{[kiln-run-time-static]}}
+  });
+}
+
+void changesTheHost(std::vector<int>& out, std::vector<int*>& pointers, std::span<int> view, std::vector<bool>& flags) {
+  kiln::parallelFor(4, [&](int i) {
+    pointers[i] = &out[i]; // expected-error {{in 'pointers', which outlives the work-item [kiln-stored-pointer]}}
+    flags[i] = true;       // expected-error {{write to the std::vector<bool> 'flags' [kiln-container-change]}}
+  });
+  kiln::parallelFor(1, [&] {
+    out.clear(); // expected-error {{resize or reassign 'out' [kiln-container-change]}}
+    view = {};   // expected-error {{resize or reassign 'view' [kiln-container-change]}}
+  });
+}
+
+struct Tree {
+  int value;
+  std::vector<Tree> children;
+};
+
+void nestsTooFreely(std::vector<int>& out, const std::vector<kiln::Buffer<int>>& buffers, const Tree& root) {
+  kiln::parallelFor(4, [&](int i) {
+    out[i] = buffers[i][0]; // expected-error {{[kiln-nested-device-array]}}
+  });
+  kiln::parallelFor(4, [&](int i) {
+    const Tree* node = &root;
+    while (node->value < i) node = &node->children[0]; // expected-error {{[kiln-recursive-data]}}
+    out[i] = 1;
+  });
+}

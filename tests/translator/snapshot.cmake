@@ -1,0 +1,10 @@
+# Compares the OpenCL C of SOURCE with the .cl file beside it. KILN_UPDATE_SNAPSHOTS=1 rewrites that.
+execute_process(COMMAND ${TRANSLATE} ${SOURCE} -- OUTPUT_VARIABLE actual COMMAND_ERROR_IS_FATAL ANY)
+cmake_path(REPLACE_EXTENSION SOURCE .cl OUTPUT_VARIABLE snapshot)
+if("$ENV{KILN_UPDATE_SNAPSHOTS}")
+  file(WRITE ${snapshot} "${actual}")
+endif()
+file(READ ${snapshot} expected)
+if(NOT actual STREQUAL expected)
+  message(FATAL_ERROR "The output differs from ${snapshot}. It is now:\n${actual}")
+endif()
