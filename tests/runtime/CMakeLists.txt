@@ -25,11 +25,13 @@ endfunction()
 kiln_runtime_test_program(runtime_unit_tests
   unit/cpu_count_test.cpp
   unit/disk_cache_test.cpp
+  unit/grid_test.cpp
   unit/interval_set_test.cpp
   unit/layout_test.cpp
   unit/printf_records_test.cpp
   unit/text_test.cpp)
 target_link_libraries(runtime_unit_tests PRIVATE kiln_objects)
+target_link_options(runtime_unit_tests PRIVATE LINKER:--wrap=pwrite)
 kiln_runtime_test(unit runtime_unit_tests)
 
 add_library(runtime_buffer_model OBJECT support/buffer_model.cpp)

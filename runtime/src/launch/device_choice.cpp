@@ -2,6 +2,7 @@
 
 #include "cpu/host_devices.hpp"
 #include "opencl/cl_device.hpp"
+#include "support/process.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"
 
@@ -115,8 +116,8 @@ DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, c
       throw DeviceError(concat("kernel '", name, "' was not translated, so it cannot run on ",
                                named->name, "; build it with kiln_add_kernels or kiln-launch"));
     }
-    // An exception would end the program, since it could only come from a static destructor.
-    if (own == nullptr && named->isOpenCL() && static_cast<ClDevice*>(named)->hasShutDown()) {
+    // The driver may be gone, and an exception from a static destructor would end the program.
+    if (own == nullptr && named->isOpenCL() && isExiting()) {
       return {named, allDevices().last(2).first(1)};
     }
     return {named};

@@ -229,7 +229,8 @@ void DeviceRun::setArguments(cl_kernel kernel) const {
       break;
     case ArgumentKind::GroupMemory: set(localBytes(layout_.groupMemorySize), nullptr); break;
     case ArgumentKind::Report: setMemory(report_ ? report_->handle() : nullptr); break;
-    case ArgumentKind::Pass: break;
+    case ArgumentKind::GlobalOffset:
+    case ArgumentKind::Pass: break; // Set for each slice of each pass.
     default: set(arguments[index].size, layout_.scalars.data() + source.scalarOffset);
     }
   }
@@ -237,15 +238,24 @@ void DeviceRun::setArguments(cl_kernel kernel) const {
 
 void DeviceRun::enqueuePass(cl_kernel kernel, const Grid& grid, int pass) {
   const std::span<const Argument> arguments = layout_.variant->arguments;
-  const std::int64_t wide = pass;
-  for (cl_uint index = 0; index < arguments.size(); ++index) {
-    if (arguments[index].kind != ArgumentKind::Pass) continue;
-    KILN_CL(clSetKernelArg, kernel, index, arguments[index].size, &wide);
+  for (std::size_t number = 0; number < grid.sliceCount(); ++number) {
+    const Slice slice = grid.slice(number);
+    for (cl_uint index = 0; index < arguments.size(); ++index) {
+      const Argument& argument = arguments[index];
+      std::int64_t value = pass;
+      if (argument.kind == ArgumentKind::GlobalOffset) {
+        value =
+            job_.range().getOffset(int(argument.index)) + std::int64_t(slice.start[argument.index]);
+      } else if (argument.kind != ArgumentKind::Pass) {
+        continue;
+      }
+      KILN_CL(clSetKernelArg, kernel, index, argument.size, &value);
+    }
+    transfers_.noteQueued();
+    KILN_CL(clEnqueueNDRangeKernel, context_.queue(), kernel, cl_uint(job_.range().getDims()),
+            nullptr, slice.global.data(), slice.local.data(), 0, nullptr, nullptr);
+    hasStarted_ = true;
   }
-  transfers_.noteQueued();
-  KILN_CL(clEnqueueNDRangeKernel, context_.queue(), kernel, grid.dims, nullptr, grid.global.data(),
-          grid.local.data(), 0, nullptr, nullptr);
-  hasStarted_ = true;
   job_.startPass(pass);
 }
 

@@ -126,7 +126,7 @@ ClDevice::ClDevice(cl_platform_id platform, cl_device_id id)
   maxAllocationSize = deviceValue<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   computeUnits = static_cast<int>(deviceValue<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS));
   hasDouble = deviceValue<cl_device_fp_config>(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
-  outlivesExit_ = platformText(platform, CL_PLATFORM_NAME) == "NVIDIA CUDA";
+  launchesWithoutCompiling_ = platformText(platform, CL_PLATFORM_NAME) == "NVIDIA CUDA";
   isOclgrind = name.starts_with("Oclgrind");
   sharesHostMemory = settings().zeroCopy && !isOclgrind &&
                      deviceValue<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
@@ -144,10 +144,13 @@ ClDevice::ClDevice(cl_platform_id platform, cl_device_id id)
                              CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
 }
 
-bool ClDevice::hasShutDown() const noexcept { return isExiting() && !outlivesExit_; }
+void requireDriverCompiler() {
+  if (isExiting())
+    throw DeviceError("the process is exiting, and the driver's compiler has shut down");
+}
 
 Context& ClDevice::open() {
-  if (hasShutDown()) throw DeviceError("the process is exiting, and the driver has shut down");
+  if (!launchesWithoutCompiling_) requireDriverCompiler();
   if (Context* context = openedContext()) return *context;
   cl(); // In a forked child this throws, before a lock that may have been inherited held.
   const std::lock_guard lock(opening_);

@@ -20,10 +20,6 @@ struct ClDevice : DeviceInfo {
   /// Null if there is no context yet, or this process cannot use it.
   [[nodiscard]] Context* openedContext() const noexcept;
 
-  /// A driver that is loaded after a static object was made has run its own static destructors by
-  /// the time that object's runs. Most, PoCL among them, then crash if they have to compile.
-  [[nodiscard]] bool hasShutDown() const noexcept;
-
   cl_platform_id platform;
   cl_device_id id;
   std::array<std::size_t, 3> maxGroupSides{};
@@ -36,10 +32,15 @@ struct ClDevice : DeviceInfo {
   bool isOclgrind;
 
 private:
-  bool outlivesExit_;
+  /// Whether the driver is known to need no compiler for a kernel that it has built.
+  bool launchesWithoutCompiling_;
   std::mutex opening_;
   std::atomic<Context*> context_{nullptr};
 };
+
+/// A driver that is loaded after a static object was made has run its own static destructors by the
+/// time that object's runs, and crashes if it then has to compile. This throws `DeviceError` first.
+void requireDriverCompiler();
 
 struct ClDiscovery {
   std::vector<std::unique_ptr<ClDevice>> devices; ///< Best first.

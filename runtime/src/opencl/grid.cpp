@@ -15,7 +15,7 @@ constexpr std::size_t warpSize = 32;
 /// A smaller `Local` is taken for a few shared values, and not for a slot for each item.
 constexpr std::size_t smallestPerItemLocal = 16;
 
-using Sides = std::array<std::size_t, 3>;
+constexpr std::size_t longestSlice = std::size_t{1} << 30;
 
 std::size_t largestDivisor(std::size_t size, std::size_t limit) {
   std::size_t divisor = std::min(size, limit);
@@ -52,35 +52,66 @@ Sides pickGroup(const ClDevice& device, const Job& job, const Sides& size, std::
 
 } // namespace
 
+Grid::Grid(const Sides& size, const Sides& local, std::size_t sliceLimit)
+    : size_(size), local_(local), counts_{1, 1, 1} {
+  for (std::size_t dim = 0; dim < 3; ++dim) {
+    if (size[dim] <= sliceLimit) continue;
+    step_[dim] = sliceLimit / local[dim] * local[dim];
+    const std::size_t leftOver = size[dim] % local[dim];
+    counts_[dim] = (size[dim] - leftOver + step_[dim] - 1) / step_[dim] + (leftOver != 0 ? 1 : 0);
+  }
+}
+
+Slice Grid::slice(std::size_t index) const noexcept {
+  Slice part{{}, size_, local_};
+  for (std::size_t dim = 0; dim < 3; ++dim) {
+    if (step_[dim] == 0) {
+      part.global[dim] = roundUp(size_[dim], local_[dim]);
+      continue;
+    }
+    // The kernel's guard knows only the whole range, so what does not fill a group goes by itself.
+    const std::size_t inGroups = size_[dim] - size_[dim] % local_[dim];
+    part.start[dim] = std::min(index % counts_[dim] * step_[dim], inGroups);
+    part.global[dim] = std::min(step_[dim], inGroups - part.start[dim]);
+    if (part.start[dim] == inGroups) part.local[dim] = part.global[dim] = size_[dim] - inGroups;
+    index /= counts_[dim];
+  }
+  return part;
+}
+
 Grid planGrid(const ClDevice& device, const Job& job, std::size_t limit,
               std::size_t largestLocalCount) {
   const auto toSides = [](const Triple& values) {
     return Sides{std::size_t(values[0]), std::size_t(values[1]), std::size_t(values[2])};
   };
-  Grid grid{cl_uint(job.range().getDims()), toSides(job.size()), toSides(job.givenGroup())};
+  const Sides size = toSides(job.size());
+  Sides local = toSides(job.givenGroup());
+  const bool usesGroups = job.translation()->usesGroups;
 
-  if (grid.local[0] == 0) {
+  if (local[0] == 0) {
     std::size_t budget = std::min(limit, usualGroupSize);
-    if (!job.translation()->usesGroups) {
+    if (!usesGroups) {
       budget = spreadOverUnits(device, std::size_t(job.range().getItemCount()), budget);
     } else if (largestLocalCount >= smallestPerItemLocal) {
       budget = std::min(budget, largestLocalCount);
     }
-    grid.local = pickGroup(device, job, grid.global, budget);
+    local = pickGroup(device, job, size, budget);
   }
 
-  const Triple group{std::int64_t(grid.local[0]), std::int64_t(grid.local[1]),
-                     std::int64_t(grid.local[2])};
+  const Triple group{std::int64_t(local[0]), std::int64_t(local[1]), std::int64_t(local[2])};
   job.checkGroup(group, limit, device.name);
   for (std::size_t dim = 0; dim < 3; ++dim) {
-    if (grid.local[dim] > device.maxGroupSides[dim]) {
+    if (local[dim] > device.maxGroupSides[dim]) {
       throw RangeError(concat("kernel '", job.name(), "': a group of ", job.format(group),
                               " is too large for ", device.name, ", which allows at most ",
                               device.maxGroupSides[dim], " items in dimension ", dim));
     }
-    grid.global[dim] = roundUp(grid.global[dim], grid.local[dim]);
+    if (usesGroups && (dim == 0 ? size[0] / local[0] : size[dim]) > INT32_MAX) {
+      throw DeviceError(
+          concat("the range is too long in dimension ", dim, " for a kernel that uses groups"));
+    }
   }
-  return grid;
+  return {size, local, usesGroups ? SIZE_MAX : longestSlice};
 }
 
 } // namespace kiln::detail

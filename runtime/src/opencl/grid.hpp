@@ -8,10 +8,31 @@
 
 namespace kiln::detail {
 
-struct Grid {
-  cl_uint dims;
-  std::array<std::size_t, 3> global; ///< The range's size, rounded up where the kernel guards it.
-  std::array<std::size_t, 3> local;
+using Sides = std::array<std::size_t, 3>;
+
+/// The part of a range that one call to the driver launches.
+struct Slice {
+  Sides start;  ///< Added to the range's offset.
+  Sides global; ///< Rounded up to whole groups where the kernel guards the edge.
+  Sides local;
+};
+
+/// A range and its group. Drivers keep some sizes in 32 bits, and go wrong silently beyond, so a
+/// very long range is cut into slices.
+class Grid {
+public:
+  Grid(const Sides& size, const Sides& local, std::size_t sliceLimit);
+
+  [[nodiscard]] std::size_t sliceCount() const noexcept {
+    return counts_[0] * counts_[1] * counts_[2];
+  }
+  [[nodiscard]] Slice slice(std::size_t index) const noexcept;
+
+private:
+  Sides size_;
+  Sides local_;
+  Sides step_{};
+  Sides counts_{};
 };
 
 /// Takes the range's own group, or picks one. `limit` is the built kernel's largest group, and

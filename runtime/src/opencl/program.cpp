@@ -2,6 +2,7 @@
 
 #include "opencl/disk_cache.hpp"
 #include "support/log.hpp"
+#include "support/process.hpp"
 #include "support/trace.hpp"
 
 #include <pthread.h>
@@ -181,6 +182,7 @@ BuiltKernel& builtKernel(Context& context, const KernelDescriptor& descriptor,
     return *entry.built;
   }
 
+  requireDriverCompiler();
   const TimedSpan span(profile.compileTime, "build", descriptor.name, context.device().name);
   try {
     builds.entries.push_back({&context, choice, build(context, descriptor, choice), ""});
@@ -188,6 +190,7 @@ BuiltKernel& builtKernel(Context& context, const KernelDescriptor& descriptor,
     builds.entries.push_back({&context, choice, nullptr, error.what()});
     throw;
   }
+  watchForExit(); // The compiler may have been loaded only now.
   return *builds.entries.back().built;
 }
 

@@ -214,5 +214,21 @@ TEST_P(Data, TheLargestGroupOfASmallKernelIsAtLeastTheUsual1024) {
   EXPECT_EQ(sums.back(), 3071);
 }
 
+KILN_DEVICE_SUITE(LongRanges, openClDevices());
+
+TEST_P(LongRanges, AreSlicedWithoutLosingOrRepeatingAnItem) {
+  const std::int64_t size =
+      (std::int64_t{1} << (device().getKind() == DeviceKind::Gpu ? 33 : 30)) + 1003;
+  const std::int64_t offset = 77;
+  std::vector<int> visits(3000);
+  parallelFor(Range(size).withOffset(offset), [&](std::int64_t i) {
+    // The last 2000 items, and any beyond them.
+    const std::int64_t place = i - offset - getGlobalSize<std::int64_t>() + 2000;
+    if (place >= 0) ++visits[place];
+  });
+  EXPECT_THAT(std::span(visits).first(2000), Each(1));
+  EXPECT_THAT(std::span(visits).last(1000), Each(0));
+}
+
 } // namespace
 } // namespace kiln::test

@@ -2,7 +2,23 @@
 
 #include "support/helpers.hpp"
 
+#include <cerrno>
 #include <thread>
+
+namespace {
+/// The linker sends `pwrite` here, and no file can then grow past this.
+off_t diskSpace = INT32_MAX;
+} // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
+extern "C" ssize_t __real_pwrite(int file, const void* bytes, size_t size, off_t offset);
+extern "C" ssize_t __wrap_pwrite(int file, const void* bytes, size_t size, off_t offset) {
+  if (offset < diskSpace)
+    return __real_pwrite(file, bytes, std::min<size_t>(size, diskSpace - offset), offset);
+  errno = ENOSPC;
+  return -1;
+}
+// NOLINTEND(bugprone-reserved-identifier)
 
 namespace kiln::detail {
 namespace {
@@ -66,6 +82,17 @@ TEST(DiskCache, IsHarmlessWhereItCannotBeCreated) {
   cache.store("key", "value");
   EXPECT_FALSE(cache.isWritable());
   EXPECT_EQ(cache.load("key"), std::nullopt);
+}
+
+TEST(DiskCache, AFullDiskLeavesTheOldEntryAndNoLitter) {
+  const TemporaryDirectory directory;
+  const DiskCache cache(directory.path(), 1000);
+  cache.store("key", "old");
+  diskSpace = 20;
+  cache.store("key", "new");
+  diskSpace = INT32_MAX;
+  EXPECT_EQ(cache.load("key"), "old");
+  EXPECT_EQ(directory.files().size(), 1U);
 }
 
 TEST(DiskCache, AReaderAlwaysFindsAWholeEntryWhileOthersReplaceIt) {
