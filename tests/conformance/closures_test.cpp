@@ -218,6 +218,24 @@ TEST_P(Closures, InheritedRunCallsEachClassesOverride) {
   }
 }
 
+template <class Derived>
+struct Recurring : kiln::Kernel {
+  std::vector<int> out = std::vector<int>(4);
+  void run() override { out[getGlobalId()] = static_cast<Derived*>(this)->step; }
+  void addStep() { Helpers::launch(4, [this](int i) { out[i] += static_cast<Derived*>(this)->step; }); }
+};
+
+struct Stepper : Recurring<Stepper> {
+  int step = 21;
+};
+
+TEST_P(Closures, RecurringBaseReachesItsDerivedClass) {
+  Stepper stepper;
+  execute(stepper, 4);
+  stepper.addStep();
+  EXPECT_EQ(stepper.out, std::vector(4, 42));
+}
+
 TEST_P(Closures, UnnamedAndLocalClasses) {
   std::vector<int> out(4);
   struct : kiln::Kernel {

@@ -206,7 +206,7 @@ TEST_P(Data, BuffersAreCapturedAndPassedByValue) {
   EXPECT_EQ(next[2], 9);
 }
 
-const std::vector<int> builtAtRunTime{4, 5, 6}; // NOLINT(cert-err58-cpp)
+const std::vector<int> builtAtRunTime{4, 5, 6}; 
 const double pi = std::acos(-1.0);
 int neverWritten[] = {10, 20, 30}; // NOLINT(*-avoid-c-arrays)
 std::array<float, 3> neverWrittenEither{0.5F, 1.5F, 2.5F};
@@ -224,7 +224,20 @@ constexpr auto largeTable = [] {
   return table;
 }();
 
+class Filter {
+public:
+  static double weight(int i) {
+    static const double root = std::sqrt(2.0);
+    return taps[i] * root;
+  }
+
+private:
+  static const std::vector<int> taps;
+};
+const std::vector<int> Filter::taps{1, 2, 3};
+
 TEST_P(Data, ConstantGlobals) {
+  agree(3, [](int i) { return Filter::weight(i); });
   static const std::array<short, 3> inFunction{-1, -2, -3};
   agree(
       3,

@@ -41,6 +41,11 @@ const char* kiln_lib_strchr(const char* text, int wanted) {
   }
 }
 
+char* kiln_lib_strcpy(char* target, const char* text) {
+  __builtin_memcpy(target, text, kiln_lib_strlen(text) + 1);
+  return target;
+}
+
 // Character classes are those of the "C" locale.
 int kiln_lib_isdigit(int code) { return code >= '0' && code <= '9'; }
 int kiln_lib_islower(int code) { return code >= 'a' && code <= 'z'; }

@@ -77,12 +77,21 @@ private:
     return name;
   }
 
+  /// An explicit instantiation may name a private member, and hands its address to a friend.
+  std::string addressOf(const std::string& global) {
+    const std::string name = newName();
+    definitions_ += "constexpr const void* " + name + "();\ntemplate <auto* kilnAddress> struct " +
+                    name + "Access { friend constexpr const void* " + name +
+                    "() { return kilnAddress; } };\ntemplate struct " + name +
+                    "Access<__builtin_addressof(" + global + ")>;\n";
+    return name + "()";
+  }
+
   std::string spellRegion(const Region& region) {
     const Slot& slot = region.slot;
-    const std::string address = !region.globalSpelling.empty()
-                                    ? "__builtin_addressof(" + region.globalSpelling + ")"
-                                : !region.tableBytes.empty() ? stringLiteral(region.tableBytes)
-                                                             : "nullptr";
+    const std::string address = !region.globalSpelling.empty() ? addressOf(region.globalSpelling)
+                                : !region.tableBytes.empty()   ? stringLiteral(region.tableBytes)
+                                                               : "nullptr";
     const std::string pointers = list("std::uint64_t", slot.pointerOffsets,
                                       [](std::uint64_t offset) { return spell(offset); });
     const std::string repeats = list("Repeat", slot.repeats, [](const detail::Repeat& repeat) {

@@ -117,7 +117,9 @@ Words clangFlags(const CompilerCommand& command, const HostCompiler& host) {
   }
   if (host.cplusplus < cxx20) flags.emplace_back("-std=gnu++20");
   addSystemIncludes(flags, host);
-  if (!host.openmp.empty()) flags.push_back("-D_OPENMP=" + host.openmp);
+  // The pragmas are ignored here, and LLVM's omp.h relies on them from version 5 on.
+  if (!host.openmp.empty())
+    flags.push_back("-D_OPENMP=" + std::min<std::string>(host.openmp, "201511"));
   // GCC's omp.h gives this attribute an argument, which Clang rejects.
   append(flags, {"-D__malloc__(...)=", "-U_FORTIFY_SOURCE", "-fno-math-errno", "-Wno-everything",
                  "-DKILN_TRANSLATING", "-resource-dir", KILN_CLANG_RESOURCE_DIR});

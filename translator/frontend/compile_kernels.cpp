@@ -92,7 +92,7 @@ private:
   };
 
   void addClass(const CXXRecordDecl& record) {
-    if (record.isAbstract()) return;
+    if (record.isAbstract() || recurringDerived(record)) return;
     const CXXMethodDecl& run = *finalRun(record);
     if (!run.hasBody() && !isHostOnly(run)) {
       // Another unit may hold the body, if it can see this class.

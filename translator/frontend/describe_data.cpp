@@ -20,6 +20,18 @@ Slot opaqueSlot() {
   return slot;
 }
 
+/// A recurring base casts `this` to its derived class, which is the object if it starts there too.
+QualType objectOfThis(const CXXRecordDecl& record) {
+  const ASTContext& context = record.getASTContext();
+  const CXXRecordDecl* derived = recurringDerived(record);
+  const bool startsDerived =
+      derived && llvm::any_of(derived->bases(), [&](const CXXBaseSpecifier& base) {
+        return !base.isVirtual() && base.getType()->getAsCXXRecordDecl() == &record &&
+               context.getASTRecordLayout(derived).getBaseClassOffset(&record).isZero();
+      });
+  return context.getRecordType(startsDerived ? derived : &record);
+}
+
 bool hasLayout(QualType type) {
   return type->isObjectType() && !type->isIncompleteType() && type->isConstantSizeType();
 }
@@ -113,7 +125,7 @@ void ShapeBuilder::addCaptures(const Place& place, const CXXRecordDecl& lambda) 
     const Place at = placeOf(place, *field,
                              variable && !(inner && inner->isLambda()) ? variable->getName() : "");
     if (capture.getCaptureKind() == LCK_This)
-      addReference(at, type->getPointeeType(), false);
+      addReference(at, objectOfThis(*type->getPointeeCXXRecordDecl()), false);
     else if (variable && type->isReferenceType())
       addReference(at, type.getNonReferenceType(),
                    isa<VarDecl>(variable) && !variable->getType()->isReferenceType());

@@ -1,5 +1,6 @@
 #include "frontend/describe_globals.hpp"
 
+#include "frontend/local_constants.hpp"
 #include "frontend/written_statics.hpp"
 
 #include <clang/AST/DeclTemplate.h>
@@ -12,10 +13,9 @@ namespace {
 
 using namespace clang;
 
-/// A name that means the declaration at the end of the unit.
+/// A name that means the declaration at the end of the unit, private or not.
 std::optional<std::string> spell(const NamedDecl& declaration) {
-  if (declaration.getAccess() == AS_private || declaration.getAccess() == AS_protected ||
-      isa<ClassTemplateSpecializationDecl, VarTemplateSpecializationDecl>(declaration))
+  if (isa<ClassTemplateSpecializationDecl, VarTemplateSpecializationDecl>(declaration))
     return std::nullopt;
   const DeclContext* scope = declaration.getDeclContext()->getRedeclContext();
   if (scope->isFunctionOrMethod()) return std::nullopt;
@@ -38,6 +38,7 @@ public:
       return described;
     if (global.hasInitializer() && hasKnownValue(*variable)) return std::nullopt;
 
+    recomputeOnEachCall(global, *variable);
     const std::optional<std::string> spelling = spell(*variable);
     const QualType type = variable->getMostRecentDecl()->getType();
     if (!spelling || type->isReferenceType() || type->isIncompleteType()) {

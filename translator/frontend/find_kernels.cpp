@@ -79,6 +79,18 @@ const CXXRecordDecl* withoutClosureName(const CXXRecordDecl* record) {
   return record->bases_begin()->getType()->getAsCXXRecordDecl();
 }
 
+const CXXRecordDecl* recurringDerived(const CXXRecordDecl& base) {
+  const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(&base);
+  if (!instance) return nullptr;
+  for (const TemplateArgument& argument : instance->getTemplateArgs().asArray()) {
+    const CXXRecordDecl* derived = argument.getKind() == TemplateArgument::Type
+                                       ? argument.getAsType()->getAsCXXRecordDecl()
+                                       : nullptr;
+    if (derived && derived->hasDefinition() && derived->isDerivedFrom(&base)) return derived;
+  }
+  return nullptr;
+}
+
 bool isHostOnly(const FunctionDecl& function) {
   return llvm::any_of(
       function.getMostRecentDecl()->specific_attrs<AnnotateAttr>(),

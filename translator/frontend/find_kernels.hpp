@@ -28,6 +28,9 @@ const clang::CXXMethodDecl* finalRun(const clang::CXXRecordDecl& kernelClass);
 /// For a `Closure<Site>`, the lambda that it names; for any other class, the class itself.
 const clang::CXXRecordDecl* withoutClosureName(const clang::CXXRecordDecl* record);
 
+/// For the `Base<Derived>` of a `Derived`, that class; otherwise null. No object is just the base.
+const clang::CXXRecordDecl* recurringDerived(const clang::CXXRecordDecl& base);
+
 bool isHostOnly(const clang::FunctionDecl& function);
 
 /// Whether the declaration is directly inside this namespace, inline namespaces aside.

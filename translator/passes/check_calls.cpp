@@ -46,6 +46,7 @@ std::optional<Fault> faultOfCall(const CallInst& call) {
       symbol == "printf")
     return std::nullopt;
   if (symbol == "__dynamic_cast") return Fault{Problem::RunTimeType, "dynamic_cast"};
+  if (symbol == "__cxa_guard_release") return std::nullopt; // Reported with its acquisition.
   if (symbol == "__cxa_guard_acquire") {
     const std::string guard = demangle(call.getArgOperand(0)->getName());
     return Fault{Problem::RunTimeStatic, quote(StringRef(guard).rsplit("::").second)};

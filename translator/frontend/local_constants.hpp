@@ -1,0 +1,13 @@
+#pragma once
+
+#include <clang/AST/Decl.h>
+#include <llvm/IR/GlobalVariable.h>
+
+namespace kiln::translator {
+
+/// Makes a function compute a constant such as `static const double pi = std::acos(-1.0)` on every
+/// call, as a device cannot do it just once. Does nothing unless the variable is a scalar that only
+/// its own function uses, and every call would give it the same value.
+void recomputeOnEachCall(llvm::GlobalVariable& global, const clang::VarDecl& variable);
+
+} // namespace kiln::translator
