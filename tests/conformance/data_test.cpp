@@ -199,9 +199,10 @@ TEST_P(Data, LargeArraysByReference) {
 
 TEST_P(Data, BuffersAreCapturedAndPassedByValue) {
   kiln::Buffer<int> now(std::vector{1, 2, 3}), next(3);
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the copy is under test
   const auto sum = [](kiln::Buffer<int> all) {
     return std::accumulate(all.begin(), all.end(), 0);
-  }; // NOLINT(performance-*)
+  };
   launch(3, [=](int i) { next[i] = now[i] + sum(now); });
   EXPECT_EQ(next[2], 9);
 }

@@ -206,6 +206,29 @@ TEST_P(Language, LinkedListInPrivateMemory) {
   });
 }
 
+TEST_P(Language, IntegersBesidePointersAreNotTakenForThem) {
+  agree(16, [](int i) {
+    struct {
+      std::array<int, 16> targets;
+      std::array<int*, 16> pointers;
+      long number;
+    } all{};
+    for (int k = 0; k < 16; ++k) all.pointers[k] = &all.targets[k ^ i];
+    all.number = i;
+    *all.pointers[i] = 1;
+    return all.number;
+  });
+  agree(4, [](int i) {
+    int target = 5;
+    union {
+      long number;
+      int* pointer;
+    } either{.number = 12345};
+    if (i > 1) either.pointer = &target;
+    return i > 1 ? *either.pointer : 0;
+  });
+}
+
 TEST_P(Language, SpansCopiedIntoPrivateArrays) {
   const std::vector<int> data = ramp(), other(5, 9);
   const std::span<const int> first = data, second = other;

@@ -73,6 +73,8 @@ private:
 std::vector<kiln::Device> devicesUnderTest();
 std::string nameOfDevice(const testing::TestParamInfo<kiln::Device>& device);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class
 #define CONFORMANCE_SUITE(Name)                                                                    \
   class Name : public OnDevice {};                                                                 \
   INSTANTIATE_TEST_SUITE_P(, Name, testing::ValuesIn(devicesUnderTest()), nameOfDevice)
+// NOLINTEND(bugprone-macro-parentheses)

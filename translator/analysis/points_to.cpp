@@ -18,6 +18,14 @@ using Kind = Object::Kind;
 /// A pointer that may point to more variables than this has them pooled, which bounds the work.
 constexpr std::size_t mostVariables = 16;
 
+/// Whether the source reads an integer here. Other 64-bit loads copy bytes, which may be a pointer.
+bool isNumber(const Instruction& load) {
+  const MDNode* tag = load.getMetadata(LLVMContext::MD_tbaa);
+  const auto* type = tag ? dyn_cast<MDNode>(tag->getOperand(1)) : nullptr;
+  const auto* name = type ? dyn_cast<MDString>(type->getOperand(0)) : nullptr;
+  return name && name->getString().starts_with("long");
+}
+
 bool holdsPointers(const Object& object) {
   return object.kind == Kind::Private || object.kind == Kind::Table;
 }
@@ -59,8 +67,9 @@ bool PointsTo::sweep(ArrayRef<Instruction*> order) {
   for (Instruction* instruction : order) {
     const std::optional<Access> access = asAccess(*instruction);
     if (access && access->stored) grew |= store(*access);
-    const Targets result = access && access->reads ? load(of(*access->pointer()), *access->type)
-                                                   : evaluate(*instruction);
+    const Targets result = access && access->reads
+                               ? load(of(*access->pointer()), *access->type, isNumber(*instruction))
+                               : evaluate(*instruction);
     if (!result.empty()) grew |= values_[instruction].add(result);
   }
   return grew;
@@ -84,7 +93,9 @@ bool PointsTo::poolCrowds() {
 bool PointsTo::seedUnknownPointers(ArrayRef<Instruction*> order) {
   bool grew = false;
   for (Instruction* instruction : order)
-    if (isa<IntToPtrInst>(instruction) && of(*instruction->getOperand(0)).empty())
+    // A constant is no object's address on the host either, so following it is never executed.
+    if (isa<IntToPtrInst>(instruction) && !isa<Constant>(instruction->getOperand(0)) &&
+        of(*instruction->getOperand(0)).empty())
       grew |= values_[instruction].add(
           objects_->refused(Problem::HostPointer, "a pointer made from an integer"));
   return grew;
@@ -219,19 +230,20 @@ Targets PointsTo::evaluateReceiver(CallInst& marker) {
   return result;
 }
 
-Targets PointsTo::load(const Targets& places, Type& type) {
+Targets PointsTo::load(const Targets& places, Type& type, bool isNumber) {
+  const bool mayBePointer = type.isPointerTy() || (type.isIntegerTy(64) && !isNumber);
   const auto size = static_cast<std::int64_t>(function_.getDataLayout().getTypeStoreSize(&type));
   Targets found;
   for (const Target& place : places) {
     if ((*this)[place].kind == Kind::Region) loadFromRegion(place, type, size, found);
     if (!holdsPointers((*this)[place])) continue;
-    if (type.isPointerTy()) found.add(Objects::null());
+    if (mayBePointer) found.add(Objects::null());
     for (const Cell& cell : cellsOf(place))
       if (mayOverlap(place, size, cell.place, cell.size)) found.add(cell.value);
   }
   Targets result;
   for (Target target : found) {
-    target.isDerived = !type.isPointerTy() && (target.isDerived || !type.isIntegerTy(64));
+    target.isDerived = !type.isPointerTy() && (target.isDerived || !mayBePointer);
     if (!target.isDerived || target.object != Objects::null().object) result.add(target);
   }
   return result;

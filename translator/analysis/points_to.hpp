@@ -41,7 +41,7 @@ private:
   Targets evaluatePhi(llvm::PHINode& phi);
   Targets evaluateArithmetic(llvm::Instruction& instruction);
   Targets evaluateReceiver(llvm::CallInst& marker);
-  Targets load(const Targets& places, llvm::Type& type);
+  Targets load(const Targets& places, llvm::Type& type, bool isNumber = false);
   void loadFromRegion(const Target& place, const llvm::Type& type, std::uint64_t size,
                       Targets& result);
   bool store(const Access& access);

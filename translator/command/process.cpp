@@ -31,9 +31,10 @@ int execute(const Words& command, Redirects redirects, std::string& crash) {
 
 ScratchDirectory::ScratchDirectory() {
   llvm::SmallString<128> path;
-  if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("kiln", path))
-    throw std::runtime_error("cannot create a temporary directory: " + error.message());
-  llvm::sys::fs::make_absolute(path);
+  std::error_code error = llvm::sys::fs::createUniqueDirectory("kiln", path);
+  if (!error) error = llvm::sys::fs::make_absolute(path);
+  if (error) throw std::runtime_error("cannot create a temporary directory: " + error.message());
+
   path_ = path.str();
 }
 

@@ -97,6 +97,7 @@ private:
 
   std::string signature() {
     std::vector<std::string> parameters;
+    parameters.reserve(variant_.parameters.size());
     for (const Parameter& parameter : variant_.parameters)
       parameters.push_back("\n    " + declare(parameter));
     return "__kernel void " + entry_ + "(" + join(parameters, ",") + ")";

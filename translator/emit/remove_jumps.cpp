@@ -29,15 +29,9 @@ std::size_t roughSize(const Statements& list) {
   return size;
 }
 
-void moveAll(Statements& from, Statements& to) {
-  if (to.size() < from.size() / 2) {
-    from.insert(from.begin(), std::make_move_iterator(to.begin()),
-                std::make_move_iterator(to.end()));
-    to.swap(from);
-  } else {
-    to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
-  }
-  from.clear();
+void invert(Statement& branch) {
+  branch.body.swap(branch.otherwise);
+  branch.condition = branch.condition.negated();
 }
 
 void countGotos(const Statements& list, std::map<Label, unsigned>& counts) {
@@ -54,8 +48,11 @@ public:
     countGotos(body, gotos_);
   }
 
-  void rewrite(Statements& list, const Context& outer) {
-    Statements input = std::exchange(list, {});
+  void rewrite(Statements& list, const Context& context) {
+    append(std::exchange(list, {}), context, list);
+  }
+
+  void append(Statements input, const Context& outer, Statements& list) {
     for (auto statement = input.begin(); statement != input.end(); ++statement) {
       Context context = outer;
       if (const auto following = std::next(statement); following != input.end()) {
@@ -96,6 +93,17 @@ private:
   }
 
   void rewriteIf(Statement& branch, Context context, Statements& out) {
+    const bool wasInverted = roughSize(branch.otherwise) < roughSize(branch.body);
+    if (wasInverted) invert(branch);
+    // A guard is dealt with first, so that a long run of them is not moved once for each.
+    if (const Statement& last = branch.body.back();
+        last.isJump() && (last.kind != Kind::Goto || last.label != context.next)) {
+      Statements rest = std::exchange(branch.otherwise, {});
+      rewrite(branch.body, context);
+      out.push_back(std::move(branch));
+      return append(std::move(rest), context, out);
+    }
+    if (wasInverted) invert(branch);
     ++context.chain;
     rewrite(branch.body, context);
     rewrite(branch.otherwise, context);
@@ -104,13 +112,10 @@ private:
         endsInJump(branch.otherwise)
             ? !endsInJump(branch.body) || roughSize(branch.otherwise) < roughSize(branch.body)
             : branch.body.empty();
-    if (otherGoesFirst) {
-      branch.body.swap(branch.otherwise);
-      branch.condition = branch.condition.negated();
-    }
+    if (otherGoesFirst) invert(branch);
     Statements rest = endsInJump(branch.body) ? std::exchange(branch.otherwise, {}) : Statements();
     if (!branch.body.empty()) out.push_back(std::move(branch));
-    moveAll(rest, out);
+    std::ranges::move(rest, std::back_inserter(out));
   }
 
   void rewriteLoop(Statement& loop, const Context& context, Statements& out) {

@@ -26,7 +26,7 @@ CodeGenOptions codeGenOptions(const CompilerInstance& compiler) {
   options.OptimizationLevel = 2;
   options.setInlining(CodeGenOptions::NormalInlining);
   options.UnrollLoops = true;
-  options.RelaxedAliasing = true;
+  options.RelaxedAliasing = false; // For the type tags. No pass takes them to rule out aliasing.
   options.DisableLifetimeMarkers = true;
   options.DiscardValueNames = false;
   options.CXXCtorDtorAliases = false;

@@ -1,5 +1,6 @@
 #include "passes/simplify.hpp"
 
+#include "passes/remove_dead_code.hpp"
 #include "passes/tidy.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -8,7 +9,6 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Transforms/Scalar/ADCE.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/InstSimplifyPass.h>
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
@@ -65,20 +65,23 @@ void Simplifier::simplify(Function& function) {
     managers_->run(function, EarlyCSEPass(), SCCPPass(), InstSimplifyPass(), SimplifyCFGPass());
     if (finished) break;
   }
-  managers_->run(function, ADCEPass());
+  removeDeadCode(function);
 }
 
 void Simplifier::clean(Function& function) {
   tidy(function);
-  managers_->run(function, EarlyCSEPass(), InstSimplifyPass(), ADCEPass(), SimplifyCFGPass());
+  managers_->run(function, EarlyCSEPass(), InstSimplifyPass());
+  removeDeadCode(function);
+  managers_->run(function, SimplifyCFGPass());
   tidy(function);
-  managers_->run(function, ADCEPass());
+  removeDeadCode(function);
 }
 
 void Simplifier::scalarize(Function& function) {
   ScalarizerPass scalarizer;
   scalarizer.setScalarizeLoadStore(true);
-  managers_->run(function, scalarizer, InstSimplifyPass(), ADCEPass());
+  managers_->run(function, scalarizer, InstSimplifyPass());
+  removeDeadCode(function);
 }
 
 void Simplifier::makeReducible(Function& function) {
