@@ -60,6 +60,24 @@ TEST_P(Data, PackedAndOverAlignedStructs) {
   EXPECT_EQ(aligned[3].value, 3);
 }
 
+#pragma pack(push, 1)
+struct Wire {
+  char tag;
+  int first;
+  int second;
+};
+#pragma pack(pop)
+
+TEST_P(Data, PlainPointersToPackedMembers) {
+  const std::vector<Wire> wires{{'a', 1, 2}, {'b', 3, 4}};
+  agree(8, [&](int i) {
+    std::array<Wire, 2> mine{wires[1], wires[0]};
+    const auto second = [](const Wire& wire) { return reinterpret_cast<const int*>(&wire.tag + offsetof(Wire, second)); };
+    mine[i % 2].second += i;
+    return *second(mine[i / 4]) * 10 + *second(wires[i % 2]);
+  });
+}
+
 TEST_P(Data, SkippedElementsKeepTheirValues) {
   std::vector<int> sparse(100, 7);
   launch(100, [&](int i) {

@@ -98,7 +98,10 @@ std::pair<unsigned, std::uint64_t> MemoryLayout::placeOf(Value& variable) {
                                                : "tables";
   const auto index = static_cast<unsigned>(variant_.arrays.size());
   for (Value* member : members) {
-    const auto [size, alignment] = extentOf(*member, variant_.function->getDataLayout());
+    const auto [size, declared] = extentOf(*member, variant_.function->getDataLayout());
+    // A packed variable starts at a whole word too, so that its members' offsets tell their
+    // alignment.
+    const Align alignment = std::max(declared, Align(pointerSize));
     places_[member] = {index, alignTo(array.size, alignment)};
     array.size = places_[member].second + std::max<std::uint64_t>(size, 1);
     array.alignment = std::max(array.alignment, alignment.value());

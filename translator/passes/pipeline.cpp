@@ -5,6 +5,7 @@
 #include "model/refusal.hpp"
 #include "passes/check_calls.hpp"
 #include "passes/check_memory.hpp"
+#include "passes/distrust_alignment.hpp"
 #include "passes/expand_constants.hpp"
 #include "passes/expand_intrinsics.hpp"
 #include "passes/isolate_phi_copies.hpp"
@@ -140,9 +141,14 @@ void Pipeline::prepareVariant(LoweredVariant& variant, const Kernel& kernel) {
 
 void Pipeline::finishVariant(LoweredVariant& variant, LoweredKernel& kernel, RegionTable& regions) {
   Function& function = *variant.function;
-  PointsTo pointsTo(function, regions, unit_);
-  checkMemory(function, pointsTo);
-  lowerPointers(variant, pointsTo);
+  std::optional<PointsTo> pointsTo(std::in_place, function, regions, unit_);
+  checkMemory(function, *pointsTo);
+  if (distrustAlignment(function, *pointsTo)) {
+    splitUnaligned(function);
+    expandConstants(function);
+    pointsTo.emplace(function, regions, unit_);
+  }
+  lowerPointers(variant, *pointsTo);
   after("lower pointers", function);
   lowerWorkItems(variant, kernel);
   simplifier_.clean(function);
