@@ -17,6 +17,8 @@ function(kiln_runtime_test name target)
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.supp:print_suppressions=0
     # The leak checker can misread the size of a dlopen'ed driver's thread-local storage, and crash.
     ASAN_OPTIONS=intercept_tls_get_addr=0
+    # Otherwise each of the many child processes sleeps for a second as it ends.
+    TSAN_OPTIONS=atexit_sleep_ms=0
     ${ARGN})
   set_tests_properties(runtime.${name} PROPERTIES ENVIRONMENT "${environment}" LABELS runtime TIMEOUT 600)
 endfunction()
