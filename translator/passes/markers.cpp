@@ -8,7 +8,7 @@
 namespace kiln::translator {
 
 std::string readableName(llvm::StringRef symbol) {
-  const std::string terminated = symbol.str();
+  std::string terminated = symbol.str();
   llvm::ItaniumPartialDemangler demangler;
   if (demangler.partialDemangle(terminated.c_str()) || !demangler.isFunction()) return terminated;
   const std::unique_ptr<char, decltype(&std::free)> full(

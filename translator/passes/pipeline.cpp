@@ -20,6 +20,7 @@
 #include "passes/math_functions.hpp"
 #include "passes/resolve_calls.hpp"
 #include "passes/retype_elements.hpp"
+#include "passes/rotate_loops.hpp"
 #include "passes/settle_interface.hpp"
 #include "passes/split_aggregates.hpp"
 #include "passes/split_chosen_loads.hpp"
@@ -132,6 +133,7 @@ void Pipeline::prepareVariant(LoweredVariant& variant, const Kernel& kernel) {
   lowerFailures(variant, kernel, unit_);
   after("lower failures", function);
   inliner_.flattenAgain(function);
+  rotateLoops(function);
   makeScalar(function);
   lowerAtomics(function);
   lowerMathFunctions(function);

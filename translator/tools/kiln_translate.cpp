@@ -81,7 +81,8 @@ Words commandFromDatabase(const std::string& buildDirectory, std::string& file) 
     throw std::runtime_error("no compile_commands.json could be read in " + buildDirectory +
                              "; configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
   llvm::SmallString<128> absolute(file);
-  llvm::sys::fs::make_absolute(absolute);
+  if (const std::error_code error = llvm::sys::fs::make_absolute(absolute))
+    throw std::runtime_error("cannot find " + file + ": " + error.message());
   llvm::sys::path::remove_dots(absolute, true);
   file = absolute.str();
   const auto commands = database->getCompileCommands(file);

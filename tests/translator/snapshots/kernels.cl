@@ -81,17 +81,29 @@ __kernel void Mandelbrot(
   const int row = first_y + (int)get_global_id(1);
   const float re = fma((float)column, scale, -2.0f);
   const float im = fma((float)row, scale, -1.0f);
-  float y = 0.0f;
-  float x = 0.0f;
-  int count = 0;
-  while (true) {
-    const float t1 = y * y;
-    const float t2 = fma(x, x, t1);
-    if (!(count < limit && t2 < 4.0f)) break;
-    const float next = fma(x, x, -t1) + re;
-    y = fma(2.0f * x, y, im);
-    x = next;
-    ++count;
+  int count;
+  if (0 < limit) {
+    float t1 = 0.0f;
+    float x = 0.0f;
+    float y = 0.0f;
+    int count_2 = 0;
+    while (true) {
+      const float next = fma(x, x, -t1) + re;
+      const float t2 = fma(2.0f * x, y, im);
+      const int t3 = count_2 + 1;
+      const float t4 = t2 * t2;
+      const float t5 = fma(next, next, t4);
+      if (!(t3 < limit && t5 < 4.0f)) {
+        count = t3;
+        break;
+      }
+      t1 = t4;
+      x = next;
+      y = t2;
+      count_2 = t3;
+    }
+  } else {
+    count = 0;
   }
   image[row * width + column] = (uchar)(255 < count ? 255 : count);
 }
