@@ -219,10 +219,13 @@ TEST_P(Closures, InheritedRunCallsEachClassesOverride) {
 }
 
 template <class Derived>
-struct Recurring : kiln::Kernel { // NOLINT(bugprone-crtp-constructor-accessibility): as users write it
+struct Recurring
+    : kiln::Kernel { // NOLINT(bugprone-crtp-constructor-accessibility): as users write it
   std::vector<int> out = std::vector<int>(4);
   void run() override { out[getGlobalId()] = static_cast<Derived*>(this)->step; }
-  void addStep() { Helpers::launch(4, [this](int i) { out[i] += static_cast<Derived*>(this)->step; }); }
+  void addStep() {
+    Helpers::launch(4, [this](int i) { out[i] += static_cast<Derived*>(this)->step; });
+  }
 };
 
 struct Stepper : Recurring<Stepper> {

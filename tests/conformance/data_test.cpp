@@ -72,7 +72,9 @@ TEST_P(Data, PlainPointersToPackedMembers) {
   const std::vector<Wire> wires{{'a', 1, 2}, {'b', 3, 4}};
   agree(8, [&](int i) {
     std::array<Wire, 2> mine{wires[1], wires[0]};
-    const auto second = [](const Wire& wire) { return reinterpret_cast<const int*>(&wire.tag + offsetof(Wire, second)); };
+    const auto second = [](const Wire& wire) {
+      return reinterpret_cast<const int*>(&wire.tag + offsetof(Wire, second));
+    };
     mine[i % 2].second += i;
     return *second(mine[i / 4]) * 10 + *second(wires[i % 2]);
   });
@@ -218,14 +220,12 @@ TEST_P(Data, LargeArraysByReference) {
 TEST_P(Data, BuffersAreCapturedAndPassedByValue) {
   kiln::Buffer<int> now(std::vector{1, 2, 3}), next(3);
   // NOLINTNEXTLINE(performance-unnecessary-value-param): the copy is under test
-  const auto sum = [](kiln::Buffer<int> all) {
-    return std::accumulate(all.begin(), all.end(), 0);
-  };
+  const auto sum = [](kiln::Buffer<int> all) { return std::accumulate(all.begin(), all.end(), 0); };
   launch(3, [=](int i) { next[i] = now[i] + sum(now); });
   EXPECT_EQ(next[2], 9);
 }
 
-const std::vector<int> builtAtRunTime{4, 5, 6}; 
+const std::vector<int> builtAtRunTime{4, 5, 6};
 const double pi = std::acos(-1.0);
 int neverWritten[] = {10, 20, 30}; // NOLINT(*-avoid-c-arrays)
 std::array<float, 3> neverWrittenEither{0.5F, 1.5F, 2.5F};
