@@ -219,8 +219,8 @@ TEST_P(Closures, InheritedRunCallsEachClassesOverride) {
 }
 
 template <class Derived>
-struct Recurring
-    : kiln::Kernel { // NOLINT(bugprone-crtp-constructor-accessibility): as users write it
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): as users write it
+struct Recurring : kiln::Kernel {
   std::vector<int> out = std::vector<int>(4);
   void run() override { out[getGlobalId()] = static_cast<Derived*>(this)->step; }
   void addStep() {
