@@ -90,7 +90,7 @@ std::vector<CallInst*> Inliner::inlinableCalls(Function& function) {
       leave(*call, Problem::Recursion);
     else if (summary.isTooLarge)
       leave(*call, Problem::TooLarge);
-    else if (!isInlineViable(*callee).isSuccess() && callee->isVarArg())
+    else if (callee->isVarArg() && !isInlineViable(*callee).isSuccess())
       leave(*call, Problem::Unsupported);
     else
       calls.push_back(call);
