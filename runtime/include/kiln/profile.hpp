@@ -2,6 +2,7 @@
 
 #include <kiln/device.hpp>
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <string>
@@ -20,6 +21,10 @@ struct Profile {
   std::chrono::nanoseconds transferTime{};
   /// From submitting the first pass to the end of the last.
   std::chrono::nanoseconds kernelTime{};
+  /// How many neighbouring items, in each dimension, an OpenCL device ran as one.
+  std::array<int, 3> mergedItems{1, 1, 1};
+  /// Whether later launches like this one may still try other ways to run it.
+  bool isTuning = false;
 };
 
 } // namespace kiln
