@@ -1,12 +1,12 @@
 #include "compare.hpp"
 
-#include "kernel_clock.hpp"
-#include "runtime/raw_opencl.hpp"
+#include "common/kernel_clock.hpp"
+#include "common/raw_opencl.hpp"
+#include "common/turns.hpp"
 
 #include <omp.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <thread>
 
@@ -19,34 +19,18 @@ constexpr int launchesPerTurn = 5;
 /// Not a number as a `float`, and negative as an `int`.
 constexpr std::byte spoilt{0xFF};
 
-using Seconds = std::vector<double>;
-
-struct Side {
-  std::string name;
-  /// Launches `launchesPerTurn` times, and returns the time of each.
-  std::function<Seconds()> turn;
-};
-
-double median(Seconds seconds) {
-  std::ranges::sort(seconds);
-  return seconds.at(seconds.size() / 2);
-}
-
-void alternate(benchmark::State& state, const Output& output, const std::array<Side, 2>& sides) {
-  std::array<Seconds, 2> all;
-  for ([[maybe_unused]] auto iteration : state) {
-    for (std::size_t side = 0; side < sides.size(); ++side) {
-      std::ranges::fill(output.bytes, spoilt);
-      const Seconds seconds = sides[side].turn();
-      if (!output.isCorrect()) throw std::runtime_error(sides[side].name + "'s result is wrong");
-      all[side].insert(all[side].end(), seconds.begin(), seconds.end());
-      if (side == 0) state.SetIterationTime(median(seconds));
-    }
-  }
-  for (std::size_t side = 0; side < sides.size(); ++side) {
-    state.counters[sides[side].name + "_us"] = median(all[side]) * 1e6;
-  }
-  state.counters["speed"] = median(all[1]) / median(all[0]);
+void alternate(benchmark::State& state, const Output& output, const Side& kiln, const Side& peer) {
+  const auto checked = [&](const Side& side) {
+    return Side{side.name, [&] {
+                  std::ranges::fill(output.bytes, spoilt);
+                  Seconds seconds = side.turn();
+                  if (!output.isCorrect())
+                    throw std::runtime_error(side.name + "'s result is wrong");
+                  return seconds;
+                }};
+  };
+  const Seconds medians = rotate(state, {checked(kiln), checked(peer)});
+  state.counters["speed"] = medians[1] / medians[0];
 }
 
 Seconds wallTimes(const std::function<void()>& launch) {
@@ -85,15 +69,6 @@ std::vector<std::size_t> sidesOf(const Range& range, bool ofGroup) {
 cl::NDRange toNdRange(const std::vector<std::size_t>& sides) {
   if (sides[0] == 0) return cl::NullRange;
   return sides.size() == 1 ? cl::NDRange(sides[0]) : cl::NDRange(sides[0], sides[1]);
-}
-
-std::string describe(const std::vector<std::size_t>& sides) {
-  std::string text;
-  for (const std::size_t side : sides) {
-    if (!text.empty()) text += 'x';
-    text += std::to_string(side);
-  }
-  return text;
 }
 
 /// Kiln rounds a division as C++ does, which OpenCL does only when asked.
@@ -141,7 +116,7 @@ void compareWithOpenCl(benchmark::State& state, Kernel& kernel, const Range& ran
     raw.queue.enqueueReadBuffer(result, CL_TRUE, 0, output.bytes.size(), output.bytes.data());
     return kernelTimes(takeKernelRuns());
   };
-  alternate(state, output, {{{"kiln", kilnTurn}, {"opencl", peerTurn}}});
+  alternate(state, output, {"kiln", kilnTurn}, {"opencl", peerTurn});
 }
 
 void compareWithOpenMp(benchmark::State& state, Kernel& kernel, const Range& range,
@@ -153,11 +128,7 @@ void compareWithOpenMp(benchmark::State& state, Kernel& kernel, const Range& ran
                  " threads");
   const auto kilnTurn = [&] { return wallTimes([&] { kernel.execute(range); }); };
   const auto peerTurn = [&] { return wallTimes(peer); };
-  alternate(state, output, {{{"kiln", kilnTurn}, {"openmp", peerTurn}}});
-}
-
-int sizeForDevice(int onGpu, int onCpu) {
-  return getDefaultDevice().getKind() == DeviceKind::Gpu ? onGpu : onCpu;
+  alternate(state, output, {"kiln", kilnTurn}, {"openmp", peerTurn});
 }
 
 void takeTurns(benchmark::internal::Benchmark* benchmark) {

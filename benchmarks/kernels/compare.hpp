@@ -5,6 +5,8 @@
 // peer's median over Kiln's: above 1, Kiln is the faster.
 #pragma once
 
+#include "common/sizes.hpp"
+
 #include <kiln/kiln.hpp>
 
 #include <benchmark/benchmark.h>
@@ -37,9 +39,6 @@ void compareWithOpenCl(benchmark::State& state, Kernel& kernel, const Range& ran
 /// Wall time on the thread pool. OpenMP gets as many threads as the pool has.
 void compareWithOpenMp(benchmark::State& state, Kernel& kernel, const Range& range,
                        const Output& output, const std::function<void()>& peer);
-
-/// The size that suits the default device.
-int sizeForDevice(int onGpu, int onCpu);
 
 /// To `Apply` to each benchmark.
 void takeTurns(benchmark::internal::Benchmark* benchmark);

@@ -1,6 +1,6 @@
 // The fixed cost of a launch and a wait, on data that is already on the device.
+#include "common/raw_opencl.hpp"
 #include "measure.hpp"
-#include "raw_opencl.hpp"
 
 namespace kiln::bench {
 namespace {

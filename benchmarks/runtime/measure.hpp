@@ -1,5 +1,7 @@
 #pragma once
 
+#include "common/turns.hpp"
+
 #include <kiln/kiln.hpp>
 
 #include <benchmark/benchmark.h>
@@ -7,6 +9,7 @@
 #include <algorithm>
 #include <chrono>
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -24,32 +27,22 @@ struct Contender {
 /// is that of the first, which is Kiln. Each other gets two counters: its median time for one of
 /// the `units` in a turn, in microseconds, and Kiln's median divided by that.
 inline void race(benchmark::State& state, const std::vector<Contender>& contenders, int units = 1) {
+  std::vector<Side> sides;
+  sides.reserve(contenders.size());
   for (const Contender& contender : contenders) {
-    contender.work();
-    if (!contender.verify()) return state.SkipWithError((contender.name + " is wrong").c_str());
-  }
-  std::vector<std::vector<double>> seconds(contenders.size());
-  for ([[maybe_unused]] auto iteration : state) {
-    for (std::size_t index = 0; index < contenders.size(); ++index) {
+    const auto turn = [&] {
       const auto start = std::chrono::steady_clock::now();
-      contenders[index].work();
+      contender.work();
       const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-      seconds[index].push_back(time.count() / units);
-      if (!contenders[index].verify()) {
-        return state.SkipWithError((contenders[index].name + " is wrong").c_str());
-      }
-    }
-    state.SetIterationTime(seconds[0].back());
+      if (!contender.verify()) throw std::runtime_error(contender.name + "'s result is wrong");
+      return Seconds{time.count() / units};
+    };
+    turn(); // The first pays for builds and allocations.
+    sides.push_back({contender.name, turn});
   }
-
-  const auto median = [&](std::size_t index) {
-    std::ranges::sort(seconds[index]);
-    return seconds[index][seconds[index].size() / 2];
-  };
-  for (std::size_t index = 0; index < contenders.size(); ++index) {
-    const std::string& name = contenders[index].name;
-    state.counters[name + "_us"] = median(index) * 1e6;
-    if (index != 0) state.counters["kiln/" + name] = median(0) / median(index);
+  const Seconds medians = rotate(state, sides);
+  for (std::size_t index = 1; index < sides.size(); ++index) {
+    state.counters["kiln/" + sides[index].name] = medians[0] / medians[index];
   }
 }
 

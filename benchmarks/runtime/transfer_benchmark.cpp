@@ -1,6 +1,6 @@
 // Work that is bound by copies: from host containers to host containers.
+#include "common/raw_opencl.hpp"
 #include "measure.hpp"
-#include "raw_opencl.hpp"
 
 #ifdef KILN_HAVE_CUDA
 #include "cuda_peer.hpp"
