@@ -1,0 +1,130 @@
+// Each body as a CUDA kernel, as one is usually written: an item a thread, `__restrict__` pointers
+// and a range guard.
+#include "bodies.hpp"
+#include "common/sizes.hpp"
+#include "cuda_peers.hpp"
+#include "cuda_runner.hpp"
+#include "extra_bodies.hpp"
+
+#include <limits>
+#include <utility>
+
+namespace kiln::bench {
+namespace {
+
+template <class Id, int Dims, class Body, class... Elements>
+__global__ void run(Body body, Id width, Id height, Id depth, Elements* __restrict__... arrays) {
+  const Id x = Id(blockIdx.x) * blockDim.x + threadIdx.x;
+  [[maybe_unused]] const Id y = blockIdx.y * blockDim.y + threadIdx.y;
+  [[maybe_unused]] const Id z = blockIdx.z * blockDim.z + threadIdx.z;
+  if constexpr (Dims == 1) {
+    if (x < width) body(x, arrays...);
+  } else if constexpr (Dims == 2) {
+    if (x < width && y < height) body(x, y, arrays...);
+  } else {
+    if (x < width && y < height && z < depth) body(x, y, z, arrays...);
+  }
+}
+
+std::vector<dim3> usualBlocks(std::size_t dims) {
+  if (dims == 1) return {{64}, {128}, {256}, {512}};
+  if (dims == 2) return {{16, 16}, {32, 8}, {32, 16}, {128, 2}};
+  return {{32, 4, 2}, {32, 8, 1}, {64, 2, 2}, {8, 8, 8}};
+}
+
+class BlockRunner : public CudaRunner {
+public:
+  using CudaRunner::CudaRunner;
+
+  void chooseBlock() {
+    launch(1); // Loads the kernel.
+    dim3 best;
+    double least = std::numeric_limits<double>::infinity();
+    for (const dim3 candidate : usualBlocks(problem().range.size())) {
+      block_ = candidate;
+      double seconds = launch(1)[0];
+      // One launch of a short kernel is too noisy to judge by.
+      if (seconds < 2e-3) seconds = median(launch(7));
+      if (seconds < least) {
+        least = seconds;
+        best = candidate;
+      }
+    }
+    block_ = best;
+  }
+
+  [[nodiscard]] std::string arrangement() const final {
+    std::vector sides{block_.x, block_.y, block_.z};
+    sides.resize(problem().range.size());
+    return "block=" + describe(sides);
+  }
+
+protected:
+  [[nodiscard]] unsigned side(std::size_t dim) const {
+    return dim < problem().range.size() ? problem().range[dim] : 1;
+  }
+  [[nodiscard]] dim3 block() const { return block_; }
+  [[nodiscard]] dim3 grid() const {
+    return {(side(0) + block_.x - 1) / block_.x, (side(1) + block_.y - 1) / block_.y,
+            (side(2) + block_.z - 1) / block_.z};
+  }
+
+private:
+  dim3 block_ = usualBlocks(problem().range.size())[0];
+};
+
+template <class Body>
+class BodyRunner final : public BlockRunner {
+public:
+  BodyRunner(const Body& body, const Problem& problem) : BlockRunner(problem), body_(body) {}
+
+private:
+  void enqueue() override { start(ParametersOf<Body>{}); }
+
+  template <class Id, int Dims, class... Elements>
+  void start(Parameters<Id, Dims, Elements...> parameters) {
+    start(parameters, std::index_sequence_for<Elements...>{});
+  }
+
+  template <class Id, int Dims, class... Elements, std::size_t... Index>
+  void start(Parameters<Id, Dims, Elements...>, std::index_sequence<Index...>) {
+    run<Id, Dims><<<grid(), block()>>>(body_, Id(side(0)), Id(side(1)), Id(side(2)),
+                                       array<Elements>(Index)...);
+    checkCuda(cudaGetLastError());
+  }
+
+  Body body_;
+};
+
+} // namespace
+
+template <class Body>
+std::unique_ptr<Runner> makeCudaRunner(const Body& body, const Problem& problem) {
+  std::unique_ptr<BlockRunner> runner(new BodyRunner(body, problem));
+  runner->chooseBlock();
+  return runner;
+}
+
+template std::unique_ptr<Runner> makeCudaRunner(const Copy&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const Triad&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const MatrixMultiply&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const MatrixVector&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const Transpose&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const Stencil2D&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const Stencil3D&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const Convolution&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const NBody&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const Mandelbrot&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const BlackScholes&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const Histogram&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const SparseMatrixVector&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const Saxpy&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const Life&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const PaddedConvolution&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const Gemm&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const RowProducts&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const Grey&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const Fir&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const NearestCentroid&, const Problem&);
+
+} // namespace kiln::bench
