@@ -15,9 +15,14 @@ if(CMAKE_CUDA_COMPILER AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
   add_library(suite_cuda_peers STATIC cublas_runner.cu cuda_kernels.cu cuda_runner.cu)
   # Native code for Hopper. The driver compiles the PTX for any other GPU.
   set_target_properties(suite_cuda_peers PROPERTIES CUDA_ARCHITECTURES "75-virtual;90-real")
+  # These have no kernels, and nvcc takes four times as long over them.
+  set_source_files_properties(cublas_runner.cu cuda_runner.cu PROPERTIES LANGUAGE CXX)
+  set_target_properties(suite_cuda_peers PROPERTIES CXX_STANDARD 20)
   # CUDA_STANDARD 20 needs CMake 3.25.2.
-  target_compile_options(suite_cuda_peers PRIVATE -std=c++20 -O3 --expt-relaxed-constexpr
-    -Xcompiler=-Wall,-Wextra $<$<BOOL:${KILN_WERROR}>:-Werror=all-warnings>)
+  set(nvcc_options -std=c++20 -O3 --expt-relaxed-constexpr $<$<BOOL:${KILN_WERROR}>:-Werror=all-warnings>)
+  target_compile_options(suite_cuda_peers PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_options}>"
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;$<$<BOOL:${KILN_WERROR}>:-Werror>>")
+  target_include_directories(suite_cuda_peers SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
   target_include_directories(suite_cuda_peers PRIVATE .. ${PROJECT_SOURCE_DIR}/runtime/include)
   target_compile_definitions(suite_cuda_peers INTERFACE KILN_HAVE_CUDA)
   target_link_libraries(suite_support PUBLIC suite_cuda_peers)
