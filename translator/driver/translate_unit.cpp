@@ -37,6 +37,9 @@ std::string translateKernels(DeviceUnit& unit, const TranslateOptions& options,
       TranslatedKernel result{kernel, kernel.entry ? pipeline.lower(kernel) : LoweredKernel(), {}};
       for (const auto& [variant, source] : llvm::zip(result.lowered.variants, result.sources))
         if (variant) source = writeOpenCl(kernel, *variant);
+      if (const std::optional<LoweredVariant>& plain = result.lowered.variants[0])
+        result.itemCode =
+            writeItemCode(analyseForMerging(*plain, result.lowered.usesGroups), *plain);
       translated.push_back(std::move(result));
     } catch (const Refusal& refusal) {
       for (const Fault& fault : refusal.faults())

@@ -20,6 +20,13 @@ std::string spell(detail::ArgumentKind kind) {
   return "ArgumentKind{" + std::to_string(static_cast<int>(kind)) + "}";
 }
 
+std::string spell(detail::Op op) { return "Op{" + std::to_string(static_cast<int>(op)) + "}"; }
+std::string spell(detail::Scalar type) {
+  return "Scalar{" + std::to_string(static_cast<int>(type)) + "}";
+}
+
+std::string textOrNull(const char* text) { return text ? stringLiteral(text) : "nullptr"; }
+
 template <std::integral Integer>
 std::string spell(Integer value) {
   if constexpr (std::is_unsigned_v<Integer>)
@@ -124,6 +131,20 @@ private:
                   variant->constantBytes);
   }
 
+  std::string spellItemCode(const WrittenItemCode& code) {
+    const std::string steps = list("Step", code.steps, [](const detail::Step& step) {
+      return braced(step.op, step.type, step.flags, step.varies, step.a, step.b, step.c,
+                    step.number, textOrNull(step.text));
+    });
+    const std::string arrays = list("ItemArray", code.arrays, [](const detail::ItemArray& array) {
+      return braced(array.argument, textOrNull(array.qualifiers), textOrNull(array.table),
+                    array.privateBytes, array.isWritten, textOrNull(array.accumulate),
+                    array.element, array.identity);
+    });
+    return braced(code.obstacle.empty() ? "nullptr" : stringLiteral(code.obstacle),
+                  stringLiteral(code.preamble), steps, arrays);
+  }
+
   std::string spellKernel(const TranslatedKernel& translated) {
     const Kernel& kernel = translated.kernel;
     const LoweredKernel& lowered = translated.lowered;
@@ -149,7 +170,7 @@ private:
                   inAnyVariant(&LoweredVariant::usesDouble),
                   inAnyVariant(&LoweredVariant::usesLongAtomics), unit_.fastMath,
                   braced(limits(0), limits(1), limits(2)), regions, variants[0], variants[1],
-                  variants[2], "&" + state);
+                  variants[2], "&" + state, spellItemCode(translated.itemCode));
   }
 
   const DeviceUnit& unit_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "emit/item_code_writer.hpp"
 #include "model/device_unit.hpp"
 #include "model/lowered_kernel.hpp"
 
@@ -9,6 +10,7 @@ struct TranslatedKernel {
   const Kernel& kernel;
   LoweredKernel lowered; ///< Empty for a host-only kernel.
   std::array<std::string, modeCount> sources;
+  WrittenItemCode itemCode = {};
 };
 
 /// The C++ that ends a rewritten unit: its `detail::Unit`, and the code that links that in.

@@ -256,6 +256,16 @@ Expression ExpressionWriter::compute(const Instruction& instruction) {
   throw unexpected(instruction);
 }
 
+std::string ExpressionWriter::pattern(const Instruction& instruction) {
+  names_.clear();
+  signs_.clear();
+  for (const auto& [index, value] : enumerate(instruction.operand_values())) {
+    names_[value] = "$" + std::to_string(index);
+    signs_[value] = false;
+  }
+  return compute(instruction).text;
+}
+
 Expression ExpressionWriter::arithmetic(const BinaryOperator& operation) {
   const Value& left = *operation.getOperand(0);
   const Value& right = *operation.getOperand(1);
@@ -394,6 +404,8 @@ Expression ExpressionWriter::atomic(const Instruction& instruction) {
   Expression place = unary("&", element(pointer, type, false));
   if (array.isPunned || isElementUnsigned(pointer, type) != sign)
     place = unary("(" + array.qualifiers() + typeName(type, sign) + "*)", place);
+  if (const auto name = names_.find(&pointer); name != names_.end() && name->second == "$0")
+    place = unary("(@" + typeName(type, sign) + "*)", {name->second});
   SmallVector<Expression> arguments{place};
   for (const Value* value : drop_begin(instruction.operand_values()))
     arguments.push_back(operand(*value, sign));

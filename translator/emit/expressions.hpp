@@ -59,6 +59,10 @@ public:
   /// What an instruction does, even if it has a variable.
   Expression compute(const llvm::Instruction& instruction);
 
+  /// As `compute`, with `$0` to `$2` for the operands, which are signed, and `@` for an atomic's
+  /// address space. A writer that does this must have no nested values, and do nothing else.
+  std::string pattern(const llvm::Instruction& instruction);
+
   /// The element types that were accessed through `may_alias` typedefs, which add "_any".
   [[nodiscard]] const std::set<std::string>& punnedTypes() const { return punnedTypes_; }
 

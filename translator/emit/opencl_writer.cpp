@@ -48,15 +48,7 @@ private:
                                    : kernel_.name + " at " + place;
     std::string text = "// Translated by Kiln from " + commentText(origin) +
                        purposes[static_cast<std::size_t>(variant_.mode)] + ".\n";
-    // Each fused operation is spelled out, so that all variants and devices round alike.
-    text += "#pragma OPENCL FP_CONTRACT OFF\n";
-    if (variant_.usesDouble) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
-    if (variant_.usesLongAtomics)
-      text += "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n#pragma OPENCL "
-              "EXTENSION cl_khr_int64_extended_atomics : enable\n";
-    if (any_of(variant_.arrays,
-               [](const Array& array) { return array.space == Space::ConstantView; }))
-      text += "#ifndef KILN_CONSTANT\n#define KILN_CONSTANT __constant\n#endif\n";
+    text += writePrelude(variant_);
     for (const std::string& type : expressions_.punnedTypes())
       text += "typedef " + type + " __attribute__((may_alias)) " + type + "_any;\n";
     for (const ArraySpelling& spelling : arrays_) {
@@ -134,6 +126,18 @@ private:
 };
 
 } // namespace
+
+std::string writePrelude(const LoweredVariant& variant) {
+  // Each fused operation is spelled out, so that all variants and devices round alike.
+  std::string text = "#pragma OPENCL FP_CONTRACT OFF\n";
+  if (variant.usesDouble) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+  if (variant.usesLongAtomics)
+    text += "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n#pragma OPENCL "
+            "EXTENSION cl_khr_int64_extended_atomics : enable\n";
+  if (any_of(variant.arrays, [](const Array& array) { return array.space == Space::ConstantView; }))
+    text += "#ifndef KILN_CONSTANT\n#define KILN_CONSTANT __constant\n#endif\n";
+  return text;
+}
 
 std::string entryName(const Kernel& kernel) { return Namer().unique(kernel.entryName); }
 

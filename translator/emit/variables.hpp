@@ -13,6 +13,8 @@ namespace kiln::translator {
 class Variables {
 public:
   explicit Variables(const llvm::Function& function);
+  /// Nests nothing.
+  Variables() = default;
 
   [[nodiscard]] bool isNested(const llvm::Value& value) const { return nested_.contains(&value); }
   /// Neither nested, nor a phi, a placeholder or a terminator.

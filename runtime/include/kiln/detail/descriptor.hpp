@@ -1,7 +1,9 @@
-// What the translator tells the runtime about each kernel. This is the one header that the two
-// share. The translator appends these structures to the user's unit as constant data, initialised
-// by position, so any change to a member here needs a new `descriptorVersion`.
+// What the translator tells the runtime about each kernel. This header and item_code.hpp are all
+// that the two share. The translator appends these structures to the user's unit as constant data,
+// initialised by position, so any change to a member of either needs a new `descriptorVersion`.
 #pragma once
+
+#include <kiln/detail/item_code.hpp>
 
 #include <atomic>
 #include <cstdint>
@@ -9,7 +11,7 @@
 
 namespace kiln::detail {
 
-inline constexpr std::uint32_t descriptorVersion = 1;
+inline constexpr std::uint32_t descriptorVersion = 2;
 
 // Device code never sees a host pointer that it may follow. It sees an address: a tag that names a
 // device buffer, above a byte offset into that buffer. A null pointer is address 0.
@@ -170,6 +172,9 @@ struct KernelDescriptor {
   Variant checked;
 
   std::atomic<void*>* state; ///< Starts null; the runtime keeps what it has built here.
+
+  /// For `plain`. It has no steps if the items cannot be merged.
+  ItemCode itemCode = {};
 };
 
 /// The kernels of one translated unit.
