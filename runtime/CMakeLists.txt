@@ -20,6 +20,19 @@ add_library(kiln_objects OBJECT
   src/plan/layout.cpp
   src/plan/lookup.cpp
   src/plan/piece.cpp
+  src/merge/accesses.cpp
+  src/merge/arithmetic.cpp
+  src/merge/block_body.cpp
+  src/merge/block_shape.cpp
+  src/merge/effort.cpp
+  src/merge/facts.cpp
+  src/merge/knowledge.cpp
+  src/merge/listing.cpp
+  src/merge/lockstep.cpp
+  src/merge/lockstep_flow.cpp
+  src/merge/masks.cpp
+  src/merge/merged_program.cpp
+  src/merge/sum.cpp
   src/cpu/cpu_count.cpp
   src/cpu/fiber.cpp
   src/cpu/host_devices.cpp
@@ -39,6 +52,15 @@ add_library(kiln_objects OBJECT
   src/opencl/transfers.cpp
   src/memory/buffer_storage.cpp
   src/memory/residency.cpp
+  src/tune/background.cpp
+  src/tune/candidates.cpp
+  src/tune/contest.cpp
+  src/tune/cost_model.cpp
+  src/tune/device_race.cpp
+  src/tune/merge_setting.cpp
+  src/tune/merged_builds.cpp
+  src/tune/search.cpp
+  src/tune/tuner.cpp
   src/launch/async_queue.cpp
   src/launch/device_choice.cpp
   src/launch/device_run.cpp

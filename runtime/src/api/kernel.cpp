@@ -102,12 +102,13 @@ Device Kernel::getDevice() const {
 }
 
 Kernel& Kernel::compile() {
-  prepare(*this, descriptorOf(*this), stateIn(state_));
+  prepare(*this, descriptorOf(*this), stateIn(state_), Preparation::WithMerging);
   return *this;
 }
 
 int Kernel::getMaxGroupSize() const {
-  return static_cast<int>(prepare(*this, descriptorOf(*this), stateIn(state_)));
+  return static_cast<int>(prepare(const_cast<Kernel&>(*this), descriptorOf(*this), stateIn(state_),
+                                  Preparation::PlainOnly));
 }
 
 void Kernel::cancel() { ++stateIn(state_).progress.cancellations; }

@@ -15,6 +15,13 @@ namespace {
 
 constinit std::atomic<DeviceInfo*> defaultOverride{nullptr};
 
+constexpr std::string_view fastestSelector = "fastest";
+
+bool wantsFastest() {
+  static const bool wants = lowerCase(settings().device) == fastestSelector;
+  return wants;
+}
+
 /// `selector` is in lower case.
 DeviceInfo* matchDevice(const std::string& selector) {
   if (selector == toString(DeviceKind::ThreadPool)) return &threadPoolDevice();
@@ -26,6 +33,7 @@ DeviceInfo* matchDevice(const std::string& selector) {
     const auto found = std::ranges::find_if(devices, matches);
     return found != devices.end() ? *found : nullptr;
   };
+  if (selector == fastestSelector) return devices.front();
   if (selector == "opencl") return firstWhere([](DeviceInfo* d) { return d->isOpenCL(); });
   for (const DeviceKind kind : {DeviceKind::Gpu, DeviceKind::Accelerator, DeviceKind::Cpu}) {
     if (selector == toString(kind))
@@ -110,7 +118,8 @@ DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, c
   if (descriptor != nullptr && descriptor->isHostOnly) return {&hostOnlyDevice(own, name)};
 
   DeviceInfo* named = own != nullptr ? own : defaultOverride.load();
-  if (named == nullptr) named = environmentDevice();
+  const bool isRace = named == nullptr && wantsFastest();
+  if (named == nullptr && !isRace) named = environmentDevice();
   if (named != nullptr) {
     if (descriptor == nullptr && named->isOpenCL()) {
       throw DeviceError(concat("kernel '", name, "' was not translated, so it cannot run on ",
@@ -125,7 +134,7 @@ DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, c
 
   // The sequential device can run nothing that the pool cannot.
   const std::span<DeviceInfo* const> ranked = allDevices().first(allDevices().size() - 1);
-  if (descriptor != nullptr) return {ranked.front(), ranked.subspan(1)};
+  if (descriptor != nullptr) return {ranked.front(), ranked.subspan(1), nullptr, isRace};
   return {ranked.back(), {}, ranked.front()->isOpenCL() ? ranked.front() : nullptr};
 }
 

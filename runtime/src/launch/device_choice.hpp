@@ -25,6 +25,8 @@ struct DeviceChoice {
   std::span<DeviceInfo* const> fallbacks = {};
   /// An OpenCL device that would have been first, had the kernel been translated.
   const DeviceInfo* passedOver = nullptr;
+  /// Measurements should choose between `first` and the fallbacks.
+  bool isRace = false;
 };
 
 /// `own` is the kernel's own device and `descriptor` its descriptor; either may be null. Throws

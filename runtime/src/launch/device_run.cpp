@@ -49,6 +49,30 @@ std::size_t localBytes(std::size_t size) {
 
 } // namespace
 
+ConstantSpace chooseConstantSpace(Context& context, const KernelDescriptor& descriptor,
+                                  const Layout& layout) {
+  const Variant& variant = *layout.variant;
+  std::size_t bytes = variant.constantBytes;
+  // The program's own tables may each take a slot too; one is assumed.
+  std::size_t slots = bytes != 0 ? 1 : 0;
+  bool hasViews = false;
+  for (std::size_t index = 0; index < variant.arguments.size(); ++index) {
+    const Argument& argument = variant.arguments[index];
+    if (argument.kind != ArgumentKind::Memory ||
+        !descriptor.regions[argument.index].isConstantView) {
+      continue;
+    }
+    const Block& block = layout.blocks[layout.arguments[index].block];
+    if (block.isWritten) return ConstantSpace::Global;
+    hasViews = true;
+    bytes += context.pool().capacityFor(block.size);
+    ++slots;
+  }
+  const ClDevice& device = context.device();
+  const bool fits = bytes <= device.constantMemorySize && slots <= device.maxConstantArguments;
+  return fits || !hasViews ? ConstantSpace::Constant : ConstantSpace::Global;
+}
+
 DeviceRun::DeviceRun(Context& context, const Job& job, const Layout& layout, Residency* residency,
                      Profile& profile)
     : context_(context), job_(job), layout_(layout), residency_(residency), profile_(profile),
@@ -56,13 +80,16 @@ DeviceRun::DeviceRun(Context& context, const Job& job, const Layout& layout, Res
 
 void DeviceRun::execute() {
   const Variant& variant = *layout_.variant;
-  const Triple group = job_.givenGroup();
-  const BuildChoice choice{
-      &variant, chooseConstantSpace(),
-      groupToBuildFor(context_.device(), std::size_t(group[0] * group[1] * group[2]))};
-  built_ = &builtKernel(context_, *job_.translation(), choice, profile_);
-  const Grid grid =
-      planGrid(context_.device(), job_, built_->maxGroupSize, layout_.largestLocalCount);
+  space_ = chooseConstantSpace(context_, *job_.translation(), layout_);
+  const Sides size = toSides(job_.size());
+  tuner_ = Tuner::find(context_, *job_.translation(), variant, space_, size);
+  if (tuner_ != nullptr) {
+    // The kernel cannot tell what its group is, but one that is too large is still an error.
+    if (job_.givenGroup()[0] != 0)
+      planGrid(context_.device(), job_, context_.device().maxGroupSize, 0);
+    summary_ = summarise(context_.device(), layout_, size);
+  }
+  chooseProgram();
   checkCapacity();
 
   const std::size_t bytesBefore = profile_.bytesToDevice;
@@ -75,7 +102,7 @@ void DeviceRun::execute() {
   }
 
   try {
-    runPasses(grid);
+    runPasses();
   } catch (const KernelError&) {
     // What the kernel writes is unspecified now. The old contents are best where they survive.
     undoDeviceWrites();
@@ -87,6 +114,19 @@ void DeviceRun::execute() {
   areInputsIntact_ = false;
   commitDeviceWrites();
   downloadResults();
+}
+
+void DeviceRun::chooseProgram() {
+  if (tuner_ != nullptr) choice_ = tuner_->choose(summary_, profile_);
+  profile_.mergedItems = choice_.mergedItems;
+  if (choice_.built != nullptr) return;
+  const Triple group = job_.givenGroup();
+  const BuildChoice build{
+      layout_.variant, space_,
+      groupToBuildFor(context_.device(), std::size_t(group[0] * group[1] * group[2]))};
+  choice_.built = &builtKernel(context_, *job_.translation(), build, profile_);
+  choice_.grid =
+      planGrid(context_.device(), job_, choice_.built->maxGroupSize, layout_.largestLocalCount);
 }
 
 void DeviceRun::checkCapacity() const {
@@ -104,29 +144,6 @@ void DeviceRun::checkCapacity() const {
     throw DeviceError(concat("its data needs ", total, " bytes of memory, and the device has ",
                              device.globalMemorySize));
   }
-}
-
-ConstantSpace DeviceRun::chooseConstantSpace() const {
-  const Variant& variant = *layout_.variant;
-  std::size_t bytes = variant.constantBytes;
-  // The program's own tables may each take a slot too; one is assumed.
-  std::size_t slots = bytes != 0 ? 1 : 0;
-  bool hasViews = false;
-  for (std::size_t index = 0; index < variant.arguments.size(); ++index) {
-    const Argument& argument = variant.arguments[index];
-    if (argument.kind != ArgumentKind::Memory ||
-        !job_.translation()->regions[argument.index].isConstantView) {
-      continue;
-    }
-    const Block& block = layout_.blocks[layout_.arguments[index].block];
-    if (block.isWritten) return ConstantSpace::Global;
-    hasViews = true;
-    bytes += context_.pool().capacityFor(block.size);
-    ++slots;
-  }
-  const ClDevice& device = context_.device();
-  const bool fits = bytes <= device.constantMemorySize && slots <= device.maxConstantArguments;
-  return fits || !hasViews ? ConstantSpace::Constant : ConstantSpace::Global;
 }
 
 bool DeviceRun::canUseInPlace(const Block& block) const {
@@ -173,8 +190,9 @@ void DeviceRun::place(const Block& block, Placement& placement) {
 }
 
 const DeviceMemory& DeviceRun::placeTable(const Block& block) {
-  const std::lock_guard lock(built_->tableMutex);
-  DeviceMemory& table = built_->tables[block.segments[0].host];
+  ConstantTables& tables = tablesOf(context_, *job_.translation());
+  const std::lock_guard lock(tables.mutex);
+  DeviceMemory& table = tables.byHostAddress[block.segments[0].host];
   if (!table) {
     DeviceMemory memory = context_.pool().allocate(block.size, block.name);
     transfers_.upload(memory, {block.segments}, block.name);
@@ -184,30 +202,32 @@ const DeviceMemory& DeviceRun::placeTable(const Block& block) {
   return table;
 }
 
-void DeviceRun::runPasses(const Grid& grid) {
+void DeviceRun::runPasses() {
   const TimedSpan span(profile_.kernelTime, "kernel", job_.name(), context_.device().name);
   int batch = 1;
   for (int pass = 0;;) {
-    const int end = pass + std::min(batch, job_.passes() - pass);
-    const bool isLast = end == job_.passes();
-    const auto start =
-        isLast ? std::chrono::steady_clock::time_point{} : std::chrono::steady_clock::now();
+    const int count = std::min(choice_.isTrial ? 1 : batch, job_.passes() - pass);
+    const auto start = std::chrono::steady_clock::now();
     if (report_) report_->clear(transfers_);
     {
-      const std::lock_guard lock(built_->argumentMutex);
-      setArguments(built_->kernel.get());
-      for (; pass < end; ++pass) enqueuePass(built_->kernel.get(), grid, pass);
+      const std::lock_guard lock(choice_.built->argumentMutex);
+      cl_kernel kernel = choice_.built->kernel.get();
+      setArguments(kernel);
+      for (const int end = pass + count; pass < end; ++pass)
+        enqueuePass(kernel, *choice_.grid, pass);
     }
     if (report_) {
       report_->collect(transfers_, job_);
     } else {
       transfers_.drain();
     }
-    if (isLast || job_.isCancelled()) return;
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    if (tuner_ != nullptr) profile_.isTuning = tuner_->record(choice_, time.count(), count);
+    if (pass == job_.passes() || job_.isCancelled()) return;
     // A pass that can fail is checked before the next one starts.
-    if (!report_ && std::chrono::steady_clock::now() - start < longEnoughBatch) {
+    if (!report_ && time * batch / count < longEnoughBatch)
       batch = std::min(2 * batch, largestBatch);
-    }
+    if (tuner_ != nullptr) chooseProgram();
   }
 }
 

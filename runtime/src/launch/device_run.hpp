@@ -7,11 +7,15 @@
 #include "opencl/transfers.hpp"
 #include "plan/job.hpp"
 #include "plan/layout.hpp"
+#include "tune/tuner.hpp"
 
 #include <optional>
 #include <vector>
 
 namespace kiln::detail {
+
+ConstantSpace chooseConstantSpace(Context& context, const KernelDescriptor& descriptor,
+                                  const Layout& layout);
 
 /// One attempt to run a job on an OpenCL device.
 class DeviceRun {
@@ -36,13 +40,14 @@ private:
     std::vector<std::byte> guarded;
   };
 
+  void chooseProgram();
   void checkCapacity() const;
-  [[nodiscard]] ConstantSpace chooseConstantSpace() const;
+
   void place(const Block& block, Placement& placement);
   const DeviceMemory& placeTable(const Block& block);
   [[nodiscard]] bool canUseInPlace(const Block& block) const;
 
-  void runPasses(const Grid& grid);
+  void runPasses();
   void setArguments(cl_kernel kernel) const;
   void enqueuePass(cl_kernel kernel, const Grid& grid, int pass);
 
@@ -55,7 +60,11 @@ private:
   const Layout& layout_;
   Residency* residency_;
   Profile& profile_;
-  BuiltKernel* built_ = nullptr;
+  ConstantSpace space_ = ConstantSpace::Constant;
+  /// Null unless the items can be merged.
+  Tuner* tuner_ = nullptr;
+  LaunchSummary summary_;
+  Choice choice_;
   std::vector<Placement> placements_;
   std::optional<ReportBuffer> report_;
   bool hasStarted_ = false;

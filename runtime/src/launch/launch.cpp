@@ -7,6 +7,7 @@
 #include "support/log.hpp"
 #include "support/process.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace kiln::detail {
@@ -28,6 +29,20 @@ std::string cannotRun(const char* kernel, const DeviceInfo& device, const Device
   return concat("kernel '", kernel, "' cannot run on ", device.name, ": ", error.what());
 }
 
+/// For a long range, and the kernel's members as they are now.
+void prepareMerging(Context& context, Kernel& kernel, const KernelDescriptor& descriptor) {
+  if (descriptor.itemCode.steps.empty()) return;
+  const Range range = descriptor.guardedDims == 1   ? Range::create(1 << 24)
+                      : descriptor.guardedDims == 2 ? Range::create2D(4096, 4096)
+                                                    : Range::create3D(256, 256, 256);
+  const Layout layout = planLayout({descriptor, KernelAccess::binding(kernel).object}, range);
+  const Sides size =
+      toSides({range.getGlobalSize(0), range.getGlobalSize(1), range.getGlobalSize(2)});
+  if (Tuner* tuner = Tuner::find(context, descriptor, *layout.variant,
+                                 chooseConstantSpace(context, descriptor, layout), size))
+    tuner->prepare(summarise(context.device(), layout, size));
+}
+
 std::int64_t microseconds(std::chrono::nanoseconds time) {
   return std::chrono::duration_cast<std::chrono::microseconds>(time).count();
 }
@@ -41,7 +56,13 @@ Launch::Launch(Kernel& kernel, KernelState& state, const Range& range, int passe
       // A kernel that waited for a queue's thread could be waiting for itself.
       isAsync_(wantsAsync && choice_.first->kind != DeviceKind::Sequential &&
                !ItemRunner::isInsideKernel()),
-      residency_(state.isExplicit ? &state.residency : nullptr) {}
+      residency_(state.isExplicit ? &state.residency : nullptr) {
+  if (!choice_.isRace || job_.isEmpty() || isExiting()) return;
+  const std::span<DeviceInfo* const> devices = allDevices().first(choice_.fallbacks.size() + 1);
+  race_ = &DeviceRace::of(job_, devices);
+  choice_.first = &race_->next();
+  choice_.fallbacks = {std::ranges::find(devices, choice_.first) + 1, devices.end()};
+}
 
 void Launch::enlist() {
   if (job_.translation() != nullptr && !job_.isEmpty()) {
@@ -67,7 +88,11 @@ void Launch::run() {
   try {
     std::unique_lock lock(state_.residencyMutex, std::defer_lock);
     if (residency_ != nullptr) lock.lock();
-    if (!job_.isEmpty()) runWithFallback();
+    if (race_ != nullptr) {
+      runInRace();
+    } else if (!job_.isEmpty()) {
+      runWithFallback();
+    }
   } catch (...) {
     publishProfile();
     throw;
@@ -80,6 +105,15 @@ void Launch::run() {
              profile_.fallbackReason.empty() ? "" : "; ", profile_.fallbackReason);
   }
   publishProfile();
+}
+
+void Launch::runInRace() {
+  const auto start = std::chrono::steady_clock::now();
+  runWithFallback();
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  if (job_.isCancelled()) return;
+  profile_.isTuning |=
+      race_->record(*choice_.first, profile_, time.count(), job_.range().getItemCount());
 }
 
 void Launch::runWithFallback() {
@@ -111,6 +145,7 @@ void Launch::runWithFallback() {
 
 void Launch::runOn(DeviceInfo& device) {
   profile_.device = Device(device);
+  profile_.mergedItems = {1, 1, 1};
   const bool needsLayout = device.isOpenCL() || (residency_ != nullptr && !residency_->empty());
   if (footprint_ && needsLayout && !layout_) layout_ = planLayout(*footprint_, job_.range());
   if (device.isOpenCL()) return runOnOpenCL(static_cast<ClDevice&>(device));
@@ -161,8 +196,8 @@ void Launch::publishProfile() {
   state_.profile = std::move(profile_);
 }
 
-std::size_t prepare(const Kernel& kernel, const KernelDescriptor* descriptor,
-                    const KernelState& state) {
+std::size_t prepare(Kernel& kernel, const KernelDescriptor* descriptor, const KernelState& state,
+                    Preparation preparation) {
   const char* name = kernelName(kernel, descriptor);
   const DeviceChoice choice = chooseDevice(state.device, descriptor, name);
   DeviceInfo* device = choice.first;
@@ -172,6 +207,8 @@ std::size_t prepare(const Kernel& kernel, const KernelDescriptor* descriptor,
       auto& openCl = static_cast<ClDevice&>(*device);
       const BuiltKernel& built =
           builtKernel(openCl.open(), *descriptor, {&preferredVariant(*descriptor)}, unused);
+      if (preparation == Preparation::WithMerging)
+        prepareMerging(openCl.open(), kernel, *descriptor);
       return std::max(built.maxGroupSize, groupToBuildFor(openCl, device->maxGroupSize));
     } catch (const DeviceError& error) {
       if (next == choice.fallbacks.end()) throw DeviceError(cannotRun(name, *device, error));

@@ -6,6 +6,7 @@
 #include "memory/buffer_storage.hpp"
 #include "plan/job.hpp"
 #include "plan/layout.hpp"
+#include "tune/device_race.hpp"
 
 #include <optional>
 #include <vector>
@@ -30,6 +31,7 @@ public:
   void run();
 
 private:
+  void runInRace();
   void runWithFallback();
   void runOn(DeviceInfo& device);
   void runOnOpenCL(ClDevice& device);
@@ -43,6 +45,7 @@ private:
   DeviceChoice choice_;
   bool isAsync_;
   Residency* residency_;
+  DeviceRace* race_ = nullptr;
   std::optional<Footprint> footprint_;
   std::optional<Ticket> ticket_;
   std::optional<Layout> layout_;
@@ -52,9 +55,11 @@ private:
   bool areInputsIntact_ = true;
 };
 
+enum class Preparation : std::uint8_t { PlainOnly, WithMerging };
+
 /// Builds the kernel's program on the first of its devices that can run it, and returns the largest
 /// group that it can have there.
-std::size_t prepare(const Kernel& kernel, const KernelDescriptor* descriptor,
-                    const KernelState& state);
+std::size_t prepare(Kernel& kernel, const KernelDescriptor* descriptor, const KernelState& state,
+                    Preparation preparation);
 
 } // namespace kiln::detail

@@ -41,7 +41,10 @@ bool exceedsFileSizeLimit(std::size_t size) {
 
 } // namespace
 
+DiskCache DiskCache::configured() { return {settings().cacheDirectory, settings().cacheBytes}; }
+
 std::optional<std::string> DiskCache::load(std::string_view key) const {
+  if (directory_.empty()) return std::nullopt;
   const std::string path = pathOf(key);
   const File file(path, O_RDONLY | O_NONBLOCK);
   struct stat status{};

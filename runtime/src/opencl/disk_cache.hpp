@@ -14,6 +14,9 @@ public:
   DiskCache(std::string directory, std::uint64_t sizeLimit)
       : directory_(std::move(directory)), sizeLimit_(sizeLimit) {}
 
+  /// The one that the settings name. If they turn it off, it holds and keeps nothing.
+  static DiskCache configured();
+
   /// The bytes stored under exactly this key, if they are there and undamaged.
   [[nodiscard]] std::optional<std::string> load(std::string_view key) const;
   /// Then removes the entries used longest ago, until the directory is within its limit.

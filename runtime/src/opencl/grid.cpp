@@ -81,9 +81,7 @@ Slice Grid::slice(std::size_t index) const noexcept {
 
 Grid planGrid(const ClDevice& device, const Job& job, std::size_t limit,
               std::size_t largestLocalCount) {
-  const auto toSides = [](const Triple& values) {
-    return Sides{std::size_t(values[0]), std::size_t(values[1]), std::size_t(values[2])};
-  };
+
   const Sides size = toSides(job.size());
   Sides local = toSides(job.givenGroup());
   const bool usesGroups = job.translation()->usesGroups;

@@ -35,6 +35,10 @@ private:
   Sides counts_{};
 };
 
+inline Sides toSides(const Triple& values) {
+  return {std::size_t(values[0]), std::size_t(values[1]), std::size_t(values[2])};
+}
+
 /// Takes the range's own group, or picks one. `limit` is the built kernel's largest group, and
 /// `largestLocalCount` the elements in its largest `Local`.
 Grid planGrid(const ClDevice& device, const Job& job, std::size_t limit,

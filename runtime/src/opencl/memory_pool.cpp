@@ -74,9 +74,9 @@ void MemoryPool::checkLimit(std::size_t size, const char* name) const {
 
 /// Eight sizes to each doubling: few enough to reuse, and at most an eighth is wasted.
 std::size_t MemoryPool::capacityFor(std::size_t size) const noexcept {
-  size += devicePadding;
   // Slack would hide an access out of bounds from Oclgrind.
-  if (device_.isOclgrind) return size;
+  if (device_.isOclgrind) return roundUp(std::max<std::size_t>(size, 1), devicePadding);
+  size += devicePadding;
   const std::size_t step = std::max<std::size_t>(std::bit_floor(size) / 8, 256);
   return std::min(roundUp(size, step), device_.maxAllocationSize);
 }

@@ -9,8 +9,9 @@ namespace kiln::detail {
 
 class MemoryPool;
 
-/// Narrow atomics work on whole words, which may reach past the end of the data.
-inline constexpr std::size_t devicePadding = 8;
+/// Narrow atomics work on whole words, and wide loads on whole lines, which may reach past the end
+/// of the data.
+inline constexpr std::size_t devicePadding = 16;
 
 /// A device buffer: memory from a pool, or a window on host memory.
 class DeviceMemory {

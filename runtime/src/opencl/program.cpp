@@ -15,11 +15,6 @@ namespace kiln::detail {
 
 namespace {
 
-/// The compiler refused the source, and would again.
-struct BuildError : DeviceError {
-  using DeviceError::DeviceError;
-};
-
 /// What `KernelDescriptor::state` points to.
 struct Builds {
   struct Entry {
@@ -30,6 +25,7 @@ struct Builds {
   };
   std::mutex mutex;
   std::vector<Entry> entries;
+  std::map<const Context*, ConstantTables> tables;
 };
 
 Builds& buildsOf(const KernelDescriptor& descriptor) {
@@ -101,7 +97,7 @@ ClProgram loadOrBuild(const Context& context, const KernelDescriptor& descriptor
                       const char* source, const std::string& options) {
   const ClDevice& device = context.device();
   const bool isCached = !settings().cacheDirectory.empty() && !device.isOclgrind;
-  const DiskCache cache(settings().cacheDirectory, settings().cacheBytes);
+  const DiskCache cache = DiskCache::configured();
   const std::string key = concat(device.name, "\n", device.driver, "\n", options, "\n", source);
 
   if (const auto binary = isCached ? cache.load(key) : std::nullopt) {
@@ -138,8 +134,10 @@ std::size_t groupLimitOfStack(std::uint64_t privateBytes) {
   return std::max<std::size_t>(stack / 4 / privateBytes, 1);
 }
 
-std::unique_ptr<BuiltKernel> build(const Context& context, const KernelDescriptor& descriptor,
-                                   const BuildChoice& choice) {
+} // namespace
+
+std::unique_ptr<BuiltKernel> buildKernel(const Context& context, const KernelDescriptor& descriptor,
+                                         const BuildChoice& choice, const char* source) {
   const ClDevice& device = context.device();
   const Variant& variant = *choice.variant;
   if (descriptor.usesDouble && !device.hasDouble) {
@@ -154,22 +152,29 @@ std::unique_ptr<BuiltKernel> build(const Context& context, const KernelDescripto
 
   auto built = std::make_unique<BuiltKernel>();
   built->program =
-      loadOrBuild(context, descriptor, variant.source, buildOptions(device, descriptor, choice));
+      loadOrBuild(context, descriptor, source, buildOptions(device, descriptor, choice));
   built->kernel.reset(KILN_CL_CREATE(clCreateKernel, built->program.get(), descriptor.entry));
   std::size_t kernelLimit = 0;
   KILN_CL(clGetKernelWorkGroupInfo, built->kernel.get(), device.id, CL_KERNEL_WORK_GROUP_SIZE,
           sizeof kernelLimit, &kernelLimit, nullptr);
   built->maxGroupSize = std::min(std::max(kernelLimit, choice.groupSize), stackLimit);
+  watchForExit(); // The compiler may have been loaded only now.
   return built;
 }
-
-} // namespace
 
 std::size_t groupToBuildFor(const ClDevice& device, std::size_t items) {
   constexpr std::size_t mostRegistersPerItem = 256;
   if (device.registersPerGroup == 0 || items <= device.registersPerGroup / mostRegistersPerItem)
     return 0;
   return std::min(std::bit_ceil(items), device.maxGroupSize);
+}
+
+const void* identityOf(const KernelDescriptor& descriptor) { return &buildsOf(descriptor); }
+
+ConstantTables& tablesOf(const Context& context, const KernelDescriptor& descriptor) {
+  Builds& builds = buildsOf(descriptor);
+  const std::lock_guard lock(builds.mutex);
+  return builds.tables[&context];
 }
 
 BuiltKernel& builtKernel(Context& context, const KernelDescriptor& descriptor,
@@ -185,12 +190,12 @@ BuiltKernel& builtKernel(Context& context, const KernelDescriptor& descriptor,
   requireDriverCompiler();
   const TimedSpan span(profile.compileTime, "build", descriptor.name, context.device().name);
   try {
-    builds.entries.push_back({&context, choice, build(context, descriptor, choice), ""});
+    builds.entries.push_back(
+        {&context, choice, buildKernel(context, descriptor, choice, choice.variant->source), ""});
   } catch (const BuildError& error) {
     builds.entries.push_back({&context, choice, nullptr, error.what()});
     throw;
   }
-  watchForExit(); // The compiler may have been loaded only now.
   return *builds.entries.back().built;
 }
 

@@ -35,11 +35,26 @@ struct BuiltKernel {
   std::size_t maxGroupSize = 0;
   /// Held from setting the arguments until the launch is queued.
   std::mutex argumentMutex;
-
-  /// Constant tables that are too large for the program's text, by host address, uploaded once.
-  std::mutex tableMutex;
-  std::map<const std::byte*, DeviceMemory> tables;
 };
+
+/// The compiler refused the source, and would again.
+struct BuildError : DeviceError {
+  using DeviceError::DeviceError;
+};
+
+/// Builds `source` in the variant's place, or loads it from the disk cache.
+std::unique_ptr<BuiltKernel> buildKernel(const Context& context, const KernelDescriptor& descriptor,
+                                         const BuildChoice& choice, const char* source);
+
+/// Unlike a descriptor's address, this is not used again after its library has been unloaded.
+const void* identityOf(const KernelDescriptor& descriptor);
+
+/// Constant tables that are too large for a program's text, uploaded once.
+struct ConstantTables {
+  std::mutex mutex;
+  std::map<const std::byte*, DeviceMemory> byHostAddress;
+};
+ConstantTables& tablesOf(const Context& context, const KernelDescriptor& descriptor);
 
 /// Builds a variant, or loads it from the disk cache, the first time that it is asked for. The
 /// result lasts as long as the process. Throws `DeviceError` if the device cannot run it.

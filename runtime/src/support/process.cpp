@@ -11,10 +11,20 @@ namespace {
 
 constinit std::atomic<bool> exiting{false};
 
+struct Delays {
+  std::atomic<int> count{0};
+};
+
+void beginExit() {
+  exiting = true;
+  std::atomic<int>& delays = perProcess<Delays>().count;
+  for (int count = delays; count != 0; count = delays) delays.wait(count);
+}
+
 /// `exit` destroys the calling thread's objects before any static one.
 [[gnu::constructor]] void watchMainThread() {
   struct Watch {
-    ~Watch() { exiting = true; }
+    ~Watch() { beginExit(); }
   };
   if (gettid() == getpid()) {
     thread_local const Watch watch;
@@ -23,11 +33,17 @@ constinit std::atomic<bool> exiting{false};
 
 } // namespace
 
-bool isExiting() noexcept { return exiting.load(std::memory_order_relaxed); }
+bool isExiting() noexcept { return exiting; }
 
-void watchForExit() noexcept {
-  std::atexit([] { exiting = true; });
+ExitDelay::ExitDelay() { ++perProcess<Delays>().count; }
+
+ExitDelay::~ExitDelay() {
+  std::atomic<int>& delays = perProcess<Delays>().count;
+  --delays;
+  delays.notify_all();
 }
+
+void watchForExit() noexcept { std::atexit(beginExit); }
 
 unsigned forkGeneration() noexcept {
   static constinit std::atomic<unsigned> generation{0};

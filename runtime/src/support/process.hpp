@@ -15,6 +15,16 @@ bool isExiting() noexcept;
 /// makes it true before any exit handler that has been registered so far runs.
 void watchForExit() noexcept;
 
+/// While one exists, an exit does not get as far as static destructors. Make it, then check
+/// `isExiting`.
+class ExitDelay {
+public:
+  ExitDelay();
+  ExitDelay(const ExitDelay&) = delete;
+  ExitDelay& operator=(const ExitDelay&) = delete;
+  ~ExitDelay();
+};
+
 /// This process's `T`. A forked child has none of its parent's threads, and may have inherited a
 /// held lock, so it gets a new one. Racing first calls may each construct a `T`; one is kept.
 template <class T>

@@ -64,6 +64,8 @@ Settings readSettings() {
   read.threads = integer("KILN_THREADS", 1, mostThreads, 0);
   read.checkIndices = flag("KILN_CHECK", false);
   read.zeroCopy = flag("KILN_ZERO_COPY", true);
+  read.tunes = flag("KILN_TUNE", true);
+  read.merge = variable("KILN_MERGE");
   read.logLevel = logLevel();
   read.tracePath = variable("KILN_TRACE");
   read.cacheBytes = std::uint64_t(integer("KILN_CACHE_SIZE", 0, 1 << 20, defaultCacheMiB)) << 20;

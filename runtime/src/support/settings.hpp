@@ -13,6 +13,8 @@ struct Settings {
   int threads = 0;    ///< 0 leaves it to the machine.
   bool checkIndices = false;
   bool zeroCopy = true;
+  bool tunes = true;
+  std::string merge; ///< As it was given.
   LogLevel logLevel = LogLevel::Warning;
   std::string tracePath;
   std::string cacheDirectory; ///< Empty if there is no disk cache.

@@ -1,0 +1,45 @@
+// Which items one thread runs, and how.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace kiln::detail {
+
+struct BlockShape {
+  /// Threads that lie side by side in one strip: a warp.
+  static constexpr int stripThreads = 32;
+
+  /// Adjacent items in each dimension.
+  std::array<int, 3> run{1, 1, 1};
+  /// The thread takes this many runs in x, a strip apart, so that a warp's accesses stay adjacent.
+  int strips = 1;
+  /// Rounds of an innermost loop that are written out, so that their loads can be joined.
+  int unroll = 1;
+  /// Whether a test of the ids is assumed even if many warps then hold a block that fails it.
+  bool isBold = false;
+  /// Whether a group gathers its atomic updates in local memory.
+  bool accumulates = false;
+  /// The program is the plain variant itself, so everything else is as above.
+  bool isPlain = false;
+
+  [[nodiscard]] std::array<int, 3> extents() const { return {run[0] * strips, run[1], run[2]}; }
+  [[nodiscard]] int items() const { return run[0] * strips * run[1] * run[2]; }
+  /// From the block's first item to its item `index`.
+  [[nodiscard]] std::int64_t offsetOf(std::size_t dim, int index) const;
+  /// A size that is a multiple of this has only whole blocks.
+  [[nodiscard]] std::int64_t tile(std::size_t dim) const;
+  [[nodiscard]] std::int64_t threadsFor(std::size_t dim, std::int64_t size) const;
+
+  /// Such as `4x8x1,strips=2,unroll=4,bold,accumulate`, where defaults are left out.
+  [[nodiscard]] std::string text() const;
+  /// The reverse of `text`. `4` and `4x8` will do too.
+  static std::optional<BlockShape> parse(std::string_view text);
+
+  friend auto operator<=>(const BlockShape&, const BlockShape&) = default;
+};
+
+} // namespace kiln::detail

@@ -1,0 +1,48 @@
+// The ways in which a launch could run, and a guess at the time of each.
+#pragma once
+
+#include "merge/merged_program.hpp"
+#include "opencl/grid.hpp"
+
+#include <optional>
+#include <vector>
+
+namespace kiln::detail {
+
+struct Candidate {
+  /// Empty for the plain program, whose group is chosen as for any kernel.
+  std::optional<BlockShape> shape;
+  /// Threads in a group.
+  Sides group{1, 1, 1};
+  /// For a shape that accumulates: groups for each compute unit.
+  std::size_t groupsPerUnit = 0;
+
+  [[nodiscard]] std::string text() const;
+  static std::optional<Candidate> parse(const std::string& text);
+  friend bool operator==(const Candidate&, const Candidate&) = default;
+};
+
+/// A launch, as far as the choice depends on it.
+struct Workload {
+  const ClDevice& device;
+  const KernelDescriptor& kernel;
+  const Facts& facts;
+  Sides size;
+  /// Of all its arrays.
+  std::size_t bytes;
+};
+
+/// Infinite for a shape that is too large.
+double predictSeconds(const Workload& workload, const std::optional<BlockShape>& shape);
+
+/// With the group that usually suits it.
+Candidate candidateFor(const Workload& workload, const BlockShape& shape);
+/// Those that are worth trying, likeliest first. For a short launch there is only the plain one.
+std::vector<Candidate> rankCandidates(const Workload& workload);
+/// The same program in other groups.
+std::vector<Candidate> otherGroups(const Workload& workload, const Candidate& candidate);
+
+/// `limit` is the built kernel's largest group.
+Grid mergedGrid(const Workload& workload, const Candidate& candidate, std::size_t limit);
+
+} // namespace kiln::detail

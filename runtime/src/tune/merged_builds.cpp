@@ -1,0 +1,48 @@
+#include "tune/merged_builds.hpp"
+
+#include "support/log.hpp"
+#include "support/process.hpp"
+#include "support/trace.hpp"
+#include "tune/background.hpp"
+
+namespace kiln::detail {
+
+using State = MergedBuild::State;
+
+MergedBuild& MergedBuilds::find(const BlockShape& shape, const Facts& facts) {
+  for (MergedBuild& build : builds_) {
+    if (build.shape == shape && build.facts.text() == facts.text()) return build;
+  }
+  return builds_.emplace_back(shape, facts);
+}
+
+void MergedBuilds::buildNow(MergedBuild& build, std::chrono::nanoseconds& time) const {
+  const std::lock_guard lock(build.building);
+  if (build.state >= State::Ready || isExiting()) return;
+  const TimedSpan span(time, "build", kernel().name, context_.device().name);
+  try {
+    if (const std::optional<std::string> source = writeMerged(kernel(), build.shape, build.facts)) {
+      build.built = buildKernel(context_, kernel(), {&kernel().plain, space_}, source->c_str());
+    } else {
+      logDebug("'", kernel().name, "' is too large to merge as ", build.shape.text());
+    }
+  } catch (const BuildError& error) {
+    logWarning("kernel '", kernel().name, "' cannot be merged as ", build.shape.text(), ": ",
+               error.what());
+  } catch (const std::exception& error) {
+    logDebug("merging '", kernel().name, "' failed: ", error.what());
+  }
+  build.state = build.built ? State::Ready : State::Failed;
+}
+
+void MergedBuilds::buildLater(MergedBuild& build) const {
+  State expected = State::Unbuilt;
+  if (!build.state.compare_exchange_strong(expected, State::Queued)) return;
+  const bool isQueued = buildInBackground([this, &build] {
+    std::chrono::nanoseconds unused{};
+    buildNow(build, unused);
+  });
+  if (!isQueued) build.state = State::Failed;
+}
+
+} // namespace kiln::detail

@@ -1,0 +1,49 @@
+// The merged programs of one kernel on one device.
+#pragma once
+
+#include "merge/merged_program.hpp"
+#include "opencl/program.hpp"
+#include "tune/kernel_copy.hpp"
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+
+namespace kiln::detail {
+
+struct MergedBuild {
+  enum class State : std::uint8_t { Unbuilt, Queued, Ready, Failed };
+
+  MergedBuild(const BlockShape& shape, Facts facts) : shape(shape), facts(std::move(facts)) {}
+
+  const BlockShape shape;
+  const Facts facts;
+  std::atomic<State> state{State::Unbuilt};
+  /// Set before `state` is `Ready`.
+  std::unique_ptr<BuiltKernel> built;
+  std::mutex building;
+};
+
+/// It must last as long as the process. Only one thread at a time may call it.
+class MergedBuilds {
+public:
+  MergedBuilds(const Context& context, const KernelDescriptor& kernel, ConstantSpace space)
+      : context_(context), kernel_(kernel), space_(space) {}
+
+  [[nodiscard]] const KernelDescriptor& kernel() const { return kernel_.descriptor(); }
+  std::deque<MergedBuild>& all() { return builds_; }
+
+  /// Adds it, unbuilt, if it is new.
+  MergedBuild& find(const BlockShape& shape, const Facts& facts);
+  /// These do nothing to a program that has been built, or has failed.
+  void buildNow(MergedBuild& build, std::chrono::nanoseconds& time) const;
+  void buildLater(MergedBuild& build) const;
+
+private:
+  const Context& context_;
+  KernelCopy kernel_;
+  ConstantSpace space_;
+  std::deque<MergedBuild> builds_;
+};
+
+} // namespace kiln::detail

@@ -1,0 +1,122 @@
+#include "tune/search.hpp"
+
+#include "opencl/disk_cache.hpp"
+#include "support/log.hpp"
+
+#include <algorithm>
+
+namespace kiln::detail {
+
+namespace {
+
+using State = MergedBuild::State;
+
+/// A shorter launch is mostly latency, which hides any difference.
+constexpr double shortestTunedSeconds = 25e-6;
+
+/// Builds take processor time, and can delay an exit, so a kernel has to earn them first. On a CPU
+/// they take that time from the kernel itself.
+double secondsBeforeTuning(const ClDevice& device) {
+  return device.kind == DeviceKind::Cpu ? 2 : 10e-3;
+}
+
+std::string microseconds(double seconds) { return concat(std::int64_t(seconds * 1e6), " us"); }
+
+} // namespace
+
+Search::Search(MergedBuilds& builds, const Workload& workload, const Candidate& forced)
+    : builds_(builds), device_(workload.device), facts_(workload.facts), size_(workload.size),
+      bytes_(workload.bytes) {
+  enter(forced);
+}
+
+Search::Search(MergedBuilds& builds, const Workload& workload, std::string recordKey)
+    : builds_(builds), device_(workload.device), facts_(workload.facts), size_(workload.size),
+      bytes_(workload.bytes), recordKey_(std::move(recordKey)) {
+  const char* const name = builds.kernel().name;
+  const std::optional<std::string> record =
+      recordKey_.empty() ? std::nullopt : DiskCache::configured().load(recordKey_);
+  const std::optional<Candidate> winner = record ? Candidate::parse(*record) : std::nullopt;
+  if (winner &&
+      (!winner->shape || *winner->shape == fitShape(builds.kernel(), facts_, *winner->shape))) {
+    enter(*winner);
+    logDebug("'", name, "' runs as ", winner->text(), ", which won in an earlier process");
+    return;
+  }
+  for (const Candidate& candidate : rankCandidates(workload)) enter(candidate);
+  if (!recordKey_.empty()) phase_ = Phase::Watching;
+  logDebug("'", name, "' starts as ", leader().candidate.text(),
+           entrants_.size() == 1 && leader().build == nullptr
+               ? ": merging is not expected to speed up this launch"
+               : ", the model's guess");
+}
+
+Workload Search::workload() const { return {device_, builds_.kernel(), facts_, size_, bytes_}; }
+
+void Search::enter(const Candidate& candidate) {
+  if (!entrants_.empty()) waiting_.push_back(entrants_.size());
+  entrants_.push_back(
+      {candidate, candidate.shape ? &builds_.find(*candidate.shape, facts_) : nullptr});
+}
+
+bool Search::isTuning() const {
+  return phase_ != Phase::Done &&
+         (phase_ != Phase::Watching || latestSeconds_ >= shortestTunedSeconds);
+}
+
+std::size_t Search::next() {
+  ++launches_;
+  if (phase_ == Phase::Shapes || phase_ == Phase::Groups) advance();
+  return contest_.next();
+}
+
+void Search::advance() {
+  const auto stateOf = [&](std::size_t entrant) {
+    return entrants_[entrant].build != nullptr ? entrants_[entrant].build->state.load()
+                                               : State::Ready;
+  };
+  if (contest_.hasChallenger() || stateOf(contest_.leader()) < State::Ready) return;
+  std::erase_if(waiting_, [&](std::size_t entrant) { return stateOf(entrant) == State::Failed; });
+  const auto ready = std::ranges::find(waiting_, State::Ready, stateOf);
+  if (ready != waiting_.end()) {
+    if (stateOf(contest_.leader()) == State::Failed) {
+      contest_ = Contest(*ready);
+    } else {
+      contest_.challenge(*ready);
+    }
+    waiting_.erase(ready);
+  } else if (waiting_.empty() && phase_ == Phase::Shapes) {
+    phase_ = Phase::Groups;
+    for (const Candidate& other : otherGroups(workload(), leader().candidate)) enter(other);
+  } else if (waiting_.empty()) {
+    finish();
+  }
+}
+
+void Search::finish() {
+  phase_ = Phase::Done;
+  const std::string winner = leader().candidate.text();
+  logDebug("chose ", winner, " for '", builds_.kernel().name, "', from ", entrants_.size(),
+           " candidates in ", launches_, " launches");
+  DiskCache::configured().store(recordKey_, winner);
+}
+
+void Search::record(std::optional<std::size_t> entrant, double seconds, int passes) {
+  latestSeconds_ = seconds / passes;
+  if (phase_ == Phase::Watching && isTuning()) {
+    totalSeconds_ += seconds;
+    if (totalSeconds_ < secondsBeforeTuning(device_) || launches_ < 3) return;
+    phase_ = Phase::Shapes;
+    for (const Entrant& each : entrants_) {
+      if (each.build != nullptr) builds_.buildLater(*each.build);
+    }
+  }
+  const std::size_t leader = contest_.leader();
+  if (const auto verdict = entrant ? contest_.record(*entrant, latestSeconds_) : std::nullopt) {
+    logDebug("'", builds_.kernel().name, "' took ", microseconds(verdict->challengerSeconds),
+             " as ", entrants_[verdict->challenger].candidate.text(), ", and ",
+             microseconds(verdict->leaderSeconds), " as ", entrants_[leader].candidate.text());
+  }
+}
+
+} // namespace kiln::detail

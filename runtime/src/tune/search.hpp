@@ -1,0 +1,61 @@
+#pragma once
+
+#include "tune/candidates.hpp"
+#include "tune/contest.hpp"
+#include "tune/merged_builds.hpp"
+
+namespace kiln::detail {
+
+/// The choice between candidates for launches of about one size, for which some facts hold.
+class Search {
+public:
+  struct Entrant {
+    Candidate candidate;
+    /// Null for the plain program.
+    MergedBuild* build;
+  };
+
+  /// Starts from an earlier process's winner, or else from the model's guess. `recordKey` is empty
+  /// if nothing is to be measured.
+  Search(MergedBuilds& builds, const Workload& workload, std::string recordKey);
+  /// Has only this candidate.
+  Search(MergedBuilds& builds, const Workload& workload, const Candidate& forced);
+
+  [[nodiscard]] const Facts& facts() const { return facts_; }
+  [[nodiscard]] const Entrant& leader() const { return entrants_[contest_.leader()]; }
+  [[nodiscard]] std::size_t launches() const { return launches_; }
+  [[nodiscard]] bool isTuning() const;
+  [[nodiscard]] bool isInTrial() const { return contest_.hasChallenger(); }
+
+  /// The number of the entrant for the next launch. Only the leader's program may be unbuilt.
+  std::size_t next();
+  const Entrant& operator[](std::size_t entrant) const { return entrants_[entrant]; }
+  /// `entrant` is empty if the launch had to make do with another program.
+  void record(std::optional<std::size_t> entrant, double seconds, int passes);
+
+private:
+  enum class Phase : std::uint8_t { Watching, Shapes, Groups, Done };
+
+  [[nodiscard]] Workload workload() const;
+  void enter(const Candidate& candidate);
+  void advance();
+  void finish();
+
+  MergedBuilds& builds_;
+  const ClDevice& device_;
+  Facts facts_;
+  Sides size_;
+  std::size_t bytes_;
+  std::string recordKey_;
+
+  std::vector<Entrant> entrants_;
+  /// Those that have not had their turn.
+  std::vector<std::size_t> waiting_;
+  Contest contest_{0};
+  Phase phase_ = Phase::Done;
+  std::size_t launches_ = 0;
+  double totalSeconds_ = 0;
+  double latestSeconds_ = 1;
+};
+
+} // namespace kiln::detail

@@ -1,0 +1,189 @@
+#include "tune/tuner.hpp"
+
+#include "support/log.hpp"
+#include "support/process.hpp"
+#include "tune/merge_setting.hpp"
+
+#include <algorithm>
+
+#include <cstring>
+#include <set>
+#include <utility>
+
+namespace kiln::detail {
+
+namespace {
+
+using State = MergedBuild::State;
+
+/// How often a kernel's launches may wait for a merged program. Others are built in the background.
+constexpr int mostWaits = 4;
+/// A class of sizes gets programs for this many sets of exact values, if each lasts a while.
+constexpr std::size_t mostExactSearches = 3;
+constexpr std::size_t launchesOfLastingValues = 3;
+/// The last of them takes no scalar for granted.
+constexpr std::size_t mostSearches = 6;
+
+std::int64_t signExtended(const std::byte* bytes, std::size_t size) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, bytes, size);
+  const std::size_t spare = 64 - 8 * size;
+  return size == 0 ? 0 : std::int64_t(bits << spare) >> spare;
+}
+
+bool isInLines(const ClDevice& device, const Block& block) {
+  if (!device.sharesHostMemory || block.kind != Block::Kind::Host) return true;
+  // It may be used in place.
+  return block.segments.size() == 1 && addressOf(block.segments[0].host) % lineBytes == 0 &&
+         block.size % lineBytes == 0;
+}
+
+const char* obstacleTo(const KernelDescriptor& kernel, const Variant& variant, const Sides& size) {
+  if (kernel.itemCode.steps.empty())
+    return kernel.itemCode.obstacle != nullptr ? kernel.itemCode.obstacle : "it has no steps";
+  if (&variant == &kernel.checked) return "its indices are checked";
+  if (&variant != &kernel.plain) return "its data overlaps";
+  if (std::ranges::max(size) > std::size_t(longestMergedRange)) return "the range is too long";
+  return mergeSetting().isOff ? "merging is off" : nullptr;
+}
+
+struct Tuners {
+  std::mutex mutex;
+  std::map<std::tuple<const void*, const Context*, ConstantSpace>, Tuner> byKernel;
+  std::set<std::pair<const void*, const char*>> loggedObstacles;
+};
+
+} // namespace
+
+LaunchSummary summarise(const ClDevice& device, const Layout& layout, const Sides& size) {
+  LaunchSummary launch{{}, size, 0};
+  launch.observation.reserve(layout.arguments.size());
+  for (const Argument& argument : layout.variant->arguments) {
+    const Layout::Source source = layout.arguments[launch.observation.size()];
+    if (argument.kind == ArgumentKind::Memory) {
+      const Block& block = layout.blocks[source.block];
+      launch.bytes += block.size * (block.isRead && block.isWritten ? 2 : 1);
+      launch.observation.push_back(describeMemory(block.size, isInLines(device, block)));
+    } else {
+      launch.observation.push_back(
+          signExtended(layout.scalars.data() + source.scalarOffset, argument.size));
+    }
+  }
+  return launch;
+}
+
+Tuner::Tuner(const Context& context, const KernelDescriptor& kernel, ConstantSpace space)
+    : device_(context.device()), builds_(context, kernel, space), waitsLeft_(mostWaits) {}
+
+Tuner* Tuner::find(const Context& context, const KernelDescriptor& kernel, const Variant& variant,
+                   ConstantSpace space, const Sides& size) {
+  const char* const obstacle = obstacleTo(kernel, variant, size);
+  if (obstacle != nullptr && !isDebugLogged()) return nullptr;
+  auto& tuners = perProcess<Tuners>();
+  const std::lock_guard lock(tuners.mutex);
+  const void* const identity = identityOf(kernel);
+  if (obstacle == nullptr)
+    return &tuners.byKernel.try_emplace({identity, &context, space}, context, kernel, space)
+                .first->second;
+  if (tuners.loggedObstacles.emplace(identity, obstacle).second)
+    logDebug("the items of '", kernel.name, "' are not merged: ", obstacle);
+  return nullptr;
+}
+
+Workload Tuner::workloadOf(const LaunchSummary& launch, const Facts& facts) const {
+  return {device_, builds_.kernel(), facts, launch.size, launch.bytes};
+}
+
+std::string Tuner::recordKey(const ClassKey& key, const Facts& facts) const {
+  if (!settings().tunes) return "";
+  return concat("winner\n", device_.name, "\n", device_.driver, "\n", toText(key.first), "\n",
+                facts.outline(), "\n", builds_.kernel().plain.source);
+}
+
+void Tuner::prepare(const LaunchSummary& launch) {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(waitsLeft_, 0) != mostWaits || mergeSetting().shape) return;
+  Facts facts(builds_.kernel(), launch.observation);
+  facts.forgetSizes();
+  std::chrono::nanoseconds unused{};
+  if (const std::optional<BlockShape> shape =
+          rankCandidates(workloadOf(launch, facts)).front().shape)
+    builds_.buildNow(builds_.find(*shape, facts), unused);
+}
+
+Search& Tuner::searchFor(const LaunchSummary& launch, Profile& profile) {
+  const std::optional<BlockShape> forced = mergeSetting().shape;
+  const ClassKey key{forced ? SizeClass() : sizeClassOf(launch.size), forced};
+  std::deque<Search>& searches = classes_[key];
+  for (Search& search : searches) {
+    if (search.facts().holdFor(launch.observation)) return search;
+  }
+
+  Facts facts(builds_.kernel(), launch.observation);
+  if (searches.size() >= mostExactSearches ||
+      (!searches.empty() && searches.back().launches() < launchesOfLastingValues)) {
+    for (const Search& earlier : searches) facts.widenFor(earlier.facts());
+  }
+  if (searches.size() + 1 >= mostSearches) facts.forgetScalars();
+  const Workload workload = workloadOf(launch, facts);
+  Search& search = forced ? searches.emplace_back(
+                                builds_, workload,
+                                candidateFor(workload, fitShape(builds_.kernel(), facts, *forced)))
+                          : searches.emplace_back(builds_, workload, recordKey(key, facts));
+
+  MergedBuild* const build = search.leader().build;
+  if (build != nullptr && build->state < State::Ready && (forced || waitsLeft_ > 0)) {
+    // With no builds in the background, there would be no other way to get the program.
+    if (!forced && settings().tunes) --waitsLeft_;
+    builds_.buildNow(*build, profile.compileTime);
+  }
+  return search;
+}
+
+/// The best of the programs that are built and would be right, which may be the plain one.
+const Search::Entrant& Tuner::standIn(const Search& search, const LaunchSummary& launch) {
+  const auto [entry, isNew] = standIns_.try_emplace(&search);
+  Search::Entrant& best = entry->second;
+  if (!isNew && (best.build == nullptr || best.build->facts.holdFor(launch.observation)))
+    return best;
+  const Workload workload = workloadOf(launch, search.facts());
+  best = {};
+  double bestSeconds = predictSeconds(workload, std::nullopt);
+  for (MergedBuild& build : builds_.all()) {
+    if (build.state != State::Ready || !build.facts.holdFor(launch.observation)) continue;
+    if (const double seconds = predictSeconds(workload, build.shape); seconds < bestSeconds) {
+      best = {candidateFor(workload, build.shape), &build};
+      bestSeconds = seconds;
+    }
+  }
+  return best;
+}
+
+Choice Tuner::choose(const LaunchSummary& launch, Profile& profile) {
+  const std::lock_guard lock(mutex_);
+  Search& search = searchFor(launch, profile);
+  Choice choice;
+  choice.search = &search;
+  choice.entrant = search.next();
+  choice.isTrial = search.isInTrial();
+  const Search::Entrant* entrant = &search[*choice.entrant];
+  if (entrant->build != nullptr && entrant->build->state != State::Ready) {
+    choice.entrant.reset();
+    if (mergeSetting().shape) return choice;
+    entrant = &standIn(search, launch);
+  }
+  if (entrant->build == nullptr) return choice;
+  choice.built = entrant->build->built.get();
+  choice.grid = mergedGrid(workloadOf(launch, search.facts()), entrant->candidate,
+                           choice.built->maxGroupSize);
+  choice.mergedItems = entrant->build->shape.extents();
+  return choice;
+}
+
+bool Tuner::record(const Choice& choice, double seconds, int passes) {
+  const std::lock_guard lock(mutex_);
+  choice.search->record(choice.entrant, seconds, passes);
+  return choice.search->isTuning();
+}
+
+} // namespace kiln::detail
