@@ -58,8 +58,8 @@ Ref Arithmetic::lineOf(const Sum& value) {
   const auto add = [&](Ref atom, std::int64_t factor) {
     if (!total && factor == 1 && listing_[atom].type == type) return void(total = atom);
     const char* const cast = wrapping(type);
-    const double laneStep =
-        listing_[atom].laneStep * double(factor) + (total ? listing_[*total].laneStep : 0);
+    const LaneStep laneStep =
+        listing_[atom].laneStep * double(factor) + (total ? listing_[*total].laneStep : LaneStep());
     const std::string term = factor == 1
                                  ? concat(cast, "$0")
                                  : concat(cast, "$0 * ", cast, listing_[number(factor)].text);
@@ -170,7 +170,7 @@ Sum Arithmetic::quotientAtom(const Sum& left, const Sum& right) {
   knowledge_.describe(quotient.atom(), std::move(info));
   CodeLine& made = listing_[quotient.atom()];
   made.cost = right.isConstant() ? 3 : divisionCost;
-  made.laneStep = 0;
+  made.laneStep = {};
   return quotient;
 }
 
@@ -323,7 +323,7 @@ Sum Arithmetic::select(Ref condition, const Sum& ifTrue, const Sum& ifFalse) {
   knowledge_.describe(chosen, {either.isWithin(Bounds::of(type)) ? either : Bounds::of(type),
                                std::min(first.alignment, second.alignment)});
   listing_[chosen].laneStep =
-      std::max(std::abs(listing_[operands[1]].laneStep), std::abs(listing_[operands[2]].laneStep));
+      listing_[operands[ifTrue.terms.size() >= ifFalse.terms.size() ? 1 : 2]].laneStep;
   return Sum::of(type, chosen);
 }
 

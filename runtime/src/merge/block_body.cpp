@@ -20,8 +20,8 @@ std::size_t warpsNeeded(const BlockShape& shape, Path path) {
 
 /// Edges are rare, so their code is kept short.
 Unrolling unrollingFor(const BlockShape& shape, Path path) {
-  return path == Path::Interior ? Unrolling{128, {}, shape.unroll}
-                                : Unrolling{4, {}, std::min(shape.unroll, 4)};
+  return path == Path::Interior ? Unrolling{128, {}, shape.unroll, shape.prefetch}
+                                : Unrolling{4, {}, std::min(shape.unroll, 4), 0};
 }
 
 /// Gives the values that a body starts from.
@@ -61,7 +61,7 @@ public:
         std::max<std::int64_t>(lastId - shape_.offsetOf(dim, together - 1), 0);
 
     const Ref block = listing_.name(Scalar::Int, blockNames[dim]);
-    listing_[block].laneStep = dim == 0 ? 1 : 0;
+    listing_[block].laneStep = {dim == 0 ? 1.0 : 0.0, dim == 1 ? 1.0 : 0.0};
     knowledge_.describe(block, {{0, lastStart / run}, 1, samplesOf(dim, size->value), true});
     const Sum first = Sum::of(Scalar::Long, block) * run;
 

@@ -2,20 +2,33 @@
 
 #include "merge/listing.hpp"
 
+#include <array>
+
 namespace kiln::detail {
+
+/// How many of a warp's 32 threads may lie side by side in x; the rest follow in y.
+inline constexpr std::array<std::size_t, 3> warpWidths{32, 16, 8};
 
 /// An estimate of what one thread does, for choosing between shapes without running them.
 struct Effort {
+  /// The 128-byte cache lines that a warp's accesses touch, one access at a time.
+  struct Traffic {
+    double loaded = 0;
+    double stored = 0;
+
+    friend bool operator==(const Traffic&, const Traffic&) = default;
+  };
+
   double instructions = 0;
-  /// Passes through a GPU's first-level cache, for a warp: one for each 128 bytes that it touches.
-  double cachePasses = 0;
-  /// The 32-byte sectors that a warp's stores and atomics touch.
-  double storedSectors = 0;
+  double loads = 0;
+  /// For each of `warpWidths`.
+  std::array<Traffic, warpWidths.size()> traffic;
   /// How often it has to wait for loads, if those of one straight stretch are issued together.
   double waits = 0;
-  /// The words that it keeps from one round of a loop to the next.
-  double carriedWords = 0;
-  double lines = 0;
+  /// The most words that it holds at once.
+  double registers = 0;
+
+  friend bool operator==(const Effort&, const Effort&) = default;
 };
 
 Effort estimateEffort(const Listing& listing);

@@ -96,7 +96,8 @@ Ref Listing::append(CodeLine line) {
   line.isFoldable = line.bytesMoved == 0;
   for (const Ref operand : line.operands) {
     line.isFoldable &= (*this)[operand].isFoldable;
-    if ((*this)[operand].laneStep != 0) line.laneStep = CodeLine::scattered;
+    if ((*this)[operand].laneStep.x != 0) line.laneStep.x = LaneStep::scattered;
+    if ((*this)[operand].laneStep.y != 0) line.laneStep.y = LaneStep::scattered;
   }
   line.timesRun = scopes_.back().timesRun;
   line.scope = scopes_.back().start;

@@ -18,6 +18,18 @@ using Refs = std::vector<Ref>;
 const char* typeName(Scalar type);
 std::int64_t sizeOf(Scalar type);
 
+/// By how much a value differs between neighbouring threads.
+struct LaneStep {
+  /// It follows no pattern.
+  static constexpr double scattered = 1e9;
+
+  double x = 0;
+  double y = 0;
+
+  LaneStep operator+(LaneStep other) const { return {x + other.x, y + other.y}; }
+  LaneStep operator*(double factor) const { return {x * factor, y * factor}; }
+};
+
 struct CodeLine {
   enum class Kind : std::uint8_t {
     Literal,  ///< Printed wherever it is used.
@@ -28,8 +40,6 @@ struct CodeLine {
     Open,
     Close,
   };
-  /// A `laneStep` that follows no pattern.
-  static constexpr double scattered = 1e9;
 
   Kind kind = Kind::Value;
   Scalar type = Scalar::None;
@@ -40,8 +50,7 @@ struct CodeLine {
   // The rest only guides choices.
   double cost = 1;
   int bytesMoved = 0; ///< To or from memory that items share, at the first operand.
-  /// By how much the value differs between neighbouring threads.
-  double laneStep = 0;
+  LaneStep laneStep = {};
   bool isFoldable = false; ///< The device's compiler may work out the value.
   double timesRun = 1;
   Ref scope = -1; ///< The `Open` around it.
@@ -77,6 +86,7 @@ public:
   /// `head` is such as `if ($0)`, and what follows it is expected to run `times` times.
   void open(std::string head, Refs operands, double times = 1);
   void close();
+  [[nodiscard]] Ref scope() const { return scopes_.back().start; }
   /// Until the innermost scope closes.
   void assumeTrue(Ref condition) { scopes_.back().truths.push_back(condition); }
   [[nodiscard]] bool isTrue(Ref condition) const;

@@ -1,6 +1,7 @@
 #include "merge/lockstep.hpp"
 
 #include "merge/masks.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 
@@ -11,6 +12,8 @@ namespace {
 /// A shorter guard is not worth a branch, unless its items agree.
 constexpr std::int64_t shortestSkippedGuard = 40;
 constexpr double usualRounds = 32;
+/// Items that leave a loop at different times all pay for the slowest, and for being masked.
+constexpr double divergencePenalty = 3;
 constexpr std::size_t workPerLine = 100;
 
 std::int32_t endOf(const Step& guard) { return std::int32_t(guard.number); }
@@ -125,8 +128,8 @@ Refs Lockstep::carriedAsVariables(std::int32_t loop) {
   for (const std::int32_t index : stepsIn(loop, Op::Carried)) {
     for (const Ref first : linesOf(valuesOf(index))) {
       variables.push_back(listing_.variable(stepAt(index).type, first));
-      if ((stepAt(index).varies & 1) != 0)
-        listing_[variables.back()].laneStep = CodeLine::scattered;
+      listing_[variables.back()].laneStep = {(stepAt(index).varies & 1) * LaneStep::scattered,
+                                             (stepAt(index).varies & 2) * LaneStep::scattered};
     }
   }
   setCarried(loop, variables);
@@ -188,6 +191,7 @@ void Lockstep::runRepeated(std::int32_t loop, const Sum& first, const Sum& times
   const bool isNarrow = known.bounds.isWithin({0, INT32_MAX});
   const Scalar type = isNarrow ? Scalar::Int : Scalar::Long;
   const Ref end = arithmetic_.lineOf({type, true, times.constant, times.terms});
+  const Ref firstOwn = listing_.size();
   const Refs variables = carriedAsVariables(loop);
   const Ref counter = listing_.variable(type, arithmetic_.lineOf(Sum::number(type, 0)));
   listing_[counter].isFoldable = listing_[end].isFoldable;
@@ -199,9 +203,15 @@ void Lockstep::runRepeated(std::int32_t loop, const Sum& first, const Sum& times
   listing_.open(isNarrow ? "for (; $0 < $1; ++$0)" : "for (; $0 != $1; ++$0)", {counter, end},
                 known.samples ? double(known.samples->at(sampledWarps)) : usualRounds / rounds);
   listing_.enterNew(outer);
+  const bool prefetches = setting_.unrolling.prefetch > 0 && rounds > 1 && isNarrow;
+  if (prefetches) accesses_.watchLoads();
   for (int round = 0; round < rounds; ++round) {
     runRound(loop, first + Sum::of(Scalar::Long, counter) * rounds + round, true);
     carryOver(loop);
+  }
+  if (prefetches) {
+    const std::string later = concat("$0 + min(", setting_.unrolling.prefetch, ", $1 - 1 - $0)");
+    accesses_.prefetch(counter, listing_.value(type, later, {counter, end}), firstOwn);
   }
   accesses_.flush();
   listing_.assign(variables, carriedLines(loop));
@@ -242,7 +252,7 @@ void Lockstep::runUncounted(std::int32_t loop) {
 
   accesses_.flush();
   const Listing::Region outer = listing_.region();
-  listing_.open("for (;; ++$0)", {counter}, usualRounds);
+  listing_.open("for (;; ++$0)", {counter}, usualRounds * (diverges ? divergencePenalty : 1));
   listing_.enterNew(outer);
   for (std::size_t set = 0; const ItemPlace& item : sets_.firsts(step.varies)) {
     valuesOf(loop)[set++] =

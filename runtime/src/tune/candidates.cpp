@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <ranges>
 #include <set>
 #include <sstream>
 
@@ -14,32 +13,37 @@ namespace kiln::detail {
 
 namespace {
 
-constexpr std::size_t mostPrograms = 10;
+constexpr int largestBlock = 128;
+constexpr int longestUnroll = 32;
+constexpr std::size_t mostPrograms = 8;
 /// A shape that is expected to be this much slower than the best is not tried.
 constexpr double hopelessRatio = 2;
 
-std::vector<BlockShape> shapesToConsider(const Workload& workload) {
+/// A larger block has more to do in each round, so it needs fewer at a time.
+int usualUnroll(int items) { return items >= 32 ? 4 : items >= 4 ? 8 : 16; }
+
+/// Those of exactly `items` items.
+std::set<BlockShape> shapesOf(const Workload& workload, int items) {
   // Adjacent items in x, and strips of them.
-  using Across = std::pair<int, int>;
-  const bool isFlat = workload.size[1] == 1 && workload.size[2] == 1;
-  const std::vector<Across> across =
-      isFlat ? std::vector<Across>{{1, 1}, {2, 1}, {4, 1}, {8, 1}, {16, 1},
-                                   {1, 2}, {1, 4}, {1, 8}, {4, 2}}
-             : std::vector<Across>{{1, 1}, {2, 1}, {4, 1}, {8, 1}, {1, 2}, {1, 4}, {1, 8}, {4, 2}};
+  constexpr std::array<std::pair<int, int>, 9> across{
+      {{1, 1}, {2, 1}, {4, 1}, {8, 1}, {16, 1}, {1, 2}, {1, 4}, {1, 8}, {4, 2}}};
+  constexpr int tallest = 16;
   std::set<BlockShape> shapes;
   for (const auto& [run, strips] : across) {
-    for (const int height : {1, 2, 4, 8, 16}) {
-      for (const int depth : {1, 2, 4}) {
-        const BlockShape shape{{run, height, depth}, strips, 4, false, true};
-        const bool fits = std::ranges::all_of(std::array{0U, 1U, 2U}, [&](std::size_t dim) {
-          return std::size_t(shape.tile(dim)) <= workload.size[dim];
-        });
-        if (fits && shape.items() <= (workload.size[2] > 1 ? 16 : 128))
-          shapes.insert(fitShape(workload.kernel, workload.facts, shape));
-      }
+    for (const int depth : {1, 2, 4}) {
+      const int height = items / (run * strips * depth);
+      const BlockShape shape = fitShape(workload.kernel, workload.facts,
+                                        {.run = {run, height, depth},
+                                         .strips = strips,
+                                         .unroll = usualUnroll(items),
+                                         .accumulates = true});
+      const bool fits = std::ranges::all_of(std::array{0U, 1U, 2U}, [&](std::size_t dim) {
+        return std::size_t(shape.tile(dim)) <= workload.size[dim];
+      });
+      if (fits && height <= tallest && shape.items() == items) shapes.insert(shape);
     }
   }
-  return {shapes.begin(), shapes.end()};
+  return shapes;
 }
 
 Sides threadsOf(const Workload& workload, const BlockShape& shape) {
@@ -85,59 +89,92 @@ std::optional<Candidate> Candidate::parse(const std::string& text) {
   return isSane && read.text() == text ? std::optional(read) : std::nullopt;
 }
 
-double predictSeconds(const Workload& workload, const std::optional<BlockShape>& shape) {
-  const BlockShape used = shape.value_or(BlockShape());
-  const std::optional<Effort> effort = estimateMerged(workload.kernel, used, workload.facts);
-  if (!effort) return INFINITY;
-  const Sides threads = threadsOf(workload, used);
-  const double seconds = modelSeconds(workload.device, *effort, used,
-                                      double(threads[0]) * double(threads[1]) * double(threads[2]),
-                                      double(workload.bytes));
-  return seconds;
-}
-
-Candidate candidateFor(const Workload& workload, const BlockShape& shape) {
+Estimate estimate(const Workload& workload, const BlockShape& shape) {
   const Sides threads = threadsOf(workload, shape);
+  const std::optional<Effort> effort = estimateMerged(workload.kernel, shape, workload.facts);
+  const Prediction prediction =
+      effort ? predict(workload.device, *effort, threads, double(workload.bytes))
+             : Prediction{INFINITY, warpWidths[0]};
+  // A thread with several items has more registers, which small groups pack better.
+  std::size_t budget = shape.items() == 1 || shape.accumulates ? 256 : 128;
   const std::size_t count = threads[0] * threads[1] * threads[2];
-  std::size_t budget = 256;
   while (budget > 32 && count / budget < 4 * std::size_t(workload.device.computeUnits)) budget /= 2;
-  return {shape, groupOf(workload, threads, budget, 32), shape.accumulates ? 8U : 0U};
+  return {{shape, groupOf(workload, threads, budget, prediction.warpWidth),
+           shape.accumulates ? 8U : 0U},
+          prediction.seconds};
 }
 
 std::vector<Candidate> rankCandidates(const Workload& workload) {
-  const double plain = predictSeconds(workload, std::nullopt);
-  if (plain < shortestMergedSeconds(workload.device)) return {Candidate()};
-  std::vector<std::pair<double, Candidate>> ranked{{plain, Candidate()}};
-  for (const BlockShape& shape : shapesToConsider(workload))
-    ranked.emplace_back(predictSeconds(workload, shape), candidateFor(workload, shape));
-  std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
-  // As a challenger it must be built in the background, like any other.
-  for (auto& [seconds, candidate] : ranked | std::views::drop(1)) {
-    if (!candidate.shape) candidate = candidateFor(workload, {.isPlain = true});
+  std::vector<Estimate> ranked{estimate(workload, {.isPlain = true})};
+  if (ranked[0].seconds < shortestMergedSeconds(workload.device)) return {Candidate()};
+  // Large blocks take long to estimate, so they are skipped once growing has stopped paying.
+  double before = INFINITY;
+  for (int items = 1, setbacks = 0; items <= largestBlock && setbacks < 2; items *= 2) {
+    double best = INFINITY;
+    for (const BlockShape& shape : shapesOf(workload, items))
+      best = std::min(best, ranked.emplace_back(estimate(workload, shape)).seconds);
+    if (best >= before) setbacks += items >= 16 ? 2 : 1;
+    before = std::min(before, best);
   }
+  std::ranges::stable_sort(ranked, {}, &Estimate::seconds);
+
   std::vector<Candidate> best;
-  for (const auto& [seconds, candidate] : ranked) {
-    if (seconds <= hopelessRatio * ranked.front().first &&
+  for (const auto& [candidate, seconds] : ranked) {
+    if (seconds <= hopelessRatio * ranked.front().seconds &&
         (best.size() < mostPrograms || candidate.shape->isPlain))
       best.push_back(candidate);
   }
+  // Only as a challenger need it be built in the background.
+  if (best.front().shape->isPlain) best.front() = {};
   return best;
+}
+
+std::vector<Candidate> otherDetails(const Workload& workload, const Candidate& candidate) {
+  std::vector<Candidate> others;
+  if (!candidate.shape || candidate.shape->isPlain) return others;
+  const BlockShape& own = *candidate.shape;
+  std::vector seen{estimateMerged(workload.kernel, own, workload.facts)};
+  const auto vary = [&](int unroll, int prefetch, bool isBold) {
+    BlockShape shape = own;
+    shape.unroll = std::min(unroll, longestUnroll);
+    shape.prefetch = workload.device.kind == DeviceKind::Gpu ? prefetch : 0;
+    shape.isBold = isBold;
+    shape = fitShape(workload.kernel, workload.facts, shape);
+    // The same effort almost surely means the same program.
+    const std::optional<Effort> effort = estimateMerged(workload.kernel, shape, workload.facts);
+    if (!effort || std::ranges::count(seen, effort) != 0) return;
+    seen.push_back(effort);
+    others.push_back({shape, candidate.group, candidate.groupsPerUnit});
+  };
+  vary(own.unroll * 2, 0, false);
+  vary(std::max(own.unroll / 2, 1), 0, false);
+  vary(own.unroll, 2, false);
+  vary(own.unroll * 2, 8, false);
+  vary(own.unroll, 0, true);
+  return others;
 }
 
 std::vector<Candidate> otherGroups(const Workload& workload, const Candidate& candidate) {
   std::vector<Candidate> others;
   // A CPU's driver compiles again for each group, and makes the launch wait.
-  if (!candidate.shape || workload.device.kind == DeviceKind::Cpu) return others;
+  if (workload.device.kind == DeviceKind::Cpu) return others;
+  const BlockShape shape = candidate.shape.value_or(BlockShape{.isPlain = true});
   const auto add = [&](const Candidate& other) {
     if (other != candidate && std::ranges::count(others, other) == 0) others.push_back(other);
   };
-  const Sides threads = threadsOf(workload, *candidate.shape);
-  constexpr std::array<std::pair<std::size_t, std::size_t>, 8> layouts{
-      {{256, 32}, {128, 32}, {64, 32}, {256, 16}, {128, 16}, {256, 8}, {256, 256}, {128, 128}}};
-  for (const auto& [budget, width] : layouts)
-    add({candidate.shape, groupOf(workload, threads, budget, width), candidate.groupsPerUnit});
-  if (candidate.shape->accumulates) {
-    for (const std::size_t groups : {2U, 4U, 16U}) add({candidate.shape, candidate.group, groups});
+  const Sides threads = threadsOf(workload, shape);
+  const auto addGroup = [&](std::size_t budget, std::size_t width) {
+    add({shape, groupOf(workload, threads, budget, width), candidate.groupsPerUnit});
+  };
+  constexpr std::array<std::pair<std::size_t, std::size_t>, 7> layouts{
+      {{128, 32}, {64, 32}, {256, 32}, {128, 16}, {256, 16}, {256, 8}, {128, 128}}};
+  for (const auto& [budget, width] : layouts) addGroup(budget, width);
+  // These leave a thread few registers.
+  for (const std::size_t budget : {512U, 1024U}) {
+    if (shape.items() == 1 && budget <= workload.device.maxGroupSize) addGroup(budget, 32);
+  }
+  if (shape.accumulates) {
+    for (const std::size_t groups : {2U, 4U, 16U}) add({shape, candidate.group, groups});
   }
   return others;
 }

@@ -32,13 +32,18 @@ struct Workload {
   std::size_t bytes;
 };
 
-/// Infinite for a shape that is too large.
-double predictSeconds(const Workload& workload, const std::optional<BlockShape>& shape);
+struct Estimate {
+  /// With the group that is likely to suit it.
+  Candidate candidate;
+  /// Infinite for a shape that is too large.
+  double seconds;
+};
+Estimate estimate(const Workload& workload, const BlockShape& shape);
 
-/// With the group that usually suits it.
-Candidate candidateFor(const Workload& workload, const BlockShape& shape);
 /// Those that are worth trying, likeliest first. For a short launch there is only the plain one.
 std::vector<Candidate> rankCandidates(const Workload& workload);
+/// The same block, with its loops and edges treated in other ways.
+std::vector<Candidate> otherDetails(const Workload& workload, const Candidate& candidate);
 /// The same program in other groups.
 std::vector<Candidate> otherGroups(const Workload& workload, const Candidate& candidate);
 

@@ -9,11 +9,13 @@ namespace kiln::detail {
 
 using State = MergedBuild::State;
 
-MergedBuild& MergedBuilds::find(const BlockShape& shape, const Facts& facts) {
+MergedBuild& MergedBuilds::find(const BlockShape& shape, const Facts& facts, const Sides& group) {
+  const std::size_t groupSize = groupToBuildFor(context_.device(), group[0] * group[1] * group[2]);
   for (MergedBuild& build : builds_) {
-    if (build.shape == shape && build.facts.text() == facts.text()) return build;
+    if (build.shape == shape && build.groupSize == groupSize && build.facts.text() == facts.text())
+      return build;
   }
-  return builds_.emplace_back(shape, facts);
+  return builds_.emplace_back(shape, facts, groupSize);
 }
 
 void MergedBuilds::buildNow(MergedBuild& build, std::chrono::nanoseconds& time) const {
@@ -22,7 +24,8 @@ void MergedBuilds::buildNow(MergedBuild& build, std::chrono::nanoseconds& time) 
   const TimedSpan span(time, "build", kernel().name, context_.device().name);
   try {
     if (const std::optional<std::string> source = writeMerged(kernel(), build.shape, build.facts)) {
-      build.built = buildKernel(context_, kernel(), {&kernel().plain, space_}, source->c_str());
+      build.built = buildKernel(context_, kernel(), {&kernel().plain, space_, build.groupSize},
+                                source->c_str());
     } else {
       logDebug("'", kernel().name, "' is too large to merge as ", build.shape.text());
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "merge/merged_program.hpp"
+#include "opencl/grid.hpp"
 #include "opencl/program.hpp"
 #include "tune/kernel_copy.hpp"
 
@@ -14,10 +15,13 @@ namespace kiln::detail {
 struct MergedBuild {
   enum class State : std::uint8_t { Unbuilt, Queued, Ready, Failed };
 
-  MergedBuild(const BlockShape& shape, Facts facts) : shape(shape), facts(std::move(facts)) {}
+  MergedBuild(const BlockShape& shape, Facts facts, std::size_t groupSize)
+      : shape(shape), facts(std::move(facts)), groupSize(groupSize) {}
 
   const BlockShape shape;
   const Facts facts;
+  /// As in `BuildChoice`.
+  const std::size_t groupSize;
   std::atomic<State> state{State::Unbuilt};
   /// Set before `state` is `Ready`.
   std::unique_ptr<BuiltKernel> built;
@@ -34,7 +38,7 @@ public:
   std::deque<MergedBuild>& all() { return builds_; }
 
   /// Adds it, unbuilt, if it is new.
-  MergedBuild& find(const BlockShape& shape, const Facts& facts);
+  MergedBuild& find(const BlockShape& shape, const Facts& facts, const Sides& group);
   /// These do nothing to a program that has been built, or has failed.
   void buildNow(MergedBuild& build, std::chrono::nanoseconds& time) const;
   void buildLater(MergedBuild& build) const;

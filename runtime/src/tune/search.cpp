@@ -55,8 +55,9 @@ Workload Search::workload() const { return {device_, builds_.kernel(), facts_, s
 
 void Search::enter(const Candidate& candidate) {
   if (!entrants_.empty()) waiting_.push_back(entrants_.size());
-  entrants_.push_back(
-      {candidate, candidate.shape ? &builds_.find(*candidate.shape, facts_) : nullptr});
+  entrants_.push_back({candidate, candidate.shape
+                                      ? &builds_.find(*candidate.shape, facts_, candidate.group)
+                                      : nullptr});
 }
 
 bool Search::isTuning() const {
@@ -66,7 +67,7 @@ bool Search::isTuning() const {
 
 std::size_t Search::next() {
   ++launches_;
-  if (phase_ == Phase::Shapes || phase_ == Phase::Groups) advance();
+  if (phase_ != Phase::Watching && phase_ != Phase::Done) advance();
   return contest_.next();
 }
 
@@ -86,10 +87,19 @@ void Search::advance() {
     }
     waiting_.erase(ready);
   } else if (waiting_.empty() && phase_ == Phase::Shapes) {
-    phase_ = Phase::Groups;
-    for (const Candidate& other : otherGroups(workload(), leader().candidate)) enter(other);
+    startPhase(Phase::Details, otherDetails(workload(), leader().candidate));
+  } else if (waiting_.empty() && phase_ == Phase::Details) {
+    startPhase(Phase::Groups, otherGroups(workload(), leader().candidate));
   } else if (waiting_.empty()) {
     finish();
+  }
+}
+
+void Search::startPhase(Phase phase, const std::vector<Candidate>& newcomers) {
+  phase_ = phase;
+  for (const Candidate& candidate : newcomers) enter(candidate);
+  for (const Entrant& entrant : entrants_) {
+    if (entrant.build != nullptr) builds_.buildLater(*entrant.build);
   }
 }
 
@@ -106,10 +116,7 @@ void Search::record(std::optional<std::size_t> entrant, double seconds, int pass
   if (phase_ == Phase::Watching && isTuning()) {
     totalSeconds_ += seconds;
     if (totalSeconds_ < secondsBeforeTuning(device_) || launches_ < 3) return;
-    phase_ = Phase::Shapes;
-    for (const Entrant& each : entrants_) {
-      if (each.build != nullptr) builds_.buildLater(*each.build);
-    }
+    startPhase(Phase::Shapes, {});
   }
   const std::size_t leader = contest_.leader();
   if (const auto verdict = entrant ? contest_.record(*entrant, latestSeconds_) : std::nullopt) {

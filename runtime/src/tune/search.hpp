@@ -34,11 +34,12 @@ public:
   void record(std::optional<std::size_t> entrant, double seconds, int passes);
 
 private:
-  enum class Phase : std::uint8_t { Watching, Shapes, Groups, Done };
+  enum class Phase : std::uint8_t { Watching, Shapes, Details, Groups, Done };
 
   [[nodiscard]] Workload workload() const;
   void enter(const Candidate& candidate);
   void advance();
+  void startPhase(Phase phase, const std::vector<Candidate>& newcomers);
   void finish();
 
   MergedBuilds& builds_;

@@ -106,9 +106,8 @@ void Tuner::prepare(const LaunchSummary& launch) {
   Facts facts(builds_.kernel(), launch.observation);
   facts.forgetSizes();
   std::chrono::nanoseconds unused{};
-  if (const std::optional<BlockShape> shape =
-          rankCandidates(workloadOf(launch, facts)).front().shape)
-    builds_.buildNow(builds_.find(*shape, facts), unused);
+  const Candidate guess = rankCandidates(workloadOf(launch, facts)).front();
+  if (guess.shape) builds_.buildNow(builds_.find(*guess.shape, facts, guess.group), unused);
 }
 
 Search& Tuner::searchFor(const LaunchSummary& launch, Profile& profile) {
@@ -126,10 +125,11 @@ Search& Tuner::searchFor(const LaunchSummary& launch, Profile& profile) {
   }
   if (searches.size() + 1 >= mostSearches) facts.forgetScalars();
   const Workload workload = workloadOf(launch, facts);
-  Search& search = forced ? searches.emplace_back(
-                                builds_, workload,
-                                candidateFor(workload, fitShape(builds_.kernel(), facts, *forced)))
-                          : searches.emplace_back(builds_, workload, recordKey(key, facts));
+  Search& search =
+      forced ? searches.emplace_back(
+                   builds_, workload,
+                   estimate(workload, fitShape(builds_.kernel(), facts, *forced)).candidate)
+             : searches.emplace_back(builds_, workload, recordKey(key, facts));
 
   MergedBuild* const build = search.leader().build;
   if (build != nullptr && build->state < State::Ready && (forced || waitsLeft_ > 0)) {
@@ -148,11 +148,11 @@ const Search::Entrant& Tuner::standIn(const Search& search, const LaunchSummary&
     return best;
   const Workload workload = workloadOf(launch, search.facts());
   best = {};
-  double bestSeconds = predictSeconds(workload, std::nullopt);
+  double bestSeconds = estimate(workload, {}).seconds;
   for (MergedBuild& build : builds_.all()) {
     if (build.state != State::Ready || !build.facts.holdFor(launch.observation)) continue;
-    if (const double seconds = predictSeconds(workload, build.shape); seconds < bestSeconds) {
-      best = {candidateFor(workload, build.shape), &build};
+    if (const auto [candidate, seconds] = estimate(workload, build.shape); seconds < bestSeconds) {
+      best = {candidate, &build};
       bestSeconds = seconds;
     }
   }
