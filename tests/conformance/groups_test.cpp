@@ -1,7 +1,9 @@
 // Local memory, barriers and atomics.
 #include "on_device.hpp"
 
+#include <algorithm>
 #include <atomic>
+#include <limits>
 #include <numeric>
 
 namespace {
@@ -107,6 +109,35 @@ TEST_P(Groups, AtomicsOnGlobalMemory) {
   EXPECT_EQ(largest, 697);
   EXPECT_EQ(bits, 0xFFFFFU);
   EXPECT_EQ(odd, 350);
+}
+
+TEST_P(Groups, FloatingPointAtomicsAreExactInEverySpace) {
+  const auto check = []<class T>(T) {
+    constexpr T tiny = std::numeric_limits<T>::denorm_min();
+    std::vector<T> global{0, 0, -T{0}, 5}, fromLocal(2), olds(64);
+    const kiln::Local<T> local{2};
+    launch(kiln::Range::create(64, 64), [&](int i) {
+      if (i < 2) local[i] = 0;
+      kiln::localBarrier();
+      olds[i] = kiln::atomicAdd(global[0], 1);
+      kiln::atomicAdd(global[1], tiny);
+      kiln::atomicAdd(global[2], 0);
+      kiln::atomicSub(global[3], i % 2 == 0 ? tiny : T{0.25});
+      kiln::atomicSub(local[0], 0.5);
+      kiln::atomicAdd(local[1], tiny);
+      kiln::localBarrier();
+      if (i < 2) fromLocal[i] = local[i];
+    });
+    std::ranges::sort(olds);
+    for (int i = 0; i < 64; ++i) EXPECT_EQ(olds[i], i);
+    EXPECT_EQ(global[0], 64);
+    EXPECT_EQ(global[1], 64 * tiny);
+    EXPECT_FALSE(std::signbit(global[2]));
+    EXPECT_EQ(global[3], -3);
+    EXPECT_EQ(fromLocal, (std::vector<T>{-32, 64 * tiny}));
+  };
+  check(0.0F);
+  check(0.0);
 }
 
 template <class T>

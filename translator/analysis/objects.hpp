@@ -18,6 +18,7 @@ struct Object {
     Region,
     Report,
     GroupFlag,
+    GroupScratch,
   };
 
   Kind kind = Kind::Null;

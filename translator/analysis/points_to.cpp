@@ -127,6 +127,7 @@ Targets PointsTo::evaluate(Instruction& instruction) {
     if (callee == receiverFunction) return evaluateReceiver(cast<CallInst>(instruction));
     if (callee == reportFunction) result.add(objects_->builtin(Kind::Report));
     if (callee == groupFlagFunction) result.add(objects_->builtin(Kind::GroupFlag));
+    if (callee == groupScratchFunction) result.add(objects_->builtin(Kind::GroupScratch));
     break;
   }
   default: return evaluateArithmetic(instruction);

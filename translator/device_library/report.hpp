@@ -19,7 +19,7 @@ struct Report {
 
 extern "C" {
 [[gnu::const]] kiln_lib::Report* kiln_builtin_report() noexcept;
-[[gnu::const]] long kiln_builtin_global_id(int dim, long smallest, long largest) noexcept;
+[[gnu::pure]] long kiln_builtin_global_id(int dim, long smallest, long largest) noexcept;
 
 void kiln_lib_recordFailure(unsigned site, long index, unsigned long size) {
   kiln_lib::Report& report = *kiln_builtin_report();

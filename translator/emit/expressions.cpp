@@ -1,6 +1,7 @@
 #include "emit/expressions.hpp"
 
 #include "emit/c_types.hpp"
+#include "emit/helpers.hpp"
 #include "model/refusal.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -409,6 +410,7 @@ Expression ExpressionWriter::atomic(const Instruction& instruction) {
   SmallVector<Expression> arguments{place};
   for (const Value* value : drop_begin(instruction.operand_values()))
     arguments.push_back(operand(*value, sign));
+  if (type.isFloatingPointTy()) return call(atomicAddHelper(type, array.array->space), arguments);
   return call(((type.isIntegerTy(64) ? "atom_" : "atomic_") + operation).str(), arguments);
 }
 

@@ -1,6 +1,7 @@
 #include "emit/opencl_writer.hpp"
 
 #include "emit/body_writer.hpp"
+#include "emit/helpers.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
@@ -55,7 +56,7 @@ private:
       if (spelling.array->record) text += "\n" + spelling.recordDefinition() + "\n";
       if (spelling.array->space == Space::Table) text += "\n" + spelling.definition() + "\n";
     }
-    return text;
+    return text + defineHelpers(variant_);
   }
 
   std::string declare(const Parameter& parameter) {
@@ -73,12 +74,12 @@ private:
              names_.back();
     }
     const Array& array = *spelling->array;
-    const bool isBytes = array.start || array.space == Space::Local;
+    const bool isLocal = array.space == Space::Local || array.space == Space::GroupScratch;
+    const bool isBytes = array.start || isLocal;
     names_.push_back(isBytes ? namer_.unique(spelling->name + "_buffer") : spelling->name);
     if (isBytes) {
       buffers_[&array] = names_.back();
-      return spelling->qualifiers() +
-             (array.space == Space::Local ? groupMemoryType.str() : "char* ") + names_.back();
+      return spelling->qualifiers() + (isLocal ? groupMemoryType.str() : "char* ") + names_.back();
     }
     // A compiler may keep a `restrict` value in a register across a barrier.
     const bool isRestricted =

@@ -23,7 +23,7 @@ CallInst* callOverload(Builder& builder, std::string name, Type* result,
   auto* function = cast<Function>(
       module.getOrInsertFunction(name, FunctionType::get(result, types, false)).getCallee());
   function->setDoesNotThrow();
-  if (result->isVoidTy()) {
+  if (result->isVoidTy() || StringRef(name).contains(shuffleHelper)) {
     function->setConvergent();
   } else {
     function->setDoesNotAccessMemory();

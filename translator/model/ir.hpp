@@ -98,5 +98,12 @@ inline constexpr llvm::StringLiteral guardMetadata = "kiln.guard";
 inline constexpr llvm::StringLiteral reportFunction = "kiln_builtin_report";
 inline constexpr llvm::StringLiteral groupFlagFunction = "kiln_builtin_group_flag";
 inline constexpr llvm::StringLiteral barrierFunction = "kiln_builtin_barrier";
+inline constexpr llvm::StringLiteral groupScratchFunction = "kiln_builtin_group_scratch";
+inline constexpr llvm::StringLiteral hasShufflesFunction = "kiln_builtin_has_shuffles";
+
+/// Called like OpenCL built-ins, but defined by the program. Only kernels with groups have them,
+/// and they reach the second only if the first gives a value other than 0.
+inline constexpr llvm::StringLiteral hasShufflesHelper = "kiln_has_shuffles";
+inline constexpr llvm::StringLiteral shuffleHelper = "kiln_shuffle";
 
 } // namespace kiln::translator

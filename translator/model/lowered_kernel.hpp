@@ -1,8 +1,9 @@
 // The passes' product: a kernel in the small instruction set that the writer prints.
 //
 // A lowered function has scalars of type i1, i8, i16, i32, i64, float and double; calls only of
-// OpenCL built-ins; and no pointer but an array's placeholder or one `getelementptr` on it, whose
-// element type is that of the access, i8, or the array's record.
+// OpenCL built-ins and of the helpers that ir.hpp names; and no pointer but an array's placeholder
+// or one `getelementptr` on it, whose element type is that of the access, i8, or the array's
+// record. Its only floating-point atomic is `atomicrmw fadd`.
 #pragma once
 
 #include "model/shape.hpp"
@@ -46,6 +47,7 @@ enum class Space : std::uint8_t {
   Global,    ///< This and the rest are parameters.
   ConstantView,
   Local,
+  GroupScratch, ///< Local memory for the group functions; `Array::size` is one item's share.
 };
 
 /// Memory that the lowered function indexes.

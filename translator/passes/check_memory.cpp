@@ -21,6 +21,8 @@ public:
     for (const Target& target : pointsTo_.of(*access->pointer())) {
       const Object& object = pointsTo_[target];
       if (object.kind == Kind::Refused) return Fault{object.problem, object.name};
+      if (object.kind == Kind::GroupScratch && access->stored && find(*access->stored, false))
+        return Fault{Problem::StoredPointer, "the value of a group function"};
       if (object.kind != Kind::Region) continue;
       if (std::optional<Fault> fault = checkRegion(*access, target, object.region)) return fault;
     }

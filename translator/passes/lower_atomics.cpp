@@ -73,6 +73,11 @@ private:
     Value* operand = !access_.stored ? Constant::getNullValue(bits_)
                      : isReal        ? access_.stored
                                      : toBits(access_.stored);
+    if (!isNarrow() && (operation == AtomicRMWInst::FAdd || operation == AtomicRMWInst::FSub))
+      return builder_.CreateAtomicRMW(
+          AtomicRMWInst::FAdd, access_.pointer(),
+          operation == AtomicRMWInst::FSub ? builder_.CreateFNeg(operand) : operand, MaybeAlign(),
+          relaxed);
     if (!isNarrow() && operation <= AtomicRMWInst::UMin && operation != AtomicRMWInst::Nand)
       return fromBits(
           builder_.CreateAtomicRMW(operation, access_.pointer(), operand, MaybeAlign(), relaxed));

@@ -38,6 +38,10 @@ void lowerFailures(LoweredVariant& variant, const Kernel& kernel, const DeviceUn
   }
   if (markers.empty()) return;
 
+  // A shuffle would wait for ever for an item that has failed.
+  for (CallInst* query : callsOf(function, hasShufflesFunction))
+    replaceInstruction(*query, Constant::getNullValue(query->getType()));
+
   Builder builder(BasicBlock::Create(function.getContext(), "failed", &function));
   BasicBlock* failed = builder.GetInsertBlock();
   const std::array<PHINode*, 3> details{builder.CreatePHI(builder.getInt32Ty(), 0, "$site."),

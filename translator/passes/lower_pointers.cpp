@@ -219,8 +219,8 @@ private:
     Value* stored = access.stored && access.type->isPointerTy() ? forms_.addressOf(*access.stored)
                                                                 : access.stored;
     const Space space = variant_.arrays[option.array].space;
-    const bool isShared =
-        space == Space::Global || space == Space::Local || space == Space::GroupFlag;
+    const bool isShared = space == Space::Global || space == Space::Local ||
+                          space == Space::GroupFlag || space == Space::GroupScratch;
     const bool isVolatile = isShared && access.instruction->isVolatile();
     if (!access.reads) return builder.CreateStore(stored, place, isVolatile);
     if (!stored || space == Space::Table || space == Space::ConstantView)

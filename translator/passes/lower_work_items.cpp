@@ -104,6 +104,10 @@ void lowerWorkItems(LoweredVariant& variant, LoweredKernel& kernel) {
                           : builder.getInt32(localFence | globalFence);
       callOpenCl(builder, "barrier", builder.getVoidTy(), fences);
       call->eraseFromParent();
+    } else if (name == "has_shuffles" || name == "shuffle") {
+      replaceInstruction(
+          *call, callOpenCl(builder, name == "shuffle" ? shuffleHelper : hasShufflesHelper,
+                            call->getType(), SmallVector<Value*>(call->args()), Sign::Unsigned));
     } else {
       replaceInstruction(*call, Query(*call, name, variant, kernel).lower());
     }

@@ -25,7 +25,8 @@ std::uint64_t ownAddress(unsigned array) {
 }
 
 bool isOwn(const Array& array) {
-  return array.space == Space::Private || array.space == Space::Table;
+  return array.space == Space::Private || array.space == Space::Table ||
+         array.space == Space::GroupScratch;
 }
 
 std::string nameOfVariable(const Value& variable) {
@@ -81,6 +82,7 @@ std::optional<unsigned> MemoryLayout::arrayOf(const Target& target) {
   case Kind::Region: return arrayOfRegion(object.region);
   case Kind::Report:
   case Kind::GroupFlag: return arrayOfBuiltin(object.kind);
+  case Kind::GroupScratch: return arrayOfScratch();
   default: return std::nullopt;
   }
 }
@@ -133,6 +135,18 @@ unsigned MemoryLayout::arrayOfBuiltin(Kind kind) {
   array.space = kind == Kind::Report ? Space::Global : Space::GroupFlag;
   array.size = array.alignment = sizeof(std::uint32_t);
   return arrays_[{kind, 0}] = add(std::move(array));
+}
+
+/// The group functions take turns, so they share one array that is large enough for each.
+unsigned MemoryLayout::arrayOfScratch() {
+  const std::pair key(Kind::GroupScratch, 0U);
+  if (const auto known = arrays_.find(key); known != arrays_.end()) return known->second;
+  Array array;
+  array.name = "group_scratch";
+  array.space = Space::GroupScratch;
+  for (const CallInst* call : callsOf(*variant_.function, groupScratchFunction))
+    array.size = std::max(array.size, cast<ConstantInt>(call->getArgOperand(0))->getZExtValue());
+  return arrays_[key] = add(std::move(array));
 }
 
 Value* MemoryLayout::addressOfRegion(unsigned region) {

@@ -34,6 +34,7 @@ private:
   unsigned add(Array array);
   unsigned arrayOfRegion(unsigned region);
   unsigned arrayOfBuiltin(Object::Kind kind);
+  unsigned arrayOfScratch();
 
   LoweredVariant& variant_;
   PointsTo& pointsTo_;

@@ -18,6 +18,7 @@
 #include "passes/lower_vectors.hpp"
 #include "passes/lower_work_items.hpp"
 #include "passes/math_functions.hpp"
+#include "passes/redirect_items.hpp"
 #include "passes/resolve_calls.hpp"
 #include "passes/retype_elements.hpp"
 #include "passes/rotate_loops.hpp"
@@ -130,9 +131,11 @@ void Pipeline::resolveCalls(Function& function, RegionTable& regions) {
 void Pipeline::prepareVariant(LoweredVariant& variant, const Kernel& kernel) {
   Function& function = *variant.function;
   lowerPrintf(variant);
+  if (redirectItems(function)) simplifier_.simplify(function);
   lowerFailures(variant, kernel, unit_);
   after("lower failures", function);
   inliner_.flattenAgain(function);
+  if (finishRedirectingItems(function)) simplifier_.simplify(function);
   rotateLoops(function);
   makeScalar(function);
   lowerAtomics(function);

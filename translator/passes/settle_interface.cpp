@@ -66,8 +66,10 @@ void orderParameters(LoweredVariant& variant, const RegionTable& regions) {
   const auto isLocal = [](const Array& array) { return array.space == Space::Local; };
   for (const Array& array : variant.arrays) {
     if (array.space < Space::Global || (mayAlias && isLocal(array))) continue;
-    const detail::Argument argument{array.region < 0 ? ArgumentKind::Report : ArgumentKind::Memory,
-                                    static_cast<unsigned>(std::max(array.region, 0)), 0, 0};
+    detail::Argument argument{array.region < 0 ? ArgumentKind::Report : ArgumentKind::Memory,
+                              static_cast<unsigned>(std::max(array.region, 0)), 0, 0};
+    if (array.space == Space::GroupScratch)
+      argument = {ArgumentKind::GroupScratch, 0, array.size, 0};
     variant.parameters.push_back({argument, array.placeholder, array.name, false});
   }
   if (mayAlias && any_of(variant.arrays, isLocal))

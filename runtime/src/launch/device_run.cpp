@@ -127,12 +127,15 @@ void DeviceRun::chooseProgram() {
   choice_.built = &builtKernel(context_, *job_.translation(), build, profile_);
   choice_.grid =
       planGrid(context_.device(), job_, choice_.built->maxGroupSize, layout_.largestLocalCount);
+  const Sides local = choice_.grid->slice(0).local;
+  scratchBytes_ = scratchPerItem(*layout_.variant) * local[0] * local[1] * local[2];
 }
 
 void DeviceRun::checkCapacity() const {
   const ClDevice& device = context_.device();
-  if (layout_.groupMemorySize > device.localMemorySize) {
-    throw DeviceError(concat("its Locals need ", layout_.groupMemorySize,
+  if (layout_.groupMemorySize + scratchBytes_ > device.localMemorySize) {
+    throw DeviceError(concat("its Locals", scratchBytes_ != 0 ? " and group functions" : "",
+                             " need ", layout_.groupMemorySize + scratchBytes_,
                              " bytes of local memory, and the device has ",
                              device.localMemorySize));
   }
@@ -248,6 +251,7 @@ void DeviceRun::setArguments(cl_kernel kernel) const {
       }
       break;
     case ArgumentKind::GroupMemory: set(localBytes(layout_.groupMemorySize), nullptr); break;
+    case ArgumentKind::GroupScratch: set(localBytes(scratchBytes_), nullptr); break;
     case ArgumentKind::Report: setMemory(report_ ? report_->handle() : nullptr); break;
     case ArgumentKind::GlobalOffset:
     case ArgumentKind::Pass: break; // Set for each slice of each pass.

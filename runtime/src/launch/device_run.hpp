@@ -65,6 +65,7 @@ private:
   Tuner* tuner_ = nullptr;
   LaunchSummary summary_;
   Choice choice_;
+  std::size_t scratchBytes_ = 0; ///< Local memory for the group functions.
   std::vector<Placement> placements_;
   std::optional<ReportBuffer> report_;
   bool hasStarted_ = false;

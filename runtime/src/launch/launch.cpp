@@ -209,7 +209,10 @@ std::size_t prepare(Kernel& kernel, const KernelDescriptor* descriptor, const Ke
           builtKernel(openCl.open(), *descriptor, {&preferredVariant(*descriptor)}, unused);
       if (preparation == Preparation::WithMerging)
         prepareMerging(openCl.open(), kernel, *descriptor);
-      return std::max(built.maxGroupSize, groupToBuildFor(openCl, device->maxGroupSize));
+      const std::size_t scratch =
+          std::max<std::size_t>(scratchPerItem(preferredVariant(*descriptor)), 1);
+      return std::max(built.maxGroupSize, std::min(groupToBuildFor(openCl, device->maxGroupSize),
+                                                   device->localMemorySize / scratch));
     } catch (const DeviceError& error) {
       if (next == choice.fallbacks.end()) throw DeviceError(cannotRun(name, *device, error));
     }

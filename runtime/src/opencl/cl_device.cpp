@@ -139,6 +139,9 @@ ClDevice::ClDevice(cl_platform_id platform, cl_device_id id)
   hasLongAtomics = has("cl_khr_int64_base_atomics");
   if (has("cl_nv_device_attribute_query") && has("cl_nv_compiler_options")) {
     registersPerGroup = deviceValue<cl_uint>(id, CL_DEVICE_REGISTERS_PER_BLOCK_NV);
+    constexpr cl_uint firstWithDoubleAtomics = 6;
+    hasPtx =
+        deviceValue<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= firstWithDoubleAtomics;
   }
   roundsDivisionCorrectly = (deviceValue<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
                              CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;

@@ -27,6 +27,8 @@ struct ClDevice : DeviceInfo {
   std::size_t maxConstantArguments;
   /// What one group's items have between them, on NVIDIA's GPUs; 0 elsewhere.
   std::size_t registersPerGroup = 0;
+  /// Whether programs may use inline PTX for shuffles and floating-point atomics.
+  bool hasPtx = false;
   bool hasLongAtomics;
   bool roundsDivisionCorrectly;
   bool isOclgrind;

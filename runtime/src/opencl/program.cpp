@@ -46,6 +46,7 @@ std::string buildOptions(const ClDevice& device, const KernelDescriptor& descrip
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   }
   if (device.isOclgrind) options += " -cl-opt-disable";
+  if (device.hasPtx) options += " -DKILN_PTX";
   if (choice.space == ConstantSpace::Global) options += " -DKILN_CONSTANT=__global";
   if (choice.groupSize != 0)
     options += concat(" -cl-nv-maxrregcount=", device.registersPerGroup / choice.groupSize);
@@ -158,6 +159,10 @@ std::unique_ptr<BuiltKernel> buildKernel(const Context& context, const KernelDes
   KILN_CL(clGetKernelWorkGroupInfo, built->kernel.get(), device.id, CL_KERNEL_WORK_GROUP_SIZE,
           sizeof kernelLimit, &kernelLimit, nullptr);
   built->maxGroupSize = std::min(std::max(kernelLimit, choice.groupSize), stackLimit);
+  if (const std::size_t scratch = scratchPerItem(variant); scratch != 0) {
+    built->maxGroupSize =
+        std::clamp<std::size_t>(device.localMemorySize / scratch, 1, built->maxGroupSize);
+  }
   watchForExit(); // The compiler may have been loaded only now.
   return built;
 }
@@ -175,6 +180,12 @@ ConstantTables& tablesOf(const Context& context, const KernelDescriptor& descrip
   Builds& builds = buildsOf(descriptor);
   const std::lock_guard lock(builds.mutex);
   return builds.tables[&context];
+}
+
+std::size_t scratchPerItem(const Variant& variant) {
+  const auto found =
+      std::ranges::find(variant.arguments, ArgumentKind::GroupScratch, &Argument::kind);
+  return found != variant.arguments.end() ? found->offset : 0;
 }
 
 BuiltKernel& builtKernel(Context& context, const KernelDescriptor& descriptor,

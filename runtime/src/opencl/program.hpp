@@ -29,6 +29,9 @@ struct BuildChoice {
 /// the build that `items` need, or 0 for the ordinary one.
 std::size_t groupToBuildFor(const ClDevice& device, std::size_t items);
 
+/// The local memory that each item needs for the group functions.
+std::size_t scratchPerItem(const Variant& variant);
+
 struct BuiltKernel {
   ClProgram program;
   ClKernel kernel;

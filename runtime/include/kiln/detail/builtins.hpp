@@ -5,9 +5,10 @@
 #ifdef KILN_TRANSLATING
 
 extern "C" {
-// `smallest` and `largest` are constants: the values that the caller's type can hold.
-[[gnu::const]] long kiln_builtin_global_id(int dim, long smallest, long largest) noexcept;
-[[gnu::const]] long kiln_builtin_global_size(int dim, long smallest, long largest) noexcept;
+// `smallest` and `largest` are constants: the values that the caller's type can hold. The first two
+// are not `const`, as `kiln_builtin_become_item` changes them.
+[[gnu::pure]] long kiln_builtin_global_id(int dim, long smallest, long largest) noexcept;
+[[gnu::pure]] long kiln_builtin_global_size(int dim, long smallest, long largest) noexcept;
 [[gnu::const]] long kiln_builtin_local_id(int dim, long smallest, long largest) noexcept;
 [[gnu::const]] long kiln_builtin_local_size(int dim, long smallest, long largest) noexcept;
 [[gnu::const]] long kiln_builtin_group_id(int dim, long smallest, long largest) noexcept;
@@ -15,6 +16,16 @@ extern "C" {
 [[gnu::const]] int kiln_builtin_pass() noexcept;
 /// `fences` is a constant: 1 for local memory, 2 for global, 3 for both.
 void kiln_builtin_barrier(int fences) noexcept;
+/// Local memory with room for a constant number of bytes for each of the group's items.
+[[gnu::const]] void* kiln_builtin_group_scratch(unsigned long bytesPerItem) noexcept;
+/// Not 0 if each run of 32 items in a group can exchange words with the next function.
+[[gnu::const]] unsigned kiln_builtin_has_shuffles() noexcept;
+/// The `value` of the run's item `lane`. Every item whose bit is in `lanes` must call it.
+unsigned kiln_builtin_shuffle(unsigned value, unsigned lane, unsigned lanes) noexcept;
+/// From here on, the global ids and sizes are these. It lets one work-item stand in for many.
+void kiln_builtin_become_item(long x, long y, long z, long width, long height, long depth) noexcept;
+/// Makes any use of groups in this kernel a build error.
+void kiln_builtin_forbid_groups() noexcept;
 [[gnu::const]] float kiln_builtin_rsqrtf(float value) noexcept;
 [[gnu::const]] double kiln_builtin_rsqrt(double value) noexcept;
 }

@@ -92,7 +92,8 @@ enum class ArgumentKind : std::uint8_t {
   GlobalOffset, ///< The first id in dimension `index`.
   GlobalSize,   ///< The number of items asked for in dimension `index`.
   Pass,
-  Report, ///< A buffer that starts with a `Report`.
+  Report,       ///< A buffer that starts with a `Report`.
+  GroupScratch, ///< Group memory for the group functions: `offset` bytes for each item.
 };
 
 struct Argument {
