@@ -66,6 +66,7 @@ add_library(kiln_objects OBJECT
   src/launch/device_run.cpp
   src/launch/launch.cpp
   src/launch/scheduler.cpp
+  src/api/algorithm.cpp
   src/api/buffer.cpp
   src/api/device.cpp
   src/api/event.cpp

@@ -43,6 +43,7 @@ target_link_libraries(runtime_buffer_model PUBLIC kiln GTest::gmock)
 
 # The public interface, on every device. PoCL shares host memory, so a second run makes it copy.
 kiln_runtime_test_program(runtime_api_tests
+  api/algorithm_test.cpp
   api/async_test.cpp
   api/binding_test.cpp
   api/buffer_test.cpp

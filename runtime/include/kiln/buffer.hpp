@@ -12,6 +12,10 @@
 
 namespace kiln {
 
+namespace detail {
+struct BufferAccess;
+}
+
 /// An array that stays where it was last used. Copies share the storage, and const-ness is
 /// shallow, as with `std::span`. Elements are moved as bytes, and must hold no pointers.
 template <class T>
@@ -116,6 +120,8 @@ public:
   }
 
 private:
+  friend detail::BufferAccess;
+
   std::span<T> access(std::int64_t first, std::int64_t count, detail::Access kind) const {
     return {static_cast<T*>(detail::accessBuffer(handle_, first, count, kind)),
             static_cast<std::size_t>(count)};
@@ -135,5 +141,40 @@ private:
 
 template <detail::Iterable C>
 Buffer(const C&) -> Buffer<detail::ElementOf<const C>>;
+
+namespace detail {
+
+template <class T>
+std::true_type derivesFromBuffer(const Buffer<T>*);
+std::false_type derivesFromBuffer(const void*);
+
+template <class C>
+inline constexpr bool isBuffer =
+    decltype(detail::derivesFromBuffer(static_cast<std::remove_reference_t<C>*>(nullptr)))::value;
+
+/// The library's way to a buffer's storage.
+struct BufferAccess {
+  template <class T>
+  static BufferHandle* handleOf(const Buffer<T>& buffer) noexcept {
+    return buffer.handle_;
+  }
+
+  /// Takes over the caller's reference.
+  template <class T>
+  static Buffer<T> adopt(BufferHandle* handle, std::size_t count) noexcept {
+    Buffer<T> buffer;
+    buffer.handle_ = handle;
+    buffer.size_ = count;
+    return buffer;
+  }
+
+  /// Its contents are unspecified, so no device has to be given them.
+  template <class T>
+  static Buffer<T> scratch(int count) {
+    return adopt<T>(createScratch(count, sizeof(T), alignof(T)), static_cast<std::size_t>(count));
+  }
+};
+
+} // namespace detail
 
 } // namespace kiln

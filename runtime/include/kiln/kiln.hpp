@@ -12,9 +12,14 @@
 #include <kiln/error.hpp>
 #include <kiln/event.hpp>
 #include <kiln/function_kernel.hpp>
+#include <kiln/group.hpp>
 #include <kiln/kernel.hpp>
 #include <kiln/local.hpp>
 #include <kiln/math.hpp>
 #include <kiln/profile.hpp>
+#include <kiln/random.hpp>
 #include <kiln/range.hpp>
+#include <kiln/reduce.hpp>
+#include <kiln/scan.hpp>
+#include <kiln/vector_types.hpp>
 #include <kiln/work_item.hpp>

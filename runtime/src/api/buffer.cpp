@@ -16,6 +16,12 @@ BufferHandle* createBuffer(std::int64_t count, std::size_t elementSize, std::siz
   return BufferStorage::create(std::size_t(count) * elementSize, elementSize, alignment).release();
 }
 
+BufferHandle* createScratch(std::int64_t count, std::size_t elementSize, std::size_t alignment) {
+  BufferHandle* buffer = createBuffer(count, elementSize, alignment);
+  if (buffer != nullptr) BufferStorage::of(buffer).waiveZeros();
+  return buffer;
+}
+
 BufferHandle* cloneBuffer(BufferHandle* buffer) {
   if (buffer == nullptr) return nullptr;
   Ticket ticket(Claims::ofBuffer(buffer, false));

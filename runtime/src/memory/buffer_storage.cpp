@@ -91,6 +91,7 @@ const DeviceMemory& BufferStorage::useOnDevice(Context& context, bool needsConte
   hostOwns.store(false, std::memory_order_relaxed);
   Copy& copy = copyOn(context, name);
   if (!needsContents || copy.valid.contains(whole())) return copy.memory;
+  if (!needsZeros_ && zeros_.contains(whole())) return copy.memory;
 
   Transfers transfers(context, profile);
   for (const Interval stale : copy.valid.missing(whole())) {

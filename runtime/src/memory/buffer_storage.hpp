@@ -33,6 +33,9 @@ public:
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] std::size_t elementSize() const noexcept { return elementSize_; }
 
+  /// Nobody will read a byte before writing it, so a device need not be given the first zeros.
+  void waiveZeros() noexcept { needsZeros_ = false; }
+
   /// Brings `part` up to date on the host. A write leaves it out of date everywhere else.
   void useOnHost(Interval part, Access access, Profile& profile);
   /// The device's memory, wholly up to date unless it is about to be overwritten.
@@ -75,6 +78,7 @@ private:
   IntervalSet validOnHost_;
   /// Never written, so a device can make its own.
   IntervalSet zeros_;
+  bool needsZeros_ = true;
   /// After the host memory, which they may be windows on.
   std::vector<std::unique_ptr<Copy>> copies_;
 };

@@ -112,3 +112,15 @@ void optsOut(std::vector<int>& out) {
 struct OptsOut : kiln::Kernel {
   KILN_HOST_ONLY void run() override { std::cout << getGlobalId(); }
 };
+
+int sumOfRanks() {
+  return kiln::reduce(64, 0, [](int a, int b) { return a + b; }, [](int) {
+    return kiln::getLocalId(); // expected-error {{groups inside reduce or a scan}}
+  });
+}
+
+void sharesAPointer(std::vector<int>& out) {
+  kiln::parallelFor(4, [&](int i) {
+    *kiln::groupBroadcast(&out[i], 0) = 1; // expected-error {{[kiln-stored-pointer]}}
+  });
+}
