@@ -37,6 +37,10 @@ public:
   /// A copy whose global ids start here. Group ids still start at 0.
   [[nodiscard]] Range withOffset(Integer x, Integer y = 0, Integer z = 0) const;
 
+  /// One of `count` nearly equal parts, for another device or process. It is cut along the last
+  /// dimension, between groups, and its items keep their global ids. It may be empty.
+  [[nodiscard]] Range getPart(Integer index, Integer count) const;
+
   [[nodiscard]] int getDims() const noexcept { return dims_; }
   [[nodiscard]] std::int64_t getGlobalSize(int dim = 0) const { return size_[checked(dim)]; }
   /// 0 when left to Kiln.

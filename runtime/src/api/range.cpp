@@ -2,7 +2,10 @@
 
 #include "support/text.hpp"
 
+#include <kiln/detail/algorithm_plan.hpp>
 #include <kiln/error.hpp>
+
+#include <algorithm>
 
 namespace kiln {
 
@@ -121,6 +124,19 @@ Range Range::withOffset(Integer x, Integer y, Integer z) const {
     }
   }
   return moved;
+}
+
+Range Range::getPart(Integer index, Integer count) const {
+  if (index.value < 0 || index.value >= count.value) {
+    throw RangeError(concat("there is no part ", index.value, " among ", count.value));
+  }
+  const auto dim = std::size_t(dims_ - 1);
+  const std::int64_t step = std::max<std::int64_t>(local_[dim], 1);
+  const detail::Partition steps(size_[dim] / step, count.value);
+  Range part = *this;
+  part.size_[dim] = steps.sizeOf(index.value) * step;
+  if (part.size_[dim] != 0) part.offset_[dim] += steps.startOf(index.value) * step;
+  return part;
 }
 
 void Range::throwBadDimension(int dim) {

@@ -93,6 +93,18 @@ TEST_P(Ranges, IdsMustFitTheKernelsType) {
   EXPECT_THAT(cells, Each(0U));
 }
 
+TEST(RangeParts, AreCutBetweenGroupsAlongTheLastDimension) {
+  const Range whole = Range::create2D(6, 20, 3, 4).withOffset(1, -2);
+  EXPECT_EQ(whole.getPart(0, 1), whole);
+  EXPECT_EQ(whole.getPart(0, 3), Range::create2D(6, 8, 3, 4).withOffset(1, -2));
+  EXPECT_EQ(whole.getPart(1, 3), Range::create2D(6, 8, 3, 4).withOffset(1, 6));
+  EXPECT_EQ(whole.getPart(2, 3), Range::create2D(6, 4, 3, 4).withOffset(1, 14));
+  EXPECT_EQ(Range(2).getPart(2, 3).getItemCount(), 0);
+  EXPECT_EQ(Range(1L << 40).getPart(3, 4), Range(1L << 38).withOffset(3L << 38));
+  for (const auto& [index, count] : {std::pair{3, 3}, {-1, 3}, {0, 0}})
+    EXPECT_THROW(static_cast<void>(whole.getPart(index, count)), RangeError);
+}
+
 TEST_P(Ranges, TheGroupMustFitTheKernel) {
   const int largest = Ids({}).getMaxGroupSize();
   EXPECT_LE(largest, device().getMaxGroupSize());

@@ -31,12 +31,14 @@ KILN_API int countParts(Device device, std::int64_t count, std::int64_t smallest
 class Partition {
 public:
   Partition() = default;
-  Partition(std::int64_t count, int parts) : each_(count / parts), extra_(count % parts) {}
+  Partition(std::int64_t count, std::int64_t parts) : each_(count / parts), extra_(count % parts) {}
 
-  [[nodiscard]] std::int64_t startOf(int part) const {
+  [[nodiscard]] std::int64_t startOf(std::int64_t part) const {
     return each_ * part + (part < extra_ ? part : extra_);
   }
-  [[nodiscard]] std::int64_t sizeOf(int part) const { return each_ + (part < extra_ ? 1 : 0); }
+  [[nodiscard]] std::int64_t sizeOf(std::int64_t part) const {
+    return each_ + (part < extra_ ? 1 : 0);
+  }
 
 private:
   std::int64_t each_ = 0;
