@@ -66,11 +66,16 @@ add_library(kiln_objects OBJECT
   src/launch/device_run.cpp
   src/launch/launch.cpp
   src/launch/scheduler.cpp
+  src/native/native_launch.cpp
+  src/native/native_program.cpp
+  src/native/parameters.cpp
   src/api/algorithm.cpp
   src/api/buffer.cpp
   src/api/device.cpp
   src/api/event.cpp
   src/api/kernel.cpp
+  src/api/opencl.cpp
+  src/api/program.cpp
   src/api/range.cpp
 )
 kiln_own_target(kiln_objects)

@@ -1,4 +1,5 @@
 find_package(GTest CONFIG REQUIRED)
+find_package(OpenCL REQUIRED)
 
 function(kiln_runtime_test_program target)
   add_executable(${target} ${ARGN})
@@ -51,9 +52,11 @@ kiln_runtime_test_program(runtime_api_tests
   api/explicit_test.cpp
   api/failure_test.cpp
   api/host_kernel_test.cpp
+  api/native_handles_test.cpp
+  api/program_test.cpp
   api/range_test.cpp
   api/transfer_test.cpp)
-target_link_libraries(runtime_api_tests PRIVATE runtime_buffer_model)
+target_link_libraries(runtime_api_tests PRIVATE runtime_buffer_model OpenCL::OpenCL)
 kiln_runtime_test(api runtime_api_tests)
 kiln_runtime_test(api.copying runtime_api_tests KILN_ZERO_COPY=0 KILN_THREADS=5)
 

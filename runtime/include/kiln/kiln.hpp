@@ -17,6 +17,7 @@
 #include <kiln/local.hpp>
 #include <kiln/math.hpp>
 #include <kiln/profile.hpp>
+#include <kiln/program.hpp>
 #include <kiln/random.hpp>
 #include <kiln/range.hpp>
 #include <kiln/reduce.hpp>

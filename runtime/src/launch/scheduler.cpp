@@ -10,6 +10,12 @@
 
 namespace kiln::detail {
 
+void Claims::addBuffer(const void* handle, bool isWritten) {
+  const Interval place{addressOf(handle), addressOf(handle) + 1};
+  buffers.all.add(place);
+  if (isWritten) buffers.written.add(place);
+}
+
 Claims Claims::of(const Footprint& footprint) {
   Claims claims;
   std::vector<Interval> all;
@@ -21,9 +27,7 @@ Claims Claims::of(const Footprint& footprint) {
     for (const Extent& extent : footprint.extents(index)) {
       if (extent.size == 0) continue;
       if (source == Source::Buffer) {
-        const Interval handle{addressOf(extent.begin), addressOf(extent.begin) + 1};
-        claims.buffers.all.add(handle);
-        if (isWritten) claims.buffers.written.add(handle);
+        claims.addBuffer(extent.begin, isWritten);
       } else {
         all.push_back(extent.interval());
         if (isWritten) written.push_back(extent.interval());
@@ -36,8 +40,7 @@ Claims Claims::of(const Footprint& footprint) {
 
 Claims Claims::ofBuffer(const void* handle, bool isWritten) {
   Claims claims;
-  claims.buffers.all.add({addressOf(handle), addressOf(handle) + 1});
-  if (isWritten) claims.buffers.written = claims.buffers.all;
+  claims.addBuffer(handle, isWritten);
   return claims;
 }
 

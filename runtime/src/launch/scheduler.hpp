@@ -23,6 +23,8 @@ struct Claims {
   Uses host;
   Uses buffers;
 
+  void addBuffer(const void* handle, bool isWritten);
+
   static Claims of(const Footprint& footprint);
   static Claims ofBuffer(const void* handle, bool isWritten);
 };

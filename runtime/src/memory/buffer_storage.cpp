@@ -77,6 +77,11 @@ BufferStorage::Reference BufferStorage::share() noexcept {
   return Reference(this);
 }
 
+void BufferStorage::adopt(Context& context, DeviceMemory memory) {
+  copies_.emplace_back(new Copy{&context, std::move(memory), {}});
+  invalidateAllBut(&context);
+}
+
 void BufferStorage::useOnHost(Interval part, Access access, Profile& profile) {
   const std::lock_guard lock(mutex_);
   fetch(part, profile);

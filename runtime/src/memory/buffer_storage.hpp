@@ -36,6 +36,9 @@ public:
   /// Nobody will read a byte before writing it, so a device need not be given the first zeros.
   void waiveZeros() noexcept { needsZeros_ = false; }
 
+  /// For a new buffer: this memory holds its contents.
+  void adopt(Context& context, DeviceMemory memory);
+
   /// Brings `part` up to date on the host. A write leaves it out of date everywhere else.
   void useOnHost(Interval part, Access access, Profile& profile);
   /// The device's memory, wholly up to date unless it is about to be overwritten.

@@ -26,9 +26,13 @@
   X(clEnqueueWriteBuffer)                                                                          \
   X(clFinish)                                                                                      \
   X(clFlush)                                                                                       \
+  X(clGetCommandQueueInfo)                                                                         \
   X(clGetDeviceIDs)                                                                                \
   X(clGetDeviceInfo)                                                                               \
+  X(clGetKernelArgInfo)                                                                            \
+  X(clGetKernelInfo)                                                                               \
   X(clGetKernelWorkGroupInfo)                                                                      \
+  X(clGetMemObjectInfo)                                                                            \
   X(clGetPlatformIDs)                                                                              \
   X(clGetPlatformInfo)                                                                             \
   X(clGetProgramBuildInfo)                                                                         \
@@ -39,6 +43,9 @@
   X(clReleaseKernel)                                                                               \
   X(clReleaseMemObject)                                                                            \
   X(clReleaseProgram)                                                                              \
+  X(clRetainCommandQueue)                                                                          \
+  X(clRetainContext)                                                                               \
+  X(clRetainMemObject)                                                                             \
   X(clSetKernelArg)                                                                                \
   X(clWaitForEvents)
 

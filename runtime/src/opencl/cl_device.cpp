@@ -15,7 +15,8 @@ namespace {
 template <class T>
 T deviceValue(cl_device_id id, cl_device_info name) {
   T value{};
-  KILN_CL(clGetDeviceInfo, id, name, sizeof value, &value, nullptr);
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): one value is a handle
+  KILN_CL(clGetDeviceInfo, id, name, sizeof(T), static_cast<void*>(&value), nullptr);
   return value;
 }
 
@@ -145,6 +146,24 @@ ClDevice::ClDevice(cl_platform_id platform, cl_device_id id)
   }
   roundsDivisionCorrectly = (deviceValue<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
                              CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+}
+
+std::unique_ptr<ClDevice> ClDevice::adopt(cl_device_id id, cl_context context,
+                                          cl_command_queue queue) {
+  if (const char* defect = defectOf(id))
+    throw DeviceError(concat("cannot use '", deviceText(id, CL_DEVICE_NAME), "': ", defect));
+  auto device = std::make_unique<ClDevice>(deviceValue<cl_platform_id>(id, CL_DEVICE_PLATFORM), id);
+  KILN_CL(clRetainContext, context);
+  ClContext ownContext(context);
+  KILN_CL(clRetainCommandQueue, queue);
+  ClQueue ownQueue(queue);
+  device->context_.store(new Context(*device, std::move(ownContext), std::move(ownQueue)));
+  return device;
+}
+
+ClDevice& asOpenCl(Device device) {
+  if (device.isOpenCL()) return static_cast<ClDevice&>(DeviceInfo::of(device));
+  throw DeviceError(concat("'", device.getName(), "' is not an OpenCL device"));
 }
 
 void requireDriverCompiler() {

@@ -14,6 +14,9 @@ class Context;
 
 struct ClDevice : DeviceInfo {
   ClDevice(cl_platform_id platform, cl_device_id id);
+  /// One that works through the application's context and queue, and retains them.
+  static std::unique_ptr<ClDevice> adopt(cl_device_id id, cl_context context,
+                                         cl_command_queue queue);
 
   /// Made on first use, and never destroyed. Throws `DeviceError` if the device cannot be used now.
   Context& open();
@@ -39,6 +42,9 @@ private:
   std::mutex opening_;
   std::atomic<Context*> context_{nullptr};
 };
+
+/// Throws `DeviceError` for a host device.
+ClDevice& asOpenCl(Device device);
 
 /// A driver that is loaded after a static object was made has run its own static destructors by the
 /// time that object's runs, and crashes if it then has to compile. This throws `DeviceError` first.

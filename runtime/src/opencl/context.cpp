@@ -17,4 +17,8 @@ Context::Context(const ClDevice& device)
       queue_(KILN_CL_CREATE(clCreateCommandQueue, handle(), device.id, 0U)),
       pool_(device, handle()), staging_(handle(), queue()) {}
 
+Context::Context(const ClDevice& device, ClContext handle, ClQueue queue)
+    : device_(device), handle_(std::move(handle)), queue_(std::move(queue)),
+      pool_(device, handle_.get()), staging_(handle_.get(), queue_.get()) {}
+
 } // namespace kiln::detail

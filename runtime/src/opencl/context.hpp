@@ -11,6 +11,7 @@ namespace kiln::detail {
 class Context {
 public:
   explicit Context(const ClDevice& device);
+  Context(const ClDevice& device, ClContext handle, ClQueue queue);
 
   [[nodiscard]] const ClDevice& device() const noexcept { return device_; }
   [[nodiscard]] cl_context handle() const noexcept { return handle_.get(); }

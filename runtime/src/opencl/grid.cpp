@@ -17,12 +17,6 @@ constexpr std::size_t smallestPerItemLocal = 16;
 
 constexpr std::size_t longestSlice = std::size_t{1} << 30;
 
-std::size_t largestDivisor(std::size_t size, std::size_t limit) {
-  std::size_t divisor = std::min(size, limit);
-  while (size % divisor != 0) --divisor;
-  return divisor;
-}
-
 /// Shrinks the group until every compute unit has work. A CPU driver compiles again for each group
 /// shape, so it gets few of them.
 std::size_t spreadOverUnits(const ClDevice& device, std::size_t items, std::size_t budget) {
@@ -79,6 +73,17 @@ Slice Grid::slice(std::size_t index) const noexcept {
   return part;
 }
 
+std::size_t largestDivisor(std::size_t size, std::size_t limit) {
+  std::size_t divisor = std::min(size, limit);
+  while (size % divisor != 0) --divisor;
+  return divisor;
+}
+
+std::size_t groupBudget(std::size_t limit, std::size_t largestLocalCount) {
+  const std::size_t budget = std::min(limit, usualGroupSize);
+  return largestLocalCount >= smallestPerItemLocal ? std::min(budget, largestLocalCount) : budget;
+}
+
 Grid planGrid(const ClDevice& device, const Job& job, std::size_t limit,
               std::size_t largestLocalCount) {
 
@@ -87,12 +92,9 @@ Grid planGrid(const ClDevice& device, const Job& job, std::size_t limit,
   const bool usesGroups = job.translation()->usesGroups;
 
   if (local[0] == 0) {
-    std::size_t budget = std::min(limit, usualGroupSize);
-    if (!usesGroups) {
+    std::size_t budget = groupBudget(limit, usesGroups ? largestLocalCount : 0);
+    if (!usesGroups)
       budget = spreadOverUnits(device, std::size_t(job.range().getItemCount()), budget);
-    } else if (largestLocalCount >= smallestPerItemLocal) {
-      budget = std::min(budget, largestLocalCount);
-    }
     local = pickGroup(device, job, size, budget);
   }
 

@@ -21,6 +21,7 @@ DeviceMemory& DeviceMemory::operator=(DeviceMemory&& other) noexcept {
   std::swap(handle_, taken.handle_);
   std::swap(capacity_, taken.capacity_);
   std::swap(pool_, taken.pool_);
+  std::swap(isApplications_, taken.isApplications_);
   return *this;
 }
 

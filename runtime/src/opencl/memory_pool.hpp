@@ -13,7 +13,7 @@ class MemoryPool;
 /// of the data.
 inline constexpr std::size_t devicePadding = 16;
 
-/// A device buffer: memory from a pool, or a window on host memory.
+/// A device buffer: memory from a pool, a window on host memory, or the application's own.
 class DeviceMemory {
 public:
   DeviceMemory() = default;
@@ -21,10 +21,16 @@ public:
   DeviceMemory& operator=(DeviceMemory&& other) noexcept;
   ~DeviceMemory();
 
+  static DeviceMemory ofApplication(ClMemory handle, std::size_t size) noexcept {
+    DeviceMemory memory(std::move(handle), size, nullptr);
+    memory.isApplications_ = true;
+    return memory;
+  }
+
   explicit operator bool() const noexcept { return handle_ != nullptr; }
   [[nodiscard]] cl_mem handle() const noexcept { return handle_.get(); }
   [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
-  [[nodiscard]] bool isHostMemory() const noexcept { return pool_ == nullptr; }
+  [[nodiscard]] bool isHostMemory() const noexcept { return pool_ == nullptr && !isApplications_; }
 
 private:
   friend MemoryPool;
@@ -34,6 +40,7 @@ private:
   ClMemory handle_;
   std::size_t capacity_ = 0;
   MemoryPool* pool_ = nullptr;
+  bool isApplications_ = false;
 };
 
 /// Keeps a bounded amount of freed device memory for later launches.

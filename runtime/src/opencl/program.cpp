@@ -48,26 +48,7 @@ std::string buildOptions(const ClDevice& device, const KernelDescriptor& descrip
   if (device.isOclgrind) options += " -cl-opt-disable";
   if (device.hasPtx) options += " -DKILN_PTX";
   if (choice.space == ConstantSpace::Global) options += " -DKILN_CONSTANT=__global";
-  if (choice.groupSize != 0)
-    options += concat(" -cl-nv-maxrregcount=", device.registersPerGroup / choice.groupSize);
-  return options;
-}
-
-ClProgram fromSource(const Context& context, const char* source, const std::string& options) {
-  cl_device_id device = context.device().id;
-  ClProgram program(
-      KILN_CL_CREATE(clCreateProgramWithSource, context.handle(), 1U, &source, nullptr));
-  const cl_int status =
-      cl().clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
-  if (status == CL_BUILD_PROGRAM_FAILURE) {
-    const std::string log = queryString([&](std::size_t size, void* value, std::size_t* needed) {
-      KILN_CL(clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG, size, value,
-              needed);
-    });
-    throw BuildError(concat("the device's compiler failed to build it: ", log));
-  }
-  check(status, "clBuildProgram");
-  return program;
+  return options + optionsForGroup(device, choice.groupSize);
 }
 
 ClProgram fromBinary(const Context& context, const std::string& binary,
@@ -110,7 +91,7 @@ ClProgram loadOrBuild(const Context& context, const KernelDescriptor& descriptor
       logDebug("the driver refused the cached '", descriptor.name, "': ", error.what());
     }
   }
-  ClProgram program = fromSource(context, source, options);
+  ClProgram program = buildFromSource(context, source, options);
   logDebug("built '", descriptor.name, "' for ", device.name, " from source with ", options);
   if (isCached && cache.isWritable()) {
     if (const std::string binary = binaryOf(program.get()); !binary.empty())
@@ -180,6 +161,28 @@ ConstantTables& tablesOf(const Context& context, const KernelDescriptor& descrip
   Builds& builds = buildsOf(descriptor);
   const std::lock_guard lock(builds.mutex);
   return builds.tables[&context];
+}
+
+std::string optionsForGroup(const ClDevice& device, std::size_t groupSize) {
+  return groupSize != 0 ? concat(" -cl-nv-maxrregcount=", device.registersPerGroup / groupSize)
+                        : "";
+}
+
+ClProgram buildFromSource(const Context& context, const char* source, const std::string& options) {
+  cl_device_id device = context.device().id;
+  ClProgram program(
+      KILN_CL_CREATE(clCreateProgramWithSource, context.handle(), 1U, &source, nullptr));
+  const cl_int status =
+      cl().clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    const std::string log = queryString([&](std::size_t size, void* value, std::size_t* needed) {
+      KILN_CL(clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG, size, value,
+              needed);
+    });
+    throw BuildError(concat("the device's compiler failed to build it: ", log));
+  }
+  check(status, "clBuildProgram");
+  return program;
 }
 
 std::size_t scratchPerItem(const Variant& variant) {

@@ -28,6 +28,11 @@ struct BuildChoice {
 /// larger group it is built again, with few enough registers to fit. This gives the group size of
 /// the build that `items` need, or 0 for the ordinary one.
 std::size_t groupToBuildFor(const ClDevice& device, std::size_t items);
+/// What the build for such a size adds to the compiler's options.
+std::string optionsForGroup(const ClDevice& device, std::size_t groupSize);
+
+/// A `DeviceError` holds the driver's log.
+ClProgram buildFromSource(const Context& context, const char* source, const std::string& options);
 
 /// The local memory that each item needs for the group functions.
 std::size_t scratchPerItem(const Variant& variant);

@@ -160,6 +160,17 @@ cl_int clWaitForEvents(cl_uint count, const cl_event* events) {
 FORWARD(clFlush, (cl_command_queue queue), (queue))
 FORWARD(clGetPlatformInfo, (cl_platform_id platform, cl_platform_info name, QUERY),
         (platform, name, size, value, needed))
+FORWARD(clGetCommandQueueInfo, (cl_command_queue queue, cl_command_queue_info name, QUERY),
+        (queue, name, size, value, needed))
+FORWARD(clGetMemObjectInfo, (cl_mem memory, cl_mem_info name, QUERY),
+        (memory, name, size, value, needed))
+FORWARD(clGetKernelInfo, (cl_kernel kernel, cl_kernel_info name, QUERY),
+        (kernel, name, size, value, needed))
+FORWARD(clGetKernelArgInfo, (cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, QUERY),
+        (kernel, index, name, size, value, needed))
+FORWARD(clRetainCommandQueue, (cl_command_queue queue), (queue))
+FORWARD(clRetainContext, (cl_context context), (context))
+FORWARD(clRetainMemObject, (cl_mem memory), (memory))
 FORWARD(clGetProgramInfo, (cl_program program, cl_program_info name, QUERY),
         (program, name, size, value, needed))
 FORWARD(clGetProgramBuildInfo,
