@@ -1,5 +1,7 @@
 #include "on_device.hpp"
 
+#include <gmock/gmock.h>
+
 namespace {
 
 using kiln::double2, kiln::double4, kiln::float2, kiln::float4, kiln::int2, kiln::int4;
@@ -35,6 +37,32 @@ TEST_P(VectorTypes, ArithmeticWorksOnEachComponent) {
     EXPECT_EQ(pairs[i], (float2{0.25F, 0.5F}));
     EXPECT_EQ(wide[i], (double4{-1.0 * i, -2.0 * i, -3.0 * i, -4.0 * i}));
   }
+}
+
+TEST_P(VectorTypes, WholeElementsMoveAsVectors) {
+  const std::vector<float4> in(4, {1, 2, 3, 4});
+  std::vector<float4> out(4);
+  auto kernel = kiln::makeKernel([&](int i) { out[i] = in[i] * 2; });
+  execute(kernel, 4);
+  EXPECT_EQ(out[3], (float4{2, 4, 6, 8}));
+  EXPECT_THAT(kernel.getSource(), testing::HasSubstr("*(__global const float4*)&in[i].x"));
+  EXPECT_THAT(kernel.getSource(), testing::HasSubstr("&out[i].x = (float4)("));
+}
+
+TEST_P(VectorTypes, ComponentsKeepTheirOrderWhenTwoIndicesAreEqual) {
+  const auto shuffle = [](auto& cells, int a, int b) {
+    const int x = cells[a].x;
+    cells[b].y = x + 10;
+    cells[a].x = cells[a].y;
+    cells[a].z = cells[b].x + 100;
+    cells[a].w += cells[b].z;
+    cells[a].y = cells[b].w;
+  };
+  const std::vector<int> others{0, 2};
+  std::vector<int4> cells(3, {1, 2, 3, 4}), expected = cells;
+  launch(2, [&](int i) { shuffle(cells, i, others[i]); });
+  for (int i = 0; i < 2; ++i) shuffle(expected, i, others[i]);
+  EXPECT_EQ(cells, expected);
 }
 
 } // namespace

@@ -46,8 +46,10 @@ private:
     case Kind::Switch: return writeSwitch(statement);
     case Kind::Loop: return writeLoop(statement);
     case Kind::Label: return line(labelName(statement.label) + ":;");
-    default: return line(simple(statement) + ";");
+    default: break;
     }
+    if (statement.kind != Kind::Compute || !expressions_.isStoredLater(*statement.target))
+      line(simple(statement) + ";");
   }
 
   std::string labelName(const Label& label) {

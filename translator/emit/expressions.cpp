@@ -106,11 +106,15 @@ ExpressionWriter::ExpressionWriter(const LoweredVariant& variant, const Variable
 
 const std::string& ExpressionWriter::nameOf(const Value& variable) {
   const auto [entry, isNew] = names_.try_emplace(&variable);
-  if (isNew) entry->second = namer_.unique(sourceName(variable));
+  if (isNew)
+    entry->second = namer_.unique(variables_.vectorOf(variable)
+                                      ? arrayOf(*getLoadStorePointerOperand(&variable)).name
+                                      : sourceName(variable));
   return entry->second;
 }
 
 std::string ExpressionWriter::typeOf(const Value& variable) {
+  if (const VectorAccess* vector = variables_.vectorOf(variable)) return vectorType(*vector);
   const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&variable);
   return typeName(*(exchange ? exchange->getCompareOperand() : &variable)->getType(),
                   isUnsigned(variable));
@@ -182,6 +186,9 @@ bool ExpressionWriter::inferUnsigned(const Instruction& instruction) {
 Expression ExpressionWriter::use(const Value& value) {
   if (const auto* known = dyn_cast<Constant>(&value)) return constant(*known, false);
   if (!isa<Instruction>(value)) throw unexpected(value);
+  if (const VectorAccess* vector = variables_.vectorOf(value))
+    return {nameOf(*vector->anchor) + "." +
+            "xyzw"[find(vector->lanes, &value) - vector->lanes.begin()]};
   return variables_.isNested(value) ? compute(llvm::cast<Instruction>(value))
                                     : Expression{nameOf(value)};
 }
@@ -227,6 +234,7 @@ Expression ExpressionWriter::condition(const Value& value, bool isNegated) {
 }
 
 Expression ExpressionWriter::compute(const Instruction& instruction) {
+  if (const VectorAccess* vector = variables_.vectorOf(instruction)) return vectorAccess(*vector);
   const Value& first = *instruction.getOperand(0);
   if (const auto* operation = dyn_cast<BinaryOperator>(&instruction))
     return isBool(instruction) ? logic(instruction) : arithmetic(*operation);
@@ -412,6 +420,31 @@ Expression ExpressionWriter::atomic(const Instruction& instruction) {
     arguments.push_back(operand(*value, sign));
   if (type.isFloatingPointTy()) return call(atomicAddHelper(type, array.array->space), arguments);
   return call(((type.isIntegerTy(64) ? "atom_" : "atomic_") + operation).str(), arguments);
+}
+
+bool ExpressionWriter::isStoredLater(const Instruction& instruction) const {
+  const VectorAccess* vector = variables_.vectorOf(instruction);
+  return vector && vector->anchor != &instruction;
+}
+
+std::string ExpressionWriter::vectorType(const VectorAccess& vector) const {
+  const Value& pointer = *getLoadStorePointerOperand(vector.anchor);
+  const Type& type = *arrayOf(pointer).array->record->getElementType(fieldOfElement(pointer));
+  return typeName(type, isElementUnsigned(pointer, type)) + std::to_string(vector.lanes.size());
+}
+
+Expression ExpressionWriter::vectorAccess(const VectorAccess& vector) {
+  const Value& first = *getLoadStorePointerOperand(vector.lanes[0]);
+  const ArraySpelling& array = arrayOf(first);
+  const Type& lane = *array.array->record->getElementType(fieldOfElement(first));
+  std::string type = vectorType(vector);
+  if (array.array->isWritten) type = *punnedTypes_.insert(type).first + "_any";
+  Expression place = unary("*(" + array.qualifiers() + type + "*)&", element(first, lane, false));
+  if (isa<LoadInst>(vector.anchor)) return place;
+  SmallVector<Expression> values;
+  for (const Instruction* store : vector.lanes)
+    values.push_back(operand(*store->getOperand(0), isElementUnsigned(first, lane)));
+  return {place.text + " = " + call("(" + vectorType(vector) + ")", values).text};
 }
 
 /// A subscript widens by itself, and wraps round as the address does.

@@ -63,6 +63,9 @@ public:
   /// address space. A writer that does this must have no nested values, and do nothing else.
   std::string pattern(const llvm::Instruction& instruction);
 
+  /// Whether it is a lane of a vector store that a later statement makes.
+  [[nodiscard]] bool isStoredLater(const llvm::Instruction& instruction) const;
+
   /// The element types that were accessed through `may_alias` typedefs, which add "_any".
   [[nodiscard]] const std::set<std::string>& punnedTypes() const { return punnedTypes_; }
 
@@ -76,6 +79,8 @@ private:
   Expression selection(const llvm::SelectInst& select);
   Expression builtin(const llvm::CallInst& call, const OpenClCall& callee);
   Expression atomic(const llvm::Instruction& instruction);
+  Expression vectorAccess(const VectorAccess& vector);
+  [[nodiscard]] std::string vectorType(const VectorAccess& vector) const;
   Expression index(const llvm::Value& pointer);
   Expression element(const llvm::Value& pointer, const llvm::Type& type, bool isVolatile);
   Expression cast(const llvm::Type& type, bool isUnsigned, const Expression& value);

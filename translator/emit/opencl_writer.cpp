@@ -29,7 +29,7 @@ class ProgramWriter {
 public:
   ProgramWriter(const Kernel& kernel, const LoweredVariant& variant)
       : kernel_(kernel), variant_(variant), entry_(namer_.unique(kernel.entryName)),
-        variables_(*variant.function), arrays_(spellArrays(variant, namer_)),
+        variables_(variant), arrays_(spellArrays(variant, namer_)),
         expressions_(variant, variables_, arrays_, namer_) {}
 
   std::string write() {

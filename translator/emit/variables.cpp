@@ -49,7 +49,8 @@ bool isCounter(const PHINode* phi) {
 
 } // namespace
 
-Variables::Variables(const Function& function) {
+Variables::Variables(const LoweredVariant& variant) : vectors_(variant) {
+  const Function& function = *variant.function;
   for (const BasicBlock& block : function) chooseNested(block);
   for (const BasicBlock& block : function)
     for (const BasicBlock* next : successors(&block)) orderCopies(block, *next);
@@ -71,7 +72,9 @@ void Variables::chooseNested(const BasicBlock& block) {
     // A load must not move past a write.
     const bool fits = home != homes.end() &&
                       (!instruction.mayReadFromMemory() || home->second.laterWrites == laterWrites);
-    if (isRepeated(instruction)) {
+    if (const VectorAccess* vector = vectorOf(instruction); vector && isa<LoadInst>(instruction)) {
+      if (vector->anchor != &instruction) nested_.insert(&instruction);
+    } else if (isRepeated(instruction)) {
       nested_.insert(&instruction);
       if (fits) homes[&instruction] = Home(home->second);
     } else if (fits && mayNest(instruction) && home->second.depth < deepestNesting) {
@@ -92,6 +95,7 @@ void Variables::forEachRead(const Value& value,
                             function_ref<void(const Instruction&)> visit) const {
   const auto* instruction = dyn_cast<Instruction>(&value);
   if (!instruction || isPlaceholder(value)) return;
+  if (const VectorAccess* vector = vectorOf(value)) return visit(*vector->anchor);
   if (!isNested(value)) return visit(*instruction);
   for (const Value* operand : instruction->operand_values()) forEachRead(*operand, visit);
 }

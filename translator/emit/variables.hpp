@@ -1,5 +1,7 @@
 #pragma once
 
+#include "emit/vector_accesses.hpp"
+
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/Instructions.h>
 
@@ -12,13 +14,18 @@ namespace kiln::translator {
 /// expression that uses them.
 class Variables {
 public:
-  explicit Variables(const llvm::Function& function);
+  explicit Variables(const LoweredVariant& variant);
   /// Nests nothing.
   Variables() = default;
 
   [[nodiscard]] bool isNested(const llvm::Value& value) const { return nested_.contains(&value); }
   /// Neither nested, nor a phi, a placeholder or a terminator.
   [[nodiscard]] bool isStatement(const llvm::Instruction& instruction) const;
+
+  /// The variable of a vector load is its anchor's, and the other lanes are nested.
+  [[nodiscard]] const VectorAccess* vectorOf(const llvm::Value& value) const {
+    return vectors_.find(value);
+  }
 
   /// Calls `visit` for each variable that the value's expression reads.
   void forEachRead(const llvm::Value& value,
@@ -35,6 +42,7 @@ private:
   void chooseNested(const llvm::BasicBlock& block);
   void orderCopies(const llvm::BasicBlock& from, const llvm::BasicBlock& to);
 
+  VectorAccesses vectors_;
   llvm::DenseSet<const llvm::Value*> nested_;
   std::map<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>,
            std::vector<const llvm::PHINode*>>
