@@ -56,7 +56,7 @@ private:
       if (spelling.array->record) text += "\n" + spelling.recordDefinition() + "\n";
       if (spelling.array->space == Space::Table) text += "\n" + spelling.definition() + "\n";
     }
-    return text + defineHelpers(variant_);
+    return text;
   }
 
   std::string declare(const Parameter& parameter) {
@@ -137,7 +137,7 @@ std::string writePrelude(const LoweredVariant& variant) {
             "EXTENSION cl_khr_int64_extended_atomics : enable\n";
   if (any_of(variant.arrays, [](const Array& array) { return array.space == Space::ConstantView; }))
     text += "#ifndef KILN_CONSTANT\n#define KILN_CONSTANT __constant\n#endif\n";
-  return text;
+  return text + defineHelpers(variant);
 }
 
 std::string entryName(const Kernel& kernel) { return Namer().unique(kernel.entryName); }

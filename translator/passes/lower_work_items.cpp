@@ -104,6 +104,9 @@ void lowerWorkItems(LoweredVariant& variant, LoweredKernel& kernel) {
                           : builder.getInt32(localFence | globalFence);
       callOpenCl(builder, "barrier", builder.getVoidTy(), fences);
       call->eraseFromParent();
+    } else if (name == "work_alone") {
+      kernel.usesGroups = true; // Of one item each, which keeps them from being merged.
+      call->eraseFromParent();
     } else if (name == "has_shuffles" || name == "shuffle") {
       replaceInstruction(
           *call, callOpenCl(builder, name == "shuffle" ? shuffleHelper : hasShufflesHelper,

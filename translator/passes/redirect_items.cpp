@@ -19,9 +19,7 @@ constexpr StringLiteral ownAttribute = "kiln-own-id";
 constexpr unsigned dimCount = 3;
 
 void refuseGroups(Function& function) {
-  const std::vector<CallInst*> markers = callsOf(function, "kiln_builtin_forbid_groups");
-  if (markers.empty()) return;
-  for (CallInst* marker : markers) marker->eraseFromParent();
+  if (callsOf(function, "kiln_builtin_work_alone").empty()) return;
   for (const CallInst* call : instructionsOf<CallInst>(function)) {
     StringRef name = calleeName(*call);
     if (name.consume_front("kiln_builtin_") &&

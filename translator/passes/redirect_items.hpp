@@ -8,7 +8,7 @@ namespace kiln::translator {
 
 /// Makes the global ids and sizes that are asked for after such a call those that it gave. The item
 /// fails if one does not fit the type that is asked for. Throws a `Refusal` for a use of groups in
-/// a kernel that forbids them.
+/// a kernel whose items work alone.
 bool redirectItems(llvm::Function& function);
 
 /// Does the same for the code that reports failures, which has been added since, and removes the

@@ -172,8 +172,7 @@ private:
 };
 
 Sides givenSides(const Range& range) {
-  return {std::size_t(range.getLocalSize(0)), std::size_t(range.getLocalSize(1)),
-          std::size_t(range.getLocalSize(2))};
+  return toSides({range.getLocalSize(0), range.getLocalSize(1), range.getLocalSize(2)});
 }
 
 /// Drivers keep some ids and sizes in 32 bits, and go wrong silently beyond.

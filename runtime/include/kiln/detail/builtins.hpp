@@ -24,8 +24,8 @@ void kiln_builtin_barrier(int fences) noexcept;
 unsigned kiln_builtin_shuffle(unsigned value, unsigned lane, unsigned lanes) noexcept;
 /// From here on, the global ids and sizes are these. It lets one work-item stand in for many.
 void kiln_builtin_become_item(long x, long y, long z, long width, long height, long depth) noexcept;
-/// Makes any use of groups in this kernel a build error.
-void kiln_builtin_forbid_groups() noexcept;
+/// Keeps this kernel's items from being merged, and makes any use of groups in it a build error.
+void kiln_builtin_work_alone() noexcept;
 [[gnu::const]] float kiln_builtin_rsqrtf(float value) noexcept;
 [[gnu::const]] double kiln_builtin_rsqrt(double value) noexcept;
 }

@@ -32,7 +32,7 @@ struct ReduceInChunks {
   Reduction<T, Op, Map>& job;
 
   void operator()(int chunk, int /*y*/, int /*z*/) const {
-    forbidGroups();
+    workAlone();
     job.partials[static_cast<std::size_t>(chunk)] =
         detail::asStandIn<T>(job.map, job.box, [&](const auto& item) {
           Position at = job.box.locate(job.shares.startOf(chunk));

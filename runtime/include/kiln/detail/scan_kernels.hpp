@@ -52,7 +52,7 @@ struct ScanInChunks {
   Job& job;
 
   void operator()(int part) const {
-    forbidGroups();
+    workAlone();
     const ScanPass pass = job.currentPass();
     const auto* in = job.in.data() + job.shares.startOf(part);
     const std::int64_t count = job.shares.sizeOf(part);

@@ -125,10 +125,10 @@ inline T asStandIn(F& function, const BoxFor<F>& box, Work work) {
 #endif
 }
 
-/// For a kernel whose items run the user's code different numbers of times.
-inline void forbidGroups() noexcept {
+/// For a kernel in groups of one, whose items each run the user's code over a long stretch.
+inline void workAlone() noexcept {
 #ifdef KILN_TRANSLATING
-  kiln_builtin_forbid_groups();
+  kiln_builtin_work_alone();
 #endif
 }
 
