@@ -25,7 +25,8 @@ class KILN_API Device {
 public:
   /// Best first, ending with the thread pool and the sequential device.
   static std::vector<Device> all();
-  /// The device that `KILN_DEVICE` selects, or else the first of `all()`.
+  /// The device that `KILN_DEVICE` selects, or else the first of `all()`. Where several are as
+  /// good, the MPI ranks on one machine take them in turn.
   static Device best();
   static Device threadPool();
   static Device sequential();

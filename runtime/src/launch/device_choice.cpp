@@ -22,13 +22,29 @@ bool wantsFastest() {
   return wants;
 }
 
+/// As `allDevices`, but each MPI rank on a machine starts at another of the devices that are
+/// equally good.
+std::span<DeviceInfo* const> preferredDevices() {
+  static const auto* const devices = [] {
+    auto list =
+        std::make_unique<std::vector<DeviceInfo*>>(allDevices().begin(), allDevices().end());
+    const DeviceInfo& best = *list->front();
+    const auto end = std::ranges::find_if(*list, [&](const DeviceInfo* device) {
+      return device->kind != best.kind || device->sharesHostMemory != best.sharesHostMemory;
+    });
+    std::rotate(list->begin(), list->begin() + settings().localRank % (end - list->begin()), end);
+    return list.release();
+  }();
+  return *devices;
+}
+
 /// `selector` is in lower case.
 DeviceInfo* matchDevice(const std::string& selector) {
   if (selector == toString(DeviceKind::ThreadPool)) return &threadPoolDevice();
   if (selector == toString(DeviceKind::Sequential)) return &sequentialDevice();
   if (selector.empty()) return nullptr;
 
-  const std::span<DeviceInfo* const> devices = allDevices();
+  const std::span<DeviceInfo* const> devices = preferredDevices();
   const auto firstWhere = [&](auto matches) {
     const auto found = std::ranges::find_if(devices, matches);
     return found != devices.end() ? *found : nullptr;
@@ -43,7 +59,7 @@ DeviceInfo* matchDevice(const std::string& selector) {
   std::size_t index = 0;
   const char* end = selector.data() + selector.size();
   if (selector.size() < 3 && std::from_chars(selector.data(), end, index).ptr == end) {
-    return index < devices.size() ? devices[index] : nullptr;
+    return index < devices.size() ? allDevices()[index] : nullptr;
   }
   return firstWhere(
       [&](DeviceInfo* d) { return lowerCase(d->name).find(selector) != std::string::npos; });
@@ -104,7 +120,7 @@ DeviceInfo& findDevice(std::string_view selector) {
 
 DeviceInfo& bestDevice() {
   DeviceInfo* named = environmentDevice();
-  return named != nullptr ? *named : *allDevices().front();
+  return named != nullptr ? *named : *preferredDevices().front();
 }
 
 void setDefaultOverride(DeviceInfo* device) noexcept { defaultOverride.store(device); }
@@ -133,7 +149,7 @@ DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, c
   }
 
   // The sequential device can run nothing that the pool cannot.
-  const std::span<DeviceInfo* const> ranked = allDevices().first(allDevices().size() - 1);
+  const std::span<DeviceInfo* const> ranked = preferredDevices().first(allDevices().size() - 1);
   if (descriptor != nullptr) return {ranked.front(), ranked.subspan(1), nullptr, isRace};
   return {ranked.back(), {}, ranked.front()->isOpenCL() ? ranked.front() : nullptr};
 }

@@ -58,10 +58,20 @@ std::string cacheDirectory() {
   return "";
 }
 
+/// As Open MPI, MPICH and Intel MPI, MVAPICH, and Slurm tell it to the processes that they start.
+int localRank() {
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                           "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"}) {
+    if (!variable(name).empty()) return integer(name, 0, 1 << 20, 0);
+  }
+  return 0;
+}
+
 Settings readSettings() {
   Settings read;
   read.device = variable("KILN_DEVICE");
   read.threads = integer("KILN_THREADS", 1, mostThreads, 0);
+  read.localRank = localRank();
   read.checkIndices = flag("KILN_CHECK", false);
   read.zeroCopy = flag("KILN_ZERO_COPY", true);
   read.tunes = flag("KILN_TUNE", true);

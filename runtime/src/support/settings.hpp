@@ -11,6 +11,7 @@ enum class LogLevel : std::uint8_t { Off, Warning, Debug };
 struct Settings {
   std::string device; ///< A selector, or empty.
   int threads = 0;    ///< 0 leaves it to the machine.
+  int localRank = 0;  ///< Among the MPI ranks on this machine.
   bool checkIndices = false;
   bool zeroCopy = true;
   bool tunes = true;

@@ -30,6 +30,19 @@ TEST(Environment, ADeviceThatMatchesNothingIsAnErrorThatListsTheDevices) {
   });
 }
 
+TEST(Environment, MpiRanksTakeEquallyGoodDevicesInTurn) {
+  for (const int rank : {0, 1, 5}) {
+    inFreshProcess({{"OMPI_COMM_WORLD_LOCAL_RANK", std::to_string(rank)}}, [rank] {
+      fakeDriver().deviceCount = 3;
+      const Device own = Device::all()[rank % 3];
+      EXPECT_EQ(Device::best(), own);
+      EXPECT_EQ(Device::find("opencl"), own);
+      EXPECT_EQ(runCount(), own);
+      EXPECT_EQ(Device::find("0"), Device::all()[0]);
+    });
+  }
+}
+
 TEST(Environment, ThePoolRespectsCpuAffinity) {
   inFreshProcess({}, [] {
     cpu_set_t one{};
