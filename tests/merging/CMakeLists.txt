@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+find_program(KILN_OCLGRIND oclgrind REQUIRED)
+
+add_library(merging_cases OBJECT atomic_cases.cpp flow_cases.cpp index_cases.cpp memory_cases.cpp)
+kiln_own_target(merging_cases)
+kiln_add_kernels(merging_cases)
+
+add_executable(merging same_bits_test.cpp trial.cpp ways.cpp)
+kiln_own_target(merging)
+target_link_libraries(merging PRIVATE merging_cases Kiln::kiln GTest::gtest)
+
+# The host's code is only the expected answer, and builds several times faster this way.
+target_compile_options(merging_cases PRIVATE -O0)
+target_compile_options(merging PRIVATE -O0)
+
+# Oclgrind only prints what it finds, and a program that a driver rejects is only a warning.
+function(add_merging_test name)
+  add_test(NAME merging.${name} COMMAND ${CMAKE_COMMAND} -E env KILN_DEVICE=opencl ${ARGN})
+  set_tests_properties(merging.${name} PROPERTIES FAIL_REGULAR_EXPRESSION
+    "Running 0 tests|Invalid (read|write)|data race|divergence|OCLGRIND FATAL|Unaligned|cannot be merged as")
+endfunction()
+
+# Oclgrind builds a program many times faster than a real driver, so it gets most of the ways.
+set(oclgrind KILN_ZERO_COPY=0 ${KILN_OCLGRIND} --data-races)
+foreach(suite IN ITEMS Atomics Flow Indices Memory)
+  add_merging_test(${suite} $<TARGET_FILE:merging> --gtest_filter=${suite}.*)
+  add_merging_test(${suite}.Oclgrind KILN_TEST_SEED=1 KILN_TEST_WAYS=3 ${oclgrind}
+    $<TARGET_FILE:merging> --gtest_filter=${suite}.*)
+endforeach()

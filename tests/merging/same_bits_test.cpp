@@ -1,0 +1,105 @@
+// Makes a test of each case: every way to run it gives the bits that the plain way and the host do.
+//
+// KILN_TEST_WAYS is how many ways each case gets, and KILN_TEST_SEED changes the ways and inputs.
+#include "trial.hpp"
+#include "ways.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <sstream>
+
+namespace {
+
+std::size_t setting(const char* name, std::size_t usual) {
+  const char* text = std::getenv(name);
+  return text != nullptr && *text != '\0' ? std::stoul(text) : usual;
+}
+
+/// The first launch gets a program for its exact values, and each later one a more general program.
+std::vector<Scale> scalesFor(std::size_t turn) {
+  if (turn % 3 == 0) return {{16}, {16}, {4}, {4}};
+  if (turn % 3 == 1) return {{1}, {1}, {1, true}};
+  return {{4}, {1}, {1, true}};
+}
+
+struct Finished {
+  Trial trial;
+  /// Sorted, as items print in any order.
+  std::vector<std::string> lines;
+};
+
+Finished finish(const Case& tested, const Way& way, std::uint64_t seed, Scale scale) {
+  Finished finished{{way.device, seed, scale}, {}};
+  way.select();
+  testing::internal::CaptureStdout();
+  EXPECT_NO_THROW(tested.body(finished.trial));
+  std::fflush(stdout);
+  std::istringstream printed(testing::internal::GetCapturedStdout());
+  for (std::string line; std::getline(printed, line);) finished.lines.push_back(line);
+  std::ranges::sort(finished.lines);
+  return finished;
+}
+
+void expectRanAs(const Trial& trial, const Way& way) {
+  const Outcome& outcome = trial.outcome;
+  EXPECT_TRUE(outcome.profile.device == way.device);
+  for (int dim = 0; dim < outcome.dims; ++dim)
+    EXPECT_EQ(outcome.profile.mergedItems[dim], trial.canMerge ? way.mergedItems[dim] : 1);
+  EXPECT_EQ(outcome.failure.empty(), trial.expectedFailure.empty()) << outcome.failure;
+  EXPECT_NE(outcome.failure.find(trial.expectedFailure), std::string::npos) << outcome.failure;
+}
+
+void expectSame(const Finished& got, const Finished& expected, const char* whose) {
+  EXPECT_EQ(got.lines, expected.lines) << "against " << whose;
+  const std::vector<std::string>& arrays = got.trial.outcome.arrays;
+  for (std::size_t index = 0; index < arrays.size(); ++index) {
+    const std::string& bytes = arrays[index];
+    const auto first = std::ranges::mismatch(bytes, expected.trial.outcome.arrays.at(index)).in1;
+    EXPECT_TRUE(first == bytes.end())
+        << "array " << index << " differs from " << whose << " at byte " << first - bytes.begin();
+  }
+}
+
+class SameBits : public testing::Test {
+public:
+  explicit SameBits(std::size_t index) : index_(index) {}
+
+  void TestBody() override {
+    const std::size_t first = setting("KILN_TEST_SEED", 0) * 1009 + index_;
+    std::size_t turn = first;
+    for (const Way& way : waysToRun(setting("KILN_TEST_WAYS", 1), first)) {
+      std::uint64_t seed = 16 * (turn + (index_ << 32));
+      for (const Scale scale : scalesFor(turn++)) check(way, seed++, scale);
+      if (HasFailure()) return;
+    }
+  }
+
+private:
+  void check(const Way& way, std::uint64_t seed, Scale scale) const {
+    SCOPED_TRACE(way.name() + ", launch " + std::to_string(seed % 16));
+    const Case& tested = allCases()[index_];
+    const Finished got = finish(tested, way, seed, scale);
+    expectRanAs(got.trial, way);
+    const Finished plain = finish(tested, plainWay(way), seed, scale);
+    expectRanAs(plain.trial, plainWay(way));
+    expectSame(got, plain, "the plain way");
+    if (got.trial.isExact) expectSame(got, finish(tested, hostWay(), seed, scale), "the host");
+  }
+
+  std::size_t index_;
+};
+
+} // namespace
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  for (std::size_t index = 0; index < allCases().size(); ++index) {
+    const Case& each = allCases()[index];
+    testing::RegisterTest(each.suite.c_str(), each.name.c_str(), nullptr, nullptr, __FILE__,
+                          __LINE__, [index]() -> testing::Test* { return new SameBits(index); });
+  }
+  return RUN_ALL_TESTS();
+}

@@ -1,0 +1,80 @@
+#include "ways.hpp"
+
+#include <kiln/detail/override_merge.hpp>
+
+#include <cstdlib>
+#include <random>
+#include <stdexcept>
+
+namespace {
+
+struct Shape {
+  std::array<int, 3> run;
+  int strips;
+  int unroll;
+  bool isBold;
+  bool accumulates;
+};
+
+/// Each merges in x, so that the profile of any kernel tells it from the plain one. A small range
+/// mostly needs a bold shape to reach the interior path.
+constexpr std::array chosenShapes{
+    Shape{{4, 2, 1}, 1, 4, true, true},  Shape{{2, 1, 2}, 2, 1, true, false},
+    Shape{{3, 3, 1}, 1, 3, true, true},  Shape{{8, 1, 1}, 1, 2, false, false},
+    Shape{{4, 1, 2}, 1, 1, true, true},  Shape{{1, 4, 1}, 2, 4, false, true},
+    Shape{{2, 2, 2}, 1, 2, true, false},
+};
+
+/// No more than this fits the longest kernel.
+constexpr int mostItems = 16;
+
+Shape randomShape(std::mt19937_64& random) {
+  const auto upTo = [&](unsigned most) { return int(random() % most) + 1; };
+  while (true) {
+    const int across = upTo(3) == 1 ? upTo(7) : 1 << upTo(4);
+    const Shape shape{{across, upTo(4), upTo(2)}, upTo(3), upTo(5), upTo(4) > 1, upTo(2) > 1};
+    const int width = across * shape.strips;
+    if (width > 1 && width * shape.run[1] * shape.run[2] <= mostItems) return shape;
+  }
+}
+
+Way mergedWay(const kiln::Device& device, const Shape& shape) {
+  const auto [x, y, z] = shape.run;
+  using std::to_string;
+  return {device,
+          to_string(x) + "x" + to_string(y) + "x" + to_string(z) +
+              ",strips=" + to_string(shape.strips) + ",unroll=" + to_string(shape.unroll) +
+              (shape.isBold ? ",bold" : "") + (shape.accumulates ? ",accumulate" : ""),
+          {x * shape.strips, y, z}};
+}
+
+/// The one that `KILN_DEVICE` names, or the best.
+kiln::Device openClDevice() {
+  const char* selector = std::getenv("KILN_DEVICE");
+  const kiln::Device device =
+      kiln::Device::find(selector != nullptr && *selector != '\0' ? selector : "opencl");
+  if (!device.isOpenCL()) throw std::runtime_error("merging needs an OpenCL device");
+  return device;
+}
+
+} // namespace
+
+void Way::select() const { kiln::detail::overrideMerge(merge); }
+
+std::string Way::name() const { return merge + " on " + device.getName(); }
+
+Way hostWay() { return {kiln::Device::sequential()}; }
+
+Way plainWay(const Way& way) { return {way.device}; }
+
+std::vector<Way> waysToRun(std::size_t count, std::size_t turn) {
+  const kiln::Device device = openClDevice();
+  std::mt19937_64 random(turn);
+  std::vector<Way> ways;
+  for (std::size_t index = 0; index < count; ++index) {
+    const bool isChosen = index % 2 == 0 && index / 2 < chosenShapes.size();
+    ways.push_back(mergedWay(device, isChosen ? chosenShapes[(turn + index) % chosenShapes.size()]
+                                              : randomShape(random)));
+  }
+  return ways;
+}
