@@ -204,8 +204,13 @@ Ref Accesses::atomic(std::size_t array, Scalar type, std::string text, const Req
     operands.push_back(request.mask);
   }
   CodeLine line{Kind::Effect, type, std::move(text), std::move(operands)};
-  line.bytesMoved = int(sizeOf(type));
-  return listing_.append(std::move(line));
+  // Where items meet at one place, global atomics queue up.
+  const bool isLocal = named.qualifiers.starts_with("__local");
+  line.cost = isLocal ? 4 : 100;
+  line.bytesMoved = isLocal ? 0 : int(sizeOf(type));
+  const Ref result = listing_.append(std::move(line));
+  listing_[result].isFoldable = false;
+  return result;
 }
 
 void Accesses::watchLoads() { watchedScope_ = listing_.scope(); }

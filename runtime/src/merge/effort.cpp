@@ -59,18 +59,22 @@ Effort estimateEffort(const Listing& listing) {
     if (!isLive[std::size_t(ref)] || line.kind == Kind::Literal || line.kind == Kind::Assign)
       continue;
     if (line.kind >= Kind::Open) isWaiting = false;
-    if (!line.isFoldable || line.kind != Kind::Value)
-      effort.instructions += line.cost * line.timesRun;
+    // The compiler keeps a place that a loop comes back to in a register, unless it is atomic.
+    const bool isAtomic = line.kind == Kind::Effect && line.type != Scalar::None;
+    const bool isHoisted =
+        line.isSteady || (line.bytesMoved != 0 && !isAtomic && listing[line.operands[0]].isSteady);
+    const double times = isHoisted ? std::min(line.timesRun, 1.0) : line.timesRun;
+    if (!line.isFoldable || line.kind != Kind::Value) effort.instructions += line.cost * times;
     if (line.bytesMoved == 0) continue;
     const bool isLoad = line.kind == Kind::Value;
     for (std::size_t index = 0; index < warpWidths.size(); ++index) {
       (isLoad ? effort.traffic[index].loaded : effort.traffic[index].stored) +=
-          line.timesRun *
+          times *
           cacheLinesTouched(listing[line.operands[0]].laneStep, line.bytesMoved, warpWidths[index]);
     }
     if (!isLoad) continue;
-    effort.loads += line.timesRun;
-    if (!std::exchange(isWaiting, true)) effort.waits += line.timesRun;
+    effort.loads += times;
+    if (!std::exchange(isWaiting, true)) effort.waits += times;
   }
   return effort;
 }

@@ -94,7 +94,9 @@ std::optional<Ref> Listing::find(const CodeLine& line) const {
 
 Ref Listing::append(CodeLine line) {
   line.isFoldable = line.bytesMoved == 0;
+  line.isSteady = line.bytesMoved == 0 && line.kind == Kind::Value;
   for (const Ref operand : line.operands) {
+    line.isSteady &= (*this)[operand].isSteady;
     line.isFoldable &= (*this)[operand].isFoldable;
     if ((*this)[operand].laneStep.x != 0) line.laneStep.x = LaneStep::scattered;
     if ((*this)[operand].laneStep.y != 0) line.laneStep.y = LaneStep::scattered;

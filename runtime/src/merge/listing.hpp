@@ -52,6 +52,7 @@ struct CodeLine {
   int bytesMoved = 0; ///< To or from memory that items share, at the first operand.
   LaneStep laneStep = {};
   bool isFoldable = false; ///< The device's compiler may work out the value.
+  bool isSteady = true;    ///< It depends on no variable and no load.
   double timesRun = 1;
   Ref scope = -1; ///< The `Open` around it.
 };

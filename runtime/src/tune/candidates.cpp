@@ -18,6 +18,10 @@ constexpr int longestUnroll = 32;
 constexpr std::size_t mostPrograms = 8;
 /// A shape that is expected to be this much slower than the best is not tried.
 constexpr double hopelessRatio = 2;
+/// The plain program keeps the source's branches, which compilers do a little better with.
+constexpr double plainAdvantage = 0.9;
+/// With fewer threads than this to a compute unit, a GPU mostly waits for their loads.
+constexpr std::size_t fewThreads = 256;
 
 /// A larger block has more to do in each round, so it needs fewer at a time.
 int usualUnroll(int items) { return items >= 32 ? 4 : items >= 4 ? 8 : 16; }
@@ -28,6 +32,9 @@ std::set<BlockShape> shapesOf(const Workload& workload, int items) {
   constexpr std::array<std::pair<int, int>, 9> across{
       {{1, 1}, {2, 1}, {4, 1}, {8, 1}, {16, 1}, {1, 2}, {1, 4}, {1, 8}, {4, 2}}};
   constexpr int tallest = 16;
+  const bool isStarved = workload.device.kind == DeviceKind::Gpu && items < 4 &&
+                         workload.size[0] * workload.size[1] * workload.size[2] <
+                             fewThreads * std::size_t(items * workload.device.computeUnits);
   std::set<BlockShape> shapes;
   for (const auto& [run, strips] : across) {
     for (const int depth : {1, 2, 4}) {
@@ -35,8 +42,9 @@ std::set<BlockShape> shapesOf(const Workload& workload, int items) {
       const BlockShape shape = fitShape(workload.kernel, workload.facts,
                                         {.run = {run, height, depth},
                                          .strips = strips,
-                                         .unroll = usualUnroll(items),
-                                         .accumulates = true});
+                                         .unroll = isStarved ? longestUnroll : usualUnroll(items),
+                                         .accumulates = true,
+                                         .prefetch = isStarved ? 4 : 0});
       const bool fits = std::ranges::all_of(std::array{0U, 1U, 2U}, [&](std::size_t dim) {
         return std::size_t(shape.tile(dim)) <= workload.size[dim];
       });
@@ -91,13 +99,19 @@ std::optional<Candidate> Candidate::parse(const std::string& text) {
 
 Estimate estimate(const Workload& workload, const BlockShape& shape) {
   const Sides threads = threadsOf(workload, shape);
-  const std::optional<Effort> effort = estimateMerged(workload.kernel, shape, workload.facts);
-  const Prediction prediction =
-      effort ? predict(workload.device, *effort, threads, double(workload.bytes))
-             : Prediction{INFINITY, warpWidths[0]};
+  const std::size_t count = threads[0] * threads[1] * threads[2];
+  Facts known = workload.facts;
+  if (shape.isPlain) known.forgetScalars();
+  const std::optional<Effort> effort = estimateMerged(workload.kernel, shape, known);
+  Prediction prediction{INFINITY, warpWidths[0]};
+  if (effort) {
+    prediction =
+        predict(workload.device, *effort,
+                {double(count), double(shape.items()), threads[1] > 1, double(workload.bytes)});
+  }
+  if (shape.isPlain) prediction.seconds *= plainAdvantage;
   // A thread with several items has more registers, which small groups pack better.
   std::size_t budget = shape.items() == 1 || shape.accumulates ? 256 : 128;
-  const std::size_t count = threads[0] * threads[1] * threads[2];
   while (budget > 32 && count / budget < 4 * std::size_t(workload.device.computeUnits)) budget /= 2;
   return {{shape, groupOf(workload, threads, budget, prediction.warpWidth),
            shape.accumulates ? 8U : 0U},
@@ -148,9 +162,9 @@ std::vector<Candidate> otherDetails(const Workload& workload, const Candidate& c
   };
   vary(own.unroll * 2, 0, false);
   vary(std::max(own.unroll / 2, 1), 0, false);
-  vary(own.unroll, 2, false);
+  vary(own.unroll, own.prefetch > 0 ? 0 : 2, false);
   vary(own.unroll * 2, 8, false);
-  vary(own.unroll, 0, true);
+  vary(own.unroll, own.prefetch, true);
   return others;
 }
 

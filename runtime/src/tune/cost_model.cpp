@@ -5,25 +5,73 @@
 
 namespace kiln::detail {
 
-Prediction predict(const DeviceInfo& device, const Effort& effort,
-                   const std::array<std::size_t, 3>& threads, double bytes) {
-  const double count = double(threads[0]) * double(threads[1]) * double(threads[2]);
-  const double warps = std::ceil(count / 32 / device.computeUnits);
-  const double registers = 24 + 1.2 * effort.registers;
-  const double resident = std::min({64.0, 2048 / std::min(registers, 255.0), warps});
-  const double issue =
-      warps * (effort.instructions + 20 + 2 * effort.loads) / 4 * std::max(1.0, registers / 230);
-  const double waiting = warps / resident * (effort.waits * 300 + 600 + effort.instructions);
-  Prediction best{INFINITY, 32};
-  for (std::size_t i = 0; i < 3; ++i) {
-    const double cache = warps * (effort.traffic[i].loaded + 4 * effort.traffic[i].stored);
-    const double seconds =
-        std::cbrt(std::pow(issue, 3) + std::pow(cache, 3) + std::pow(waiting, 3) +
-                  std::pow(bytes / device.computeUnits / 13, 3)) /
-        1.7e9 * (1 + 0.02 * double(i));
-    if (seconds < best.seconds && (i == 0 || threads[1] > 1)) best = {seconds, warpWidths[i]};
+namespace {
+
+// One compute unit of a recent GPU. The rates are NVIDIA's Hopper's, and the overheads were fitted
+// to its times for every shape of the kernels in benchmarks/suite.
+constexpr double cyclesPerSecond = 1.7e9;
+constexpr double bytesPerCycle = 13;
+constexpr double instructionsPerCycle = 4;
+constexpr double mostWarps = 64;
+constexpr double registersPerLane = 2048;
+constexpr double mostRegisters = 245;
+constexpr double instructionsPerThread = 75;
+constexpr double instructionsPerLoad = 5;
+constexpr double cyclesPerThread = 2200;
+constexpr double cyclesPerWait = 100;
+constexpr double cyclesPerLoadedLine = 1.25;
+constexpr double cyclesPerStoredLine = 2;
+/// For each doubling of a block: more of the range is edge, and the last groups finish later.
+constexpr double sizePenalty = 0.11;
+/// For each halving of a warp's width.
+constexpr double narrownessPenalty = 0.02;
+
+/// The limits overlap, but not wholly.
+double combined(std::initializer_list<double> limits) {
+  double sum = 0;
+  for (const double limit : limits) sum += std::pow(limit, 4);
+  return std::pow(sum, 0.25);
+}
+
+Prediction predictOnGpu(const DeviceInfo& device, const Effort& effort, const ModelLaunch& launch) {
+  const double warps = std::ceil(launch.threads / 32 / device.computeUnits);
+  const double registers = 14 + 1.1 * effort.registers;
+  const double resident =
+      std::min({mostWarps, registersPerLane / std::min(registers, mostRegisters), warps});
+  const double issuing =
+      warps * (instructionsPerThread + effort.instructions + instructionsPerLoad * effort.loads) /
+      instructionsPerCycle * std::max(1.0, registers / mostRegisters);
+  const double waiting =
+      warps / resident * (cyclesPerThread + effort.instructions + cyclesPerWait * effort.waits);
+  const double streaming = launch.bytes / device.computeUnits / bytesPerCycle;
+
+  Prediction best{INFINITY, warpWidths[0]};
+  for (std::size_t index = 0; index < (launch.hasRows ? warpWidths.size() : 1); ++index) {
+    const Effort::Traffic& traffic = effort.traffic[index];
+    const double caching =
+        warps * (cyclesPerLoadedLine * traffic.loaded + cyclesPerStoredLine * traffic.stored);
+    const double seconds = combined({issuing, waiting, streaming, caching}) / cyclesPerSecond *
+                           (1 + sizePenalty * std::log2(launch.itemsPerThread)) *
+                           (1 + narrownessPenalty * double(index));
+    if (seconds < best.seconds) best = {seconds, warpWidths[index]};
   }
   return best;
+}
+
+/// The driver makes vectors of its own from plain items, so merging must save a good deal.
+double secondsOnCpu(const DeviceInfo& device, const Effort& effort, const ModelLaunch& launch) {
+  constexpr double instructionsPerSecond = 6e9;
+  constexpr double registers = 64;
+  return launch.threads * (effort.instructions + 2 * effort.loads) / device.computeUnits /
+         instructionsPerSecond * (1 + effort.registers / registers) *
+         (launch.itemsPerThread > 1 ? 1.5 : 1);
+}
+
+} // namespace
+
+Prediction predict(const DeviceInfo& device, const Effort& effort, const ModelLaunch& launch) {
+  if (device.kind != DeviceKind::Cpu) return predictOnGpu(device, effort, launch);
+  return {secondsOnCpu(device, effort, launch), warpWidths[0]};
 }
 
 double shortestMergedSeconds(const DeviceInfo& device) {

@@ -12,9 +12,16 @@ struct Prediction {
   std::size_t warpWidth;
 };
 
-/// `threads` is by dimension, and `bytes` is the size of all the kernel's arrays.
-Prediction predict(const DeviceInfo& device, const Effort& effort,
-                   const std::array<std::size_t, 3>& threads, double bytes);
+struct ModelLaunch {
+  double threads;
+  double itemsPerThread;
+  /// Whether there are threads in y to make up a narrow warp.
+  bool hasRows;
+  /// Of all the kernel's arrays.
+  double bytes;
+};
+
+Prediction predict(const DeviceInfo& device, const Effort& effort, const ModelLaunch& launch);
 
 /// A launch that the model puts below this is not worth merging.
 double shortestMergedSeconds(const DeviceInfo& device);

@@ -148,7 +148,7 @@ const Search::Entrant& Tuner::standIn(const Search& search, const LaunchSummary&
     return best;
   const Workload workload = workloadOf(launch, search.facts());
   best = {};
-  double bestSeconds = estimate(workload, {}).seconds;
+  double bestSeconds = estimate(workload, {.isPlain = true}).seconds;
   for (MergedBuild& build : builds_.all()) {
     if (build.state != State::Ready || !build.facts.holdFor(launch.observation)) continue;
     if (const auto [candidate, seconds] = estimate(workload, build.shape); seconds < bestSeconds) {
