@@ -224,4 +224,43 @@ MERGING_CASE(Flow, EachItemPrintsOnce) {
   });
 }
 
+/// Long enough that a block skips it when none of its items needs it.
+unsigned stirred(unsigned value) {
+  const auto stir = [](unsigned bits) {
+    return (bits ^ bits >> 7) * 77 + (bits >> 3 | 5) + (bits ^ 9);
+  };
+  const auto twice = [&](unsigned bits) { return stir(stir(bits)); };
+  return twice(twice(twice(twice(value))));
+}
+
+MERGING_CASE(Flow, DivisionAfterASkippedPartKeepsItsGuard) {
+  const int n = trial.length();
+  const auto divisors = trial.values(n, -30, 3);
+  auto out = trial.values(n), other = trial.values(n);
+  trial.run(
+      n,
+      [&](int i) {
+        const int divisor = divisors[i], old = out[i];
+        if (divisor <= 0) return;
+        if (stirred(i / divisor) % 2 == 0) other[i] = 1;
+        out[i] = old / divisor;
+      },
+      out, other);
+}
+
+MERGING_CASE(Flow, LoadAfterASkippedPartKeepsItsGuard) {
+  const int n = trial.length(), row = trial.number(1 << 27, 1 << 28), mode = trial.number(-9, 0);
+  const auto in = trial.values(n);
+  const kiln::Buffer<int> table(4);
+  auto out = trial.values(n), other = trial.values(n);
+  trial.run(
+      n,
+      [&](int i) {
+        if (in[i] <= 100) return;
+        if (stirred(i) + (mode > 0) * table[4 * row] > 1U << 31) other[i] = 1;
+        out[i] = table[4 * row + 1];
+      },
+      out, other);
+}
+
 } // namespace

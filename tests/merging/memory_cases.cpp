@@ -186,4 +186,18 @@ MERGING_CASE(Memory, FunctionsOfKnownScalarsRoundTheSame) {
       out);
 }
 
+/// The last block has one real item. Only for that one is the second store seen to hit the first.
+MERGING_CASE(Memory, ItemPastTheEndUndoesNoStore) {
+  const int n = 96 * trial.number(0, 2) + 1;
+  auto cells = trial.values(2 * n), out = trial.values(n);
+  trial.run(
+      n,
+      [&](int i) {
+        cells[2 * i] = 1;
+        cells[2 * i + (i & 1)] = 2;
+        kiln::atomicAdd(out[i], cells[2 * i]);
+      },
+      cells, out);
+}
+
 } // namespace

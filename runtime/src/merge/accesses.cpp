@@ -137,7 +137,8 @@ Ref Accesses::loadWritten(std::size_t array, Scalar type, std::size_t item,
     return listing_.append(
         {Kind::Value, type, concat("$1 ? ", text, " : 0"), {place.base, request.mask}});
   }
-  const Stretch::Item& own = joinStretch(array, item, {place, type, request.mask, 0}, false);
+  if (endsStretch(array, item, {place, type, request.mask, 0}, false)) flush(array);
+  const Stretch::Item& own = joinStretch(array, item, place);
   if (const auto stored = own.stores.find(place.offset); stored != own.stores.end())
     return stored->second.value;
 
@@ -152,10 +153,8 @@ Ref Accesses::loadWritten(std::size_t array, Scalar type, std::size_t item,
   return entry->second = elementOf(line->second, {array, always}, type, place);
 }
 
-/// Starts a new stretch if the access could overlap one of the item's waiting stores, other than by
-/// matching it exactly.
-Accesses::Stretch::Item& Accesses::joinStretch(std::size_t array, std::size_t item,
-                                               const Store& access, bool isStore) {
+/// Whether the access could overlap one of the item's waiting stores, and not match it exactly.
+bool Accesses::endsStretch(std::size_t array, std::size_t item, const Store& access, bool isStore) {
   const Stretch::Item& own = stretches_[array].items[item];
   const bool hasOtherBase = own.bases.size() > own.bases.count(access.place.base);
   const auto clashes = [&](const auto& entry) {
@@ -165,17 +164,22 @@ Accesses::Stretch::Item& Accesses::joinStretch(std::size_t array, std::size_t it
            (distance != 0 || store.type != access.type ||
             (store.mask != access.mask && (isStore ? access.mask : store.mask) != always));
   };
-  if ((hasOtherBase && (isStore || !own.stores.empty())) ||
-      std::ranges::any_of(own.stores, clashes))
-    flush(array);
+  return (hasOtherBase && (isStore || !own.stores.empty())) ||
+         std::ranges::any_of(own.stores, clashes);
+}
+
+Accesses::Stretch::Item& Accesses::joinStretch(std::size_t array, std::size_t item,
+                                               const Place& place) {
   Stretch::Item& joined = stretches_[array].items[item];
-  joined.bases.insert(access.place.base);
+  joined.bases.insert(place.base);
   return joined;
 }
 
 void Accesses::store(std::size_t array, Scalar type, std::span<const Request> requests,
                      const Refs& values) {
-  bool isFull = false;
+  // Any flush comes before them all. Otherwise an item that repeats another could put an earlier
+  // store on top of this one.
+  std::map<std::size_t, Store> byItem;
   for (std::size_t item = 0; item < requests.size(); ++item) {
     if (requests[item].mask == never) continue;
     const Store store{placeOf(array, requests[item].address, type), type, requests[item].mask,
@@ -184,7 +188,12 @@ void Accesses::store(std::size_t array, Scalar type, std::span<const Request> re
       writeStore(array, store, item);
       continue;
     }
-    auto& stores = joinStretch(array, item, store, true).stores;
+    if (endsStretch(array, item, store, true)) flush(array);
+    byItem.emplace(item, store);
+  }
+  bool isFull = false;
+  for (const auto& [item, store] : byItem) {
+    auto& stores = joinStretch(array, item, store.place).stores;
     stores.insert_or_assign(store.place.offset, store);
     isFull |= stores.size() >= mostWaitingStores;
   }
@@ -315,7 +324,10 @@ void Accesses::finish() {
   for (const auto& [wide, load] : wideLoads_) {
     std::set<std::int64_t> usedOffsets;
     std::set<std::int64_t> bytes;
+    // An element outside the load's scope is not under the load's test.
+    bool isInOneScope = true;
     for (const auto& [ref, place] : load.elements) {
+      isInOneScope &= listing_[ref].scope == listing_[wide].scope;
       if (isLive[std::size_t(ref)]) usedOffsets.insert(place.offset);
       for (std::int64_t byte = 0; byte < sizeOf(listing_[ref].type); ++byte)
         bytes.insert(place.offset + byte);
@@ -323,7 +335,7 @@ void Accesses::finish() {
     // Another thread may be writing the rest of a line.
     const bool isOurs =
         !arrays_[load.array].isWritten || std::ssize(bytes) == load.elements.front().second.width;
-    if (isOurs && usedOffsets.size() > 1) continue;
+    if (!isInOneScope || (isOurs && usedOffsets.size() > 1)) continue;
     for (const auto& [ref, place] : load.elements) {
       CodeLine& line = listing_[ref];
       CodeLine narrow = loadLine(load.array, line.type, 1, place, load.mask);

@@ -95,8 +95,8 @@ private:
 
   Refs loadReadOnly(std::size_t array, Scalar type, std::span<const Request> requests);
   Ref loadWritten(std::size_t array, Scalar type, std::size_t item, const Request& request);
-  Stretch::Item& joinStretch(std::size_t array, std::size_t item, const Store& access,
-                             bool isStore);
+  bool endsStretch(std::size_t array, std::size_t item, const Store& access, bool isStore);
+  Stretch::Item& joinStretch(std::size_t array, std::size_t item, const Place& place);
   void flush(std::size_t array);
   void writeStore(std::size_t array, const Store& store, std::size_t item);
   void writeWideStore(std::size_t array, std::span<const Store> run, std::int64_t width);

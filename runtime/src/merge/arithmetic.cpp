@@ -214,10 +214,12 @@ Sum Arithmetic::divide(Op op, const Sum& left, const Sum& right, std::uint8_t fl
     return Sum::number(left.type, op == Op::Divide ? left.constant / right.constant
                                                    : left.constant % right.constant);
   }
-  const Sum divisor = isSafe ? right : select(mask, right, Sum::number(right.type, 1));
   const std::string cast = signCast(left.type, isUnsigned);
-  Sum result = line(left.type, concat(cast, "$0", op == Op::Divide ? " / " : " % ", cast, "$1"),
-                    {left, divisor});
+  const std::string start = concat(cast, "$0", op == Op::Divide ? " / " : " % ", cast);
+  // The choice has no line of its own, which might be shared from a skipped branch, and so be 0.
+  Sum result = isSafe || mask == Listing::always ? line(left.type, start + "$1", {left, right})
+                                                 : line(left.type, start + "($2 ? $1 : 1)",
+                                                        {left, right, Sum::of(Scalar::Bool, mask)});
   listing_[result.atom()].cost = isSafe ? 4 : divisionCost;
   return result;
 }
