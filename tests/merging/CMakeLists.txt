@@ -28,3 +28,7 @@ foreach(suite IN ITEMS Atomics Flow Indices Memory)
   add_merging_test(${suite}.Oclgrind KILN_TEST_SEED=1 KILN_TEST_WAYS=3 ${oclgrind}
     $<TARGET_FILE:merging> --gtest_filter=${suite}.*)
 endforeach()
+
+# The suites that are left out mostly use groups, and so are not merged.
+add_merging_test(Conformance.Oclgrind KILN_MERGE=4x2,unroll=2,bold,accumulate ${oclgrind}
+  $<TARGET_FILE:conformance> --gtest_filter=-Algorithms.*:Group*)

@@ -298,7 +298,11 @@ void Accesses::writeWideStore(std::size_t array, std::span<const Store> run, std
     line.text += sizeOf(store.type) >= wordBytes
                      ? concat("as_", wordsType(sizeOf(store.type)), "(", value, ")")
                      : concat("(int)(u", typeName(store.type), ")", value, " << ", 8 * inWord);
-    line.operands.push_back(store.value);
+    // Oclgrind crashes on a vector that is made partly of literals.
+    const bool isLiteral = listing_[store.value].kind == Kind::Literal;
+    line.operands.push_back(
+        isLiteral ? listing_.append({Kind::Value, store.type, "$0", {store.value}, 1, 0})
+                  : store.value);
     masks.push_back(store.mask);
   }
   line.text = concat(element(array, wordsType(width), run.front().place, 0), " = (",
@@ -308,13 +312,12 @@ void Accesses::writeWideStore(std::size_t array, std::span<const Store> run, std
   const Ref all = allOf(listing_, masks);
   if (all == always) return void(listing_.append(std::move(line)));
   const bool isOneMask = std::ranges::count(masks, all) == std::ssize(masks);
-  const Ref notAll = negation(listing_, all);
   listing_.open("if ($0)", {all});
   listing_.append(std::move(line));
   listing_.close();
   if (isOneMask) return;
   constexpr double rarely = 0.25;
-  listing_.open("if ($0)", {notAll}, rarely);
+  listing_.open("if (!$0)", {all}, rarely);
   for (const Store& store : run) writeStore(array, store, 0);
   listing_.close();
 }

@@ -20,14 +20,15 @@ bool areOpposite(const Listing& listing, Ref first, Ref second) {
   return negates(first, second) || negates(second, first);
 }
 
-Ref joined(Listing& listing, Refs values, const char* operation) {
+Ref joined(Listing& listing, Refs values, const char* operation, bool mayShare) {
   std::ranges::sort(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());
   if (values.size() == 1) return values[0];
   std::string text = "$0";
   for (std::size_t index = 1; index < values.size(); ++index) text += concat(operation, "$", index);
   const auto cost = double(values.size()) / 2;
-  return listing.share({CodeLine::Kind::Value, Scalar::Bool, text, std::move(values), 1, cost});
+  CodeLine line{CodeLine::Kind::Value, Scalar::Bool, text, std::move(values), 1, cost};
+  return mayShare ? listing.share(std::move(line)) : listing.append(std::move(line));
 }
 
 } // namespace
@@ -60,14 +61,15 @@ Ref either(Listing& listing, Ref first, Ref second) {
 Ref anyOf(Listing& listing, Refs values) {
   if (std::ranges::any_of(values, [&](Ref value) { return listing.isTrue(value); })) return always;
   std::erase(values, never);
-  const Ref any = values.empty() ? never : joined(listing, std::move(values), " || ");
+  const Ref any = values.empty() ? never : joined(listing, std::move(values), " || ", true);
   return listing.isTrue(any) ? always : any;
 }
 
 Ref allOf(Listing& listing, Refs values) {
   if (std::ranges::count(values, never) != 0) return never;
   std::erase_if(values, [&](Ref value) { return listing.isTrue(value); });
-  return values.empty() ? always : joined(listing, std::move(values), " && ");
+  // A store that has waited may be written among lines from a branch that its item did not take.
+  return values.empty() ? always : joined(listing, std::move(values), " && ", false);
 }
 
 } // namespace kiln::detail
