@@ -1,9 +1,12 @@
 find_package(GTest REQUIRED)
+find_package(OpenCL REQUIRED)
 find_program(KILN_OCLGRIND oclgrind REQUIRED)
 
-add_library(merging_cases OBJECT atomic_cases.cpp flow_cases.cpp index_cases.cpp memory_cases.cpp)
+add_library(merging_cases OBJECT adopted_memory_test.cpp atomic_cases.cpp flow_cases.cpp
+  index_cases.cpp memory_cases.cpp)
 kiln_own_target(merging_cases)
 kiln_add_kernels(merging_cases)
+target_link_libraries(merging_cases PRIVATE GTest::gtest OpenCL::OpenCL)
 
 add_executable(merging same_bits_test.cpp trial.cpp ways.cpp)
 kiln_own_target(merging)

@@ -78,6 +78,7 @@ BufferStorage::Reference BufferStorage::share() noexcept {
 }
 
 void BufferStorage::adopt(Context& context, DeviceMemory memory) {
+  isAdopted_ = true;
   copies_.emplace_back(new Copy{&context, std::move(memory), {}});
   invalidateAllBut(&context);
 }

@@ -38,6 +38,7 @@ public:
 
   /// For a new buffer: this memory holds its contents.
   void adopt(Context& context, DeviceMemory memory);
+  [[nodiscard]] bool isAdopted() const noexcept { return isAdopted_; }
 
   /// Brings `part` up to date on the host. A write leaves it out of date everywhere else.
   void useOnHost(Interval part, Access access, Profile& profile);
@@ -75,6 +76,7 @@ private:
   std::size_t size_;
   std::size_t elementSize_;
   std::size_t alignment_;
+  bool isAdopted_ = false;
   std::unique_ptr<std::byte, FreeHost> hostMemory_;
 
   std::mutex mutex_;

@@ -1,5 +1,6 @@
 #include "tune/tuner.hpp"
 
+#include "memory/buffer_storage.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"
 #include "tune/merge_setting.hpp"
@@ -32,6 +33,11 @@ std::int64_t signExtended(const std::byte* bytes, std::size_t size) {
 }
 
 bool isInLines(const ClDevice& device, const Block& block) {
+  // The application's memory has no padding, and may be a window on any host address.
+  if (block.kind == Block::Kind::Buffer && block.buffer != nullptr &&
+      BufferStorage::of(block.buffer).isAdopted())
+    return device.kind != DeviceKind::Cpu && !device.sharesHostMemory &&
+           block.size % lineBytes == 0;
   if (!device.sharesHostMemory || block.kind != Block::Kind::Host) return true;
   // It may be used in place.
   return block.segments.size() == 1 && addressOf(block.segments[0].host) % lineBytes == 0 &&
