@@ -26,8 +26,10 @@ endfunction()
 
 # The library's hidden parts.
 kiln_runtime_test_program(runtime_unit_tests
+  unit/contest_test.cpp
   unit/cpu_count_test.cpp
   unit/disk_cache_test.cpp
+  unit/facts_test.cpp
   unit/grid_test.cpp
   unit/interval_set_test.cpp
   unit/layout_test.cpp
@@ -91,6 +93,10 @@ if(KILN_BUILD_TRANSLATOR)
   kiln_add_kernels(runtime_translated_tests)
   kiln_runtime_test(translated runtime_translated_tests)
   kiln_runtime_test(translated.copying runtime_translated_tests KILN_ZERO_COPY=0)
+
+  kiln_runtime_test_program(runtime_tuning_tests translated/tuning_test.cpp process/fresh_process.cpp)
+  kiln_add_kernels(runtime_tuning_tests)
+  kiln_runtime_test(tuning runtime_tuning_tests)
 endif()
 
 add_test(NAME runtime.kiln-info COMMAND kiln-info)

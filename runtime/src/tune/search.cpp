@@ -17,7 +17,7 @@ constexpr double shortestTunedSeconds = 25e-6;
 /// Builds take processor time, and can delay an exit, so a kernel has to earn them first. On a CPU
 /// they take that time from the kernel itself.
 double secondsBeforeTuning(const ClDevice& device) {
-  return device.kind == DeviceKind::Cpu ? 2 : 10e-3;
+  return device.kind == DeviceKind::Cpu ? 1 : 10e-3;
 }
 
 std::string microseconds(double seconds) { return concat(std::int64_t(seconds * 1e6), " us"); }
@@ -44,7 +44,9 @@ Search::Search(MergedBuilds& builds, const Workload& workload, std::string recor
     return;
   }
   for (const Candidate& candidate : rankCandidates(workload)) enter(candidate);
-  if (!recordKey_.empty()) phase_ = Phase::Watching;
+  // On a CPU, a launch that is too short to merge is as good as it will get.
+  const bool isSettled = device_.kind == DeviceKind::Cpu && entrants_.size() == 1;
+  if (!recordKey_.empty() && !isSettled) phase_ = Phase::Watching;
   logDebug("'", name, "' starts as ", leader().candidate.text(),
            entrants_.size() == 1 && leader().build == nullptr
                ? ": merging is not expected to speed up this launch"
