@@ -4,6 +4,8 @@
 #include "common/raw_opencl.hpp"
 #include "common/turns.hpp"
 
+#include <kiln/detail/override_merge.hpp>
+
 #include <omp.h>
 
 #include <algorithm>
@@ -85,6 +87,8 @@ cl::Kernel buildAsAccurateAsKiln(const RawOpenCl& raw, const std::string& source
 void compareWithOpenCl(benchmark::State& state, Kernel& kernel, const Range& range,
                        const Output& output, const HandWritten& peer) {
   if (!getDefaultDevice().isOpenCL()) return state.SkipWithError("there is no OpenCL device");
+  // This compares the translator's output with the same algorithm; the suite measures merging.
+  detail::overrideMerge("off");
   const std::vector<std::size_t> size = sidesOf(range, false);
   const auto kilnTurn = [&] {
     kernel.execute(range, launchesPerTurn);

@@ -21,7 +21,8 @@ constexpr const char* tiledByHand = R"(
 #define TILE 16
 kernel void peer(global const float* restrict a, global const float* restrict b,
                  global float* restrict product, int n) {
-  local float tileA[TILE][TILE], tileB[TILE][TILE];
+  local float tileA[TILE][TILE] __attribute__((aligned(16)));
+  local float tileB[TILE][TILE] __attribute__((aligned(16)));
   const int column = get_global_id(0), row = get_global_id(1);
   const int x = get_local_id(0), y = get_local_id(1);
   float total = 0;

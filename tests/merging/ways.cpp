@@ -14,15 +14,15 @@ struct Shape {
   int unroll;
   bool isBold;
   bool accumulates;
-  int prefetch = 0;
+  bool isRoomy = false;
 };
 
 /// Each merges in x, so that the profile of any kernel tells it from the plain one. A small range
 /// mostly needs a bold shape to reach the interior path.
 constexpr std::array chosenShapes{
-    Shape{{4, 2, 1}, 1, 4, true, true, 2}, Shape{{2, 1, 2}, 2, 1, true, false},
-    Shape{{3, 3, 1}, 1, 3, true, true},    Shape{{8, 1, 1}, 1, 2, false, false},
-    Shape{{4, 1, 2}, 1, 1, true, true},    Shape{{1, 4, 1}, 2, 4, false, true},
+    Shape{{4, 2, 1}, 1, 4, true, true, true}, Shape{{2, 1, 2}, 2, 1, true, false},
+    Shape{{3, 3, 1}, 1, 3, true, true},       Shape{{8, 1, 1}, 1, 2, false, false},
+    Shape{{4, 1, 2}, 1, 1, true, true},       Shape{{1, 4, 1}, 2, 4, false, true},
     Shape{{2, 2, 2}, 1, 2, true, false},
 };
 
@@ -34,7 +34,7 @@ Shape randomShape(std::mt19937_64& random) {
   while (true) {
     const int across = upTo(3) == 1 ? upTo(7) : 1 << upTo(4);
     const Shape shape{
-        {across, upTo(4), upTo(2)}, upTo(3), upTo(5), upTo(4) > 1, upTo(2) > 1, upTo(3) - 1};
+        {across, upTo(4), upTo(2)}, upTo(3), upTo(5), upTo(4) > 1, upTo(2) > 1, upTo(2) > 1};
     const int width = across * shape.strips;
     if (width > 1 && width * shape.run[1] * shape.run[2] <= mostItems) return shape;
   }
@@ -46,8 +46,8 @@ Way mergedWay(const kiln::Device& device, const Shape& shape) {
   return {device,
           to_string(x) + "x" + to_string(y) + "x" + to_string(z) +
               ",strips=" + to_string(shape.strips) + ",unroll=" + to_string(shape.unroll) +
-              (shape.prefetch > 0 ? ",prefetch=" + to_string(shape.prefetch) : "") +
-              (shape.isBold ? ",bold" : "") + (shape.accumulates ? ",accumulate" : ""),
+              (shape.isRoomy ? ",roomy" : "") + (shape.isBold ? ",bold" : "") +
+              (shape.accumulates ? ",accumulate" : ""),
           {x * shape.strips, y, z}};
 }
 

@@ -16,7 +16,7 @@ using Kind = CodeLine::Kind;
 constexpr Ref always = Listing::always;
 constexpr Ref never = Listing::never;
 constexpr std::int64_t wordBytes = 4;
-constexpr std::int64_t cacheLineBytes = 128;
+
 /// Each store that waits holds a register.
 constexpr std::size_t mostWaitingStores = 16;
 
@@ -105,10 +105,6 @@ Refs Accesses::loadReadOnly(std::size_t array, Scalar type, std::span<const Requ
   for (const Request& request : requests) {
     places.push_back(placeOf(array, request.address, type));
     wanted[unitOf(places.back())].push_back(request.mask);
-    const Sum& address = request.address;
-    if (watchedScope_ == listing_.scope() && request.mask == always)
-      watched_.try_emplace({array, address.terms, address.constant / cacheLineBytes},
-                           address.constant);
   }
   Refs values;
   for (const Place& place : places) {
@@ -220,25 +216,6 @@ Ref Accesses::atomic(std::size_t array, Scalar type, std::string text, const Req
   const Ref result = listing_.append(std::move(line));
   listing_[result].isFoldable = false;
   return result;
-}
-
-void Accesses::watchLoads() { watchedScope_ = listing_.scope(); }
-
-void Accesses::prefetch(Ref counter, Ref later, Ref firstOwn) {
-  watchedScope_.reset();
-  for (const auto& [key, constant] : std::exchange(watched_, {})) {
-    const auto& [array, terms, cacheLine] = key;
-    const auto own = std::ranges::find_if(terms, [&](Term term) { return term.atom >= firstOwn; });
-    if (terms.end() - own != 1 || own->atom != counter ||
-        !arrays_[array].qualifiers.starts_with("__global"))
-      continue;
-    const Sum address = Sum{Scalar::Long, true, constant, {terms.begin(), own}} +
-                        Sum::of(Scalar::Long, later) * own->factor;
-    listing_.append({Kind::Effect,
-                     Scalar::None,
-                     concat("KILN_PREFETCH(", arrays_[array].pointer, " + $0)"),
-                     {arithmetic_.lineOf(address)}});
-  }
 }
 
 void Accesses::flush() {

@@ -40,12 +40,6 @@ public:
   Ref atomic(std::size_t array, Scalar type, std::string text, const Request& request,
              Refs operands);
 
-  /// Notes the loads that are sure to happen in the present scope, from now until `prefetch`.
-  void watchLoads();
-  /// Asks the cache for what those will load when `counter` is `later`. Only lines before
-  /// `firstOwn` stay the same until then.
-  void prefetch(Ref counter, Ref later, Ref firstOwn);
-
   /// Stores wait, in the hope of neighbours. This writes them, as any change of scope needs.
   void flush();
   /// Once the listing is whole: narrows each wide load that did not prove its worth.
@@ -107,9 +101,6 @@ private:
   std::span<const ArrayPlace> arrays_;
   std::vector<Stretch> stretches_;
   std::map<Ref, WideLoad> wideLoads_;
-  std::optional<Ref> watchedScope_;
-  /// By array, terms and cache line: the constant of one address there.
-  std::map<std::tuple<std::size_t, Terms, std::int64_t>, std::int64_t> watched_;
 };
 
 } // namespace kiln::detail

@@ -20,8 +20,8 @@ std::size_t warpsNeeded(const BlockShape& shape, Path path) {
 
 /// Edges are rare, so their code is kept short.
 Unrolling unrollingFor(const BlockShape& shape, Path path) {
-  return path == Path::Interior ? Unrolling{128, {}, shape.unroll, shape.prefetch}
-                                : Unrolling{4, {}, std::min(shape.unroll, 4), 0};
+  return path == Path::Interior ? Unrolling{128, {}, shape.unroll}
+                                : Unrolling{4, {}, std::min(shape.unroll, 4)};
 }
 
 /// Gives the values that a body starts from.

@@ -40,9 +40,8 @@ std::int64_t BlockShape::threadsFor(std::size_t dim, std::int64_t size) const {
 std::string BlockShape::text() const {
   if (isPlain) return "unmerged";
   return concat(run[0], "x", run[1], "x", run[2], strips > 1 ? concat(",strips=", strips) : "",
-                unroll > 1 ? concat(",unroll=", unroll) : "",
-                prefetch > 0 ? concat(",prefetch=", prefetch) : "", isBold ? ",bold" : "",
-                accumulates ? ",accumulate" : "");
+                unroll > 1 ? concat(",unroll=", unroll) : "", isRoomy ? ",roomy" : "",
+                isBold ? ",bold" : "", accumulates ? ",accumulate" : "");
 }
 
 std::optional<BlockShape> BlockShape::parse(std::string_view text) {
@@ -57,8 +56,8 @@ std::optional<BlockShape> BlockShape::parse(std::string_view text) {
       isValid = takeCount(text, shape.strips);
     } else if (take(text, ",unroll=")) {
       isValid = takeCount(text, shape.unroll);
-    } else if (take(text, ",prefetch=")) {
-      isValid = takeCount(text, shape.prefetch);
+    } else if (take(text, ",roomy")) {
+      shape.isRoomy = true;
     } else if (take(text, ",bold")) {
       shape.isBold = true;
     } else {

@@ -25,8 +25,9 @@ struct BlockShape {
   bool accumulates = false;
   /// The program is the plain variant itself, so everything else is as above.
   bool isPlain = false;
-  /// How many times `unroll` rounds ahead such a loop asks the cache for its data; or 0.
-  int prefetch = 0;
+  /// Whether the compiler is told to use all the registers that it likes. NVIDIA's otherwise saves
+  /// them by issuing loads late, which only pays if other threads can fill the wait.
+  bool isRoomy = false;
 
   [[nodiscard]] std::array<int, 3> extents() const { return {run[0] * strips, run[1], run[2]}; }
   [[nodiscard]] int items() const { return run[0] * strips * run[1] * run[2]; }

@@ -59,6 +59,7 @@ Effort estimateEffort(const Listing& listing) {
     if (!isLive[std::size_t(ref)] || line.kind == Kind::Literal || line.kind == Kind::Assign)
       continue;
     if (line.kind >= Kind::Open) isWaiting = false;
+    effort.longestLoop = std::max(effort.longestLoop, line.timesRun);
     // The compiler keeps a place that a loop comes back to in a register, unless it is atomic.
     const bool isAtomic = line.kind == Kind::Effect && line.type != Scalar::None;
     const bool isHoisted =

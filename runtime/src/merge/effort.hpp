@@ -25,6 +25,8 @@ struct Effort {
   std::array<Traffic, warpWidths.size()> traffic;
   /// How often it has to wait for loads, if those of one straight stretch are issued together.
   double waits = 0;
+  /// How often its most repeated line runs.
+  double longestLoop = 1;
   /// The most words that it holds at once.
   double registers = 0;
 

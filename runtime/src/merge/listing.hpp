@@ -87,7 +87,7 @@ public:
   /// `head` is such as `if ($0)`, and what follows it is expected to run `times` times.
   void open(std::string head, Refs operands, double times = 1);
   void close();
-  [[nodiscard]] Ref scope() const { return scopes_.back().start; }
+
   /// Until the innermost scope closes.
   void assumeTrue(Ref condition) { scopes_.back().truths.push_back(condition); }
   [[nodiscard]] bool isTrue(Ref condition) const;

@@ -16,8 +16,6 @@ struct Unrolling {
   std::set<std::int32_t> keptLoops;
   /// Rounds at a time, for any other innermost loop with a count.
   int rounds;
-  /// How many times that many rounds ahead such a loop asks for its data; or 0.
-  int prefetch;
 };
 
 /// The listing has grown past its limit.

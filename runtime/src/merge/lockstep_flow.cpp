@@ -1,7 +1,6 @@
 #include "merge/lockstep.hpp"
 
 #include "merge/masks.hpp"
-#include "support/text.hpp"
 
 #include <algorithm>
 
@@ -191,7 +190,7 @@ void Lockstep::runRepeated(std::int32_t loop, const Sum& first, const Sum& times
   const bool isNarrow = known.bounds.isWithin({0, INT32_MAX});
   const Scalar type = isNarrow ? Scalar::Int : Scalar::Long;
   const Ref end = arithmetic_.lineOf({type, true, times.constant, times.terms});
-  const Ref firstOwn = listing_.size();
+
   const Refs variables = carriedAsVariables(loop);
   const Ref counter = listing_.variable(type, arithmetic_.lineOf(Sum::number(type, 0)));
   listing_[counter].isFoldable = listing_[end].isFoldable;
@@ -203,15 +202,9 @@ void Lockstep::runRepeated(std::int32_t loop, const Sum& first, const Sum& times
   listing_.open(isNarrow ? "for (; $0 < $1; ++$0)" : "for (; $0 != $1; ++$0)", {counter, end},
                 known.samples ? double(known.samples->at(sampledWarps)) : usualRounds / rounds);
   listing_.enterNew(outer);
-  const bool prefetches = setting_.unrolling.prefetch > 0 && rounds > 1 && isNarrow;
-  if (prefetches) accesses_.watchLoads();
   for (int round = 0; round < rounds; ++round) {
     runRound(loop, first + Sum::of(Scalar::Long, counter) * rounds + round, true);
     carryOver(loop);
-  }
-  if (prefetches) {
-    const std::string later = concat("$0 + min(", setting_.unrolling.prefetch, ", $1 - 1 - $0)");
-    accesses_.prefetch(counter, listing_.value(type, later, {counter, end}), firstOwn);
   }
   accesses_.flush();
   listing_.assign(variables, carriedLines(loop));

@@ -13,14 +13,6 @@ namespace {
 constexpr std::uint64_t mostPrivateBytes = 4096;
 constexpr std::int64_t mostCopiedBytes = std::int64_t{32} << 10;
 
-/// NVIDIA's compiler ignores OpenCL's `prefetch`.
-constexpr const char* prefetchDefinition = R"(#ifdef KILN_PTX
-#define KILN_PREFETCH(place) asm volatile("prefetch.global.L1 [%0];" : : "l"(place))
-#else
-#define KILN_PREFETCH(place) prefetch(place, 1)
-#endif
-)";
-
 /// For each array, the size of the group's copy, or 0.
 std::vector<std::int64_t> copySizes(const KernelDescriptor& kernel, const Facts& facts) {
   std::vector<std::int64_t> sizes;
@@ -133,7 +125,7 @@ private:
       if (type[0] != 'd' || kernel_.usesDouble)
         text += concat("typedef ", type, " __attribute__((may_alias)) ", type, "_any;\n");
     }
-    if (shape_.prefetch > 0) text += prefetchDefinition;
+
     std::vector<std::string> parameters;
     for (std::size_t index = 0; index < kernel_.plain.arguments.size(); ++index)
       parameters.push_back(concat("\n    ", parameterType(index), " ", argumentName(index)));
@@ -240,7 +232,7 @@ bool canAccumulate(const KernelDescriptor& kernel, const Facts& facts) {
 BlockShape fitShape(const KernelDescriptor& kernel, const Facts& facts, BlockShape shape) {
   for (std::size_t dim = kernel.guardedDims; dim < 3; ++dim) shape.run[dim] = 1;
   if (std::ranges::count(kernel.itemCode.steps, Op::Stays, &Step::op) == 0) shape.unroll = 1;
-  if (shape.unroll == 1) shape.prefetch = 0;
+
   shape.accumulates &= canAccumulate(kernel, facts);
   return shape;
 }

@@ -15,6 +15,8 @@ namespace kiln::detail {
 
 namespace {
 
+constexpr std::size_t mostRegistersPerItem = 255;
+
 /// What `KernelDescriptor::state` points to.
 struct Builds {
   struct Entry {
@@ -148,10 +150,12 @@ std::unique_ptr<BuiltKernel> buildKernel(const Context& context, const KernelDes
   return built;
 }
 
+std::size_t groupOfMostRegisters(const ClDevice& device) {
+  return device.registersPerGroup / std::bit_ceil(mostRegistersPerItem);
+}
+
 std::size_t groupToBuildFor(const ClDevice& device, std::size_t items) {
-  constexpr std::size_t mostRegistersPerItem = 256;
-  if (device.registersPerGroup == 0 || items <= device.registersPerGroup / mostRegistersPerItem)
-    return 0;
+  if (device.registersPerGroup == 0 || items <= groupOfMostRegisters(device)) return 0;
   return std::min(std::bit_ceil(items), device.maxGroupSize);
 }
 
@@ -164,8 +168,9 @@ ConstantTables& tablesOf(const Context& context, const KernelDescriptor& descrip
 }
 
 std::string optionsForGroup(const ClDevice& device, std::size_t groupSize) {
-  return groupSize != 0 ? concat(" -cl-nv-maxrregcount=", device.registersPerGroup / groupSize)
-                        : "";
+  if (groupSize == 0) return "";
+  return concat(" -cl-nv-maxrregcount=",
+                std::min(device.registersPerGroup / groupSize, mostRegistersPerItem));
 }
 
 ClProgram buildFromSource(const Context& context, const char* source, const std::string& options) {

@@ -37,6 +37,9 @@ ClProgram buildFromSource(const Context& context, const char* source, const std:
 /// The local memory that each item needs for the group functions.
 std::size_t scratchPerItem(const Variant& variant);
 
+/// The largest group whose items can each have every register; 0 on other vendors' devices.
+std::size_t groupOfMostRegisters(const ClDevice& device);
+
 struct BuiltKernel {
   ClProgram program;
   ClKernel kernel;

@@ -13,12 +13,13 @@ namespace kiln::detail {
 
 namespace {
 
+constexpr int largeBlock = 16;
 constexpr int largestBlock = 128;
 constexpr int longestUnroll = 32;
 constexpr std::size_t mostPrograms = 8;
 /// A shape that is expected to be this much slower than the best is not tried.
 constexpr double hopelessRatio = 2;
-/// The plain program keeps the source's branches, which compilers do a little better with.
+/// The plain program keeps the source's loops, which compilers do a little better with.
 constexpr double plainAdvantage = 0.9;
 /// With fewer threads than this to a compute unit, a GPU mostly waits for their loads.
 constexpr std::size_t fewThreads = 256;
@@ -32,9 +33,6 @@ std::set<BlockShape> shapesOf(const Workload& workload, int items) {
   constexpr std::array<std::pair<int, int>, 9> across{
       {{1, 1}, {2, 1}, {4, 1}, {8, 1}, {16, 1}, {1, 2}, {1, 4}, {1, 8}, {4, 2}}};
   constexpr int tallest = 16;
-  const bool isStarved = workload.device.kind == DeviceKind::Gpu && items < 4 &&
-                         workload.size[0] * workload.size[1] * workload.size[2] <
-                             fewThreads * std::size_t(items * workload.device.computeUnits);
   std::set<BlockShape> shapes;
   for (const auto& [run, strips] : across) {
     for (const int depth : {1, 2, 4}) {
@@ -42,9 +40,8 @@ std::set<BlockShape> shapesOf(const Workload& workload, int items) {
       const BlockShape shape = fitShape(workload.kernel, workload.facts,
                                         {.run = {run, height, depth},
                                          .strips = strips,
-                                         .unroll = isStarved ? longestUnroll : usualUnroll(items),
-                                         .accumulates = true,
-                                         .prefetch = isStarved ? 4 : 0});
+                                         .unroll = usualUnroll(items),
+                                         .accumulates = true});
       const bool fits = std::ranges::all_of(std::array{0U, 1U, 2U}, [&](std::size_t dim) {
         return std::size_t(shape.tile(dim)) <= workload.size[dim];
       });
@@ -97,7 +94,7 @@ std::optional<Candidate> Candidate::parse(const std::string& text) {
   return isSane && read.text() == text ? std::optional(read) : std::nullopt;
 }
 
-Estimate estimate(const Workload& workload, const BlockShape& shape) {
+Estimate estimate(const Workload& workload, BlockShape shape) {
   const Sides threads = threadsOf(workload, shape);
   const std::size_t count = threads[0] * threads[1] * threads[2];
   Facts known = workload.facts;
@@ -109,7 +106,11 @@ Estimate estimate(const Workload& workload, const BlockShape& shape) {
         predict(workload.device, *effort,
                 {double(count), double(shape.items()), threads[1] > 1, double(workload.bytes)});
   }
-  if (shape.isPlain) prediction.seconds *= plainAdvantage;
+  const bool loops = effort && effort->longestLoop > 1;
+  if (shape.isPlain && loops) prediction.seconds *= plainAdvantage;
+  const bool isStarved = count < fewThreads * std::size_t(workload.device.computeUnits);
+  shape.isRoomy |= workload.device.registersPerGroup != 0 && loops && !shape.isPlain &&
+                   !shape.accumulates && (isStarved || shape.items() >= largeBlock);
   // A thread with several items has more registers, which small groups pack better.
   std::size_t budget = shape.items() == 1 || shape.accumulates ? 256 : 128;
   while (budget > 32 && count / budget < 4 * std::size_t(workload.device.computeUnits)) budget /= 2;
@@ -127,7 +128,7 @@ std::vector<Candidate> rankCandidates(const Workload& workload) {
     double best = INFINITY;
     for (const BlockShape& shape : shapesOf(workload, items))
       best = std::min(best, ranked.emplace_back(estimate(workload, shape)).seconds);
-    if (best >= before) setbacks += items >= 16 ? 2 : 1;
+    if (best >= before) setbacks += items >= largeBlock ? 2 : 1;
     before = std::min(before, best);
   }
   std::ranges::stable_sort(ranked, {}, &Estimate::seconds);
@@ -148,10 +149,10 @@ std::vector<Candidate> otherDetails(const Workload& workload, const Candidate& c
   if (!candidate.shape || candidate.shape->isPlain) return others;
   const BlockShape& own = *candidate.shape;
   std::vector seen{estimateMerged(workload.kernel, own, workload.facts)};
-  const auto vary = [&](int unroll, int prefetch, bool isBold) {
+  const auto vary = [&](int unroll, bool isBold) {
     BlockShape shape = own;
     shape.unroll = std::min(unroll, longestUnroll);
-    shape.prefetch = workload.device.kind == DeviceKind::Gpu ? prefetch : 0;
+
     shape.isBold = isBold;
     shape = fitShape(workload.kernel, workload.facts, shape);
     // The same effort almost surely means the same program.
@@ -160,11 +161,13 @@ std::vector<Candidate> otherDetails(const Workload& workload, const Candidate& c
     seen.push_back(effort);
     others.push_back({shape, candidate.group, candidate.groupsPerUnit});
   };
-  vary(own.unroll * 2, 0, false);
-  vary(std::max(own.unroll / 2, 1), 0, false);
-  vary(own.unroll, own.prefetch > 0 ? 0 : 2, false);
-  vary(own.unroll * 2, 8, false);
-  vary(own.unroll, own.prefetch, true);
+  vary(own.unroll * 2, false);
+  vary(std::max(own.unroll / 2, 1), false);
+  vary(own.unroll, true);
+  if (workload.device.registersPerGroup != 0) {
+    others.push_back(candidate);
+    others.back().shape->isRoomy = !own.isRoomy;
+  }
   return others;
 }
 

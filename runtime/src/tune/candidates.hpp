@@ -33,12 +33,12 @@ struct Workload {
 };
 
 struct Estimate {
-  /// With the group that is likely to suit it.
+  /// With the group and the registers that are likely to suit it.
   Candidate candidate;
   /// Infinite for a shape that is too large.
   double seconds;
 };
-Estimate estimate(const Workload& workload, const BlockShape& shape);
+Estimate estimate(const Workload& workload, BlockShape shape);
 
 /// Those that are worth trying, likeliest first. For a short launch there is only the plain one.
 std::vector<Candidate> rankCandidates(const Workload& workload);

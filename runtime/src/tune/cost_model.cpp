@@ -51,7 +51,7 @@ Prediction predictOnGpu(const DeviceInfo& device, const Effort& effort, const Mo
     const double caching =
         warps * (cyclesPerLoadedLine * traffic.loaded + cyclesPerStoredLine * traffic.stored);
     const double seconds = combined({issuing, waiting, streaming, caching}) / cyclesPerSecond *
-                           (1 + sizePenalty * std::log2(launch.itemsPerThread)) *
+                           (1 + sizePenalty * std::log2((1 + launch.itemsPerThread) / 2)) *
                            (1 + narrownessPenalty * double(index));
     if (seconds < best.seconds) best = {seconds, warpWidths[index]};
   }

@@ -10,7 +10,8 @@ namespace kiln::detail {
 using State = MergedBuild::State;
 
 MergedBuild& MergedBuilds::find(const BlockShape& shape, const Facts& facts, const Sides& group) {
-  const std::size_t groupSize = groupToBuildFor(context_.device(), group[0] * group[1] * group[2]);
+  std::size_t groupSize = groupToBuildFor(context_.device(), group[0] * group[1] * group[2]);
+  if (groupSize == 0 && shape.isRoomy) groupSize = groupOfMostRegisters(context_.device());
   for (MergedBuild& build : builds_) {
     if (build.shape == shape && build.groupSize == groupSize && build.facts.text() == facts.text())
       return build;

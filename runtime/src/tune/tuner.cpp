@@ -130,6 +130,7 @@ Search& Tuner::searchFor(const LaunchSummary& launch, Profile& profile) {
     for (const Search& earlier : searches) facts.widenFor(earlier.facts());
   }
   if (searches.size() + 1 >= mostSearches) facts.forgetScalars();
+  const auto start = std::chrono::steady_clock::now();
   const Workload workload = workloadOf(launch, facts);
   Search& search =
       forced ? searches.emplace_back(
@@ -141,6 +142,7 @@ Search& Tuner::searchFor(const LaunchSummary& launch, Profile& profile) {
   if (build != nullptr && build->state < State::Ready && (forced || waitsLeft_ > 0)) {
     // With no builds in the background, there would be no other way to get the program.
     if (!forced && settings().tunes) --waitsLeft_;
+    profile.compileTime += std::chrono::steady_clock::now() - start;
     builds_.buildNow(*build, profile.compileTime);
   }
   return search;

@@ -72,7 +72,7 @@ TEST_F(FactsTest, WidenedFactsHoldForEveryLaunchSoFarAndSoonSettle) {
 }
 
 TEST(CandidateText, ReadsBackAsItWasWritten) {
-  const BlockShape shape{{4, 8, 2}, 2, 16, true, true, false, 4};
+  const BlockShape shape{{4, 8, 2}, 2, 16, true, true, false, true};
   for (const Candidate& candidate :
        {Candidate(), Candidate{shape, {16, 8, 1}, 4}, Candidate{{{.isPlain = true}}, {512, 1, 1}}})
     EXPECT_EQ(Candidate::parse(candidate.text()), candidate) << candidate.text();
