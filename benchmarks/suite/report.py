@@ -50,9 +50,12 @@ def summary(cases: Sequence[Case]) -> str:
     if not tuned:
         return "There was no CUDA device to compare with."
     least, slowest = min(tuned, key=lambda pair: pair[0])
+    best = max(tuned, key=lambda pair: pair[0])[1]
+    others = [speed for speed, case in tuned if case.kernel != best.kernel]
+    without = f" Without {best.title}, which gains most, the tuned mean is {geometric_mean(others):.2f}." if others else ""
     return (f"The geometric mean of the {len(tuned)} speeds is **{geometric_mean(speed for speed, _ in tuned):.2f}** "
             f"tuned, and {geometric_mean(first):.2f} on the first launch. The least is {least:.2f} tuned "
-            f"({slowest.title}, {slowest.size}), and {min(first):.2f} on the first launch.")
+            f"({slowest.title}, {slowest.size}), and {min(first):.2f} on the first launch.{without}")
 
 
 def cublas_section(cases: Sequence[Case]) -> list[str]:
