@@ -29,7 +29,7 @@ class Value:
         return RANGES[type_][0] <= self.least and self.most <= RANGES[type_][1]
 
     def cast(self, type_: str) -> "Value":
-        text = self.text if type_ == self.type else f"{type_}({self.text})"
+        text = self.text if type_ == self.type else f"static_cast<{type_}>({self.text})"
         return Value(text, type_, self.least, self.most) if self.fits(type_) else anything(text, type_)
 
     def promoted(self) -> "Value":
@@ -185,7 +185,7 @@ class CaseWriter:
             a, b = left.text, right.text
             text = self.pick([f"std::min<{left.type}>({a}, {b})", f"std::max<{left.type}>({a}, {b})", f"({a} ^ {b})",
                               f"({a} | {b})", f"({a} >> ({b} & 31))", f"int(float(int16_t({a})) / 3 + double(int8_t({b})))"])
-            return anything(f"{left.type}({text})", left.type)
+            return anything(f"static_cast<{left.type}>({text})", left.type)
         if kind < 3:
             return self.load(depth)
         if kind < 5:
@@ -267,7 +267,7 @@ class CaseWriter:
         if kind < 18:
             arms = "".join(f"{label}: {self.block(0, in_loop)} {self.pick(['break;', 'break;', ';'])}\n"
                            for label in ("case 0", "case 2: case 3", "default"))
-            return f"switch (int({self.value(1).text} % 5)) {{\n{arms}}}"
+            return f"switch (static_cast<int>({self.value(1).text} % 5)) {{\n{arms}}}"
         return self.loop(depth)
 
     def block(self, depth: int, in_loop: bool, least: int = 1) -> str:
