@@ -40,6 +40,12 @@ T reduce(const Range& range, T init, Op op, Map map) {
   return detail::reduceOn(nullptr, range, init, std::move(op), std::move(map));
 }
 
+/// The same. Without it, an unqualified call could mean `std::reduce` over two integers.
+template <detail::IntegerLike T, class Op, class Map>
+T reduce(T count, T init, Op op, Map map) {
+  return detail::reduceOn(nullptr, count, init, std::move(op), std::move(map));
+}
+
 /// Runs on this device, or throws.
 template <class T, class Op, class Map>
 T reduce(Device device, const Range& range, T init, Op op, Map map) {
