@@ -212,17 +212,14 @@ BufferStorage::Copy& BufferStorage::copyOn(Context& context, const char* name) {
 void BufferStorage::fetch(Interval part, Profile& profile) {
   for (const auto& copy : copies_) {
     if (validOnHost_.contains(part)) return;
-    std::vector<Interval> fetched;
     Transfers transfers(*copy->context, profile);
     for (const Interval stale : validOnHost_.missing(part)) {
       for (const Interval found : copy->valid.present(stale)) {
-        const Piece piece{host + found.begin, found.begin, found.size()};
-        transfers.download(copy->memory, {&piece, 1}, bufferName);
-        fetched.push_back(found);
+        transfers.downloadAndWait(copy->memory, {host + found.begin, found.begin, found.size()},
+                                  bufferName);
+        validOnHost_.add(found);
       }
     }
-    transfers.finish();
-    for (const Interval found : fetched) validOnHost_.add(found);
   }
 }
 

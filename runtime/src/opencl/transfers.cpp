@@ -67,6 +67,17 @@ void Transfers::download(const DeviceMemory& from, std::span<const Piece> pieces
           window.size(), bytes, 0, nullptr, nullptr);
 }
 
+void Transfers::downloadAndWait(const DeviceMemory& from, const Piece& piece, const char* name) {
+  if (from.isHostMemory() || piece.size >= smallestStaged) {
+    download(from, {&piece, 1}, name);
+    return finish();
+  }
+  const TimedSpan span(profile_.transferTime, "download", name, context_.device().name, piece.size);
+  profile_.bytesFromDevice += piece.size;
+  KILN_CL(clEnqueueReadBuffer, context_.queue(), from.handle(), CL_TRUE, piece.offset, piece.size,
+          piece.host, 0, nullptr, nullptr);
+}
+
 void Transfers::fill(const DeviceMemory& to, Interval part, std::span<const std::byte> pattern) {
   if (part.empty()) return;
   isQueueBusy_ = true;

@@ -25,6 +25,8 @@ public:
   /// For a window on host memory these two copy nothing, but tell the driver who has the bytes.
   void upload(const DeviceMemory& to, const Image& image, const char* name);
   void download(const DeviceMemory& from, std::span<const Piece> pieces, const char* name);
+  /// NVIDIA's driver is slower to finish a small copy that it was not asked to wait for.
+  void downloadAndWait(const DeviceMemory& from, const Piece& piece, const char* name);
 
   /// Repeats `pattern` over `part`, whose ends are multiples of its size.
   void fill(const DeviceMemory& to, Interval part, std::span<const std::byte> pattern);
