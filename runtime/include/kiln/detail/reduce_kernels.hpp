@@ -19,12 +19,21 @@ struct Reduction {
   Op op;
   Map map;
   BoxFor<Map> box;
-  /// The range's items, among the kernel's.
+  /// The items among the chunks; or rows of one item for each of a group's, among the groups.
   Partition shares{};
-  /// The number of the kernel's items, as a step in the box.
-  Position stride{};
+  /// The items after the last whole row, which go to the last group.
+  int leftOver = 0;
+  /// A row, as a step in the box.
+  Position groupStep{};
   Buffer<T> partials{};
 };
+
+/// Hot loops count in the id's own type. A compiler then knows that elements are a constant
+/// distance apart, which it does not for ids that are each narrowed from a wider count.
+template <class X>
+constexpr X idAfter(X id, int steps) {
+  return static_cast<X>(id + static_cast<X>(steps));
+}
 
 /// Each item takes one stretch of the range.
 template <class T, class Op, class Map>
@@ -49,21 +58,20 @@ struct ReduceInChunks {
 
   template <class Item>
   T addRow(T total, const Item& item, const Position at, std::int64_t length) const {
-    using X = typename Item::X;
     std::int64_t done = 0;
     // Independent totals let a compiler use SIMD without reordering any arithmetic itself.
-    constexpr int lanes = 128 / sizeof(T) < 32 ? 128 / sizeof(T) : 32;
+    constexpr int lanes = sizeof(T) <= 4 ? 32 : 16;
     if constexpr (std::is_arithmetic_v<T>) {
-      if (length >= 4 * lanes) {
-        T totals[lanes];
+      if (length >= std::int64_t{4} * lanes) {
+        T totals[std::size_t{lanes}];
+        auto first = item.idOf(at.x);
         for (int lane = 0; lane < lanes; ++lane)
-          totals[lane] = item(item.idOf(at.x + lane), at.y, at.z);
+          totals[lane] = item(idAfter(first, lane), at.y, at.z);
         for (done = lanes; done <= length - lanes; done += lanes) {
-          const X first = item.idOf(at.x + done);
+          first = idAfter(first, lanes);
           for (int lane = 0; lane < lanes; ++lane) {
             totals[lane] =
-                detail::combine<T>(job.op, totals[lane],
-                                   item(static_cast<X>(first + static_cast<X>(lane)), at.y, at.z));
+                detail::combine<T>(job.op, totals[lane], item(idAfter(first, lane), at.y, at.z));
           }
         }
         for (const T lane : totals) total = detail::combine<T>(job.op, total, lane);
@@ -75,22 +83,33 @@ struct ReduceInChunks {
   }
 };
 
-/// The kernel's items stride through the range side by side, and each group leaves one result.
+/// Each group takes one stretch of the range, with neighbouring items on neighbouring elements.
 template <class T, class Op, class Map>
 struct ReduceInGroups {
   Reduction<T, Op, Map>& job;
 
-  void operator()(int worker, int /*y*/, int /*z*/) const {
+  void operator()() const {
+    const int group = getGroupId();
+    const int rank = getLocalId();
+    const bool takesLeftOver = group == getNumGroups() - 1 && rank < job.leftOver;
+    const std::int64_t start = job.shares.startOf(group) * algorithmGroupSize + rank;
+    const std::int64_t count = job.shares.sizeOf(group) + (takesLeftOver ? 1 : 0);
     const T own = detail::asStandIn<T>(job.map, job.box, [&](const auto& item) {
-      Position at = job.box.locate(worker);
+      Position at = job.box.locate(start);
+      auto x = item.idOf(at.x);
       T total = item(at);
       const auto addNext = [&] {
-        job.box.advance(at, job.stride);
-        total = detail::combine<T>(job.op, total, item(at));
+        if constexpr (std::is_same_v<BoxFor<Map>, Box<1>>) {
+          x = idAfter(x, algorithmGroupSize);
+        } else {
+          job.box.advance(at, job.groupStep);
+          x = item.idOf(at.x);
+        }
+        total = detail::combine<T>(job.op, total, item(x, at.y, at.z));
       };
       // A batch's loads are all in flight at once.
       constexpr int batch = 8;
-      std::int64_t left = job.shares.sizeOf(worker) - 1;
+      std::int64_t left = count - 1;
       for (; left >= batch; left -= batch) {
         for (int step = 0; step < batch; ++step) addNext();
       }
@@ -98,7 +117,7 @@ struct ReduceInGroups {
       return total;
     });
     const T total = kiln::groupReduce<T, Op&>(own, job.op);
-    if (getLocalId() == 0) job.partials[getGroupId<std::size_t>()] = total;
+    if (rank == 0) job.partials[static_cast<std::size_t>(group)] = total;
   }
 };
 
@@ -114,27 +133,28 @@ T reduceWith(Strategy strategy, const Device* device, const Range& range, T init
        {range.getGlobalSize(0), range.getGlobalSize(1), range.getGlobalSize(2)}}};
   auto inChunks = kiln::makeKernel(ReduceInChunks<T, Op, Map>{job});
   auto inGroups = kiln::makeKernel(ReduceInGroups<T, Op, Map>{job});
-  if (device != nullptr) inChunks.setDevice(*device);
+  if (device != nullptr) {
+    inChunks.setDevice(*device);
+    inGroups.setDevice(*device);
+  }
   const Device first = inChunks.getDevice();
   if (count == 0) return init;
 
-  Kernel* kernel = &inChunks;
-  std::int64_t groupSize = 1;
-  if (usesGroups(strategy, first)) {
-    if (device != nullptr) inGroups.setDevice(*device);
-    kernel = &inGroups;
-    // Half of the local memory is left to the driver and the map.
-    const auto room = static_cast<std::int64_t>(first.getLocalMemorySize() / 2 / sizeof(T));
-    groupSize = algorithmGroupSize;
-    for (const std::int64_t limit : {count, room, std::int64_t{inGroups.getMaxGroupSize()}})
-      groupSize = limit > 0 && limit < groupSize ? limit : groupSize;
+  const auto divide = [&](std::int64_t things) {
+    const int parts = countParts(first, things, 1);
+    job.shares = {things, parts};
+    job.partials = BufferAccess::scratch<T>(parts);
+    return parts;
+  };
+  if (usesGroups(strategy, first) && inGroups.getMaxGroupSize() >= algorithmGroupSize) {
+    // Every item must have a first value.
+    const int groupSize = count < algorithmGroupSize ? static_cast<int>(count) : algorithmGroupSize;
+    job.leftOver = static_cast<int>(count % algorithmGroupSize);
+    job.groupStep = job.box.locate(algorithmGroupSize);
+    inGroups.execute(rangeLike(range, divide(count / algorithmGroupSize) * groupSize, groupSize));
+  } else {
+    inChunks.execute(rangeLike(range, divide(count), 1));
   }
-  const int parts = countParts(first, count, groupSize);
-  const auto workers = static_cast<int>(parts * groupSize);
-  job.shares = {count, workers};
-  job.stride = job.box.locate(workers);
-  job.partials = BufferAccess::scratch<T>(parts);
-  kernel->execute(rangeLike(range, workers, static_cast<int>(groupSize)));
 
   const std::span<const T> partials = job.partials.read();
   auto finish = [&] {

@@ -60,13 +60,29 @@ struct ScanInChunks {
     if (pass == ScanPass::Results) {
       writeResults(part, in, count, job.out.data() + job.shares.startOf(part));
     } else if (pass == ScanPass::Totals && part < job.parts - 1) {
-      T total = static_cast<T>(in[0]);
-      for (std::int64_t i = 1; i < count; ++i) total = add(total, static_cast<T>(in[i]));
-      totals[part] = total;
+      totals[part] = totalOf(in, count);
     } else if (pass == ScanPass::ScanTotals && part == 0) {
       if constexpr (Job::isExclusive) totals[0] = add(job.init, totals[0]);
       for (int i = 1; i < job.parts - 1; ++i) totals[i] = add(totals[i - 1], totals[i]);
     }
+  }
+
+  /// Four stretches side by side, so that each operation need not wait for the last. A part that is
+  /// not the only one is long enough.
+  T totalOf(const auto* in, std::int64_t count) const {
+    const std::int64_t quarter = count / 4;
+    const auto at = [&](int stretch, std::int64_t i) {
+      return static_cast<T>(in[stretch * quarter + i]);
+    };
+    T first = at(0, 0), second = at(1, 0), third = at(2, 0), fourth = at(3, 0);
+    for (std::int64_t i = 1; i < quarter; ++i) {
+      first = add(first, at(0, i));
+      second = add(second, at(1, i));
+      third = add(third, at(2, i));
+      fourth = add(fourth, at(3, i));
+    }
+    for (std::int64_t i = 0; i < count % 4; ++i) fourth = add(fourth, at(4, i));
+    return add(add(first, second), add(third, fourth));
   }
 
   void writeResults(int part, const auto* in, std::int64_t count, auto* out) const {
