@@ -10,6 +10,7 @@ if(CMAKE_CUDA_COMPILER)
 endif()
 
 add_subdirectory(common)
+add_subdirectory(algorithms)
 add_subdirectory(kernels)
 add_subdirectory(runtime)
 add_subdirectory(suite)
