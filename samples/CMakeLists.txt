@@ -1,31 +1,89 @@
 find_path(KILN_STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 find_library(KILN_STB_LIBRARY stb REQUIRED)
+find_package(glm CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+find_package(CLBlast CONFIG QUIET)
+find_package(OpenCL QUIET)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+
+add_library(sample_pictures INTERFACE)
+target_include_directories(sample_pictures SYSTEM INTERFACE ${KILN_STB_INCLUDE_DIR})
+target_link_libraries(sample_pictures INTERFACE ${KILN_STB_LIBRARY})
 
 add_custom_target(samples)
 
-# The remaining arguments are those of a run that is small enough for a test.
-function(kiln_sample name)
+set(devices threads)
+if(KILN_BUILD_TRANSLATOR)
+  list(APPEND devices opencl)
+endif()
+
+# The remaining arguments are libraries.
+function(kiln_sample_program name)
   add_executable(${name} ${name}.cpp)
   kiln_add_kernels(${name})
   kiln_own_target(${name})
+  target_link_libraries(${name} PRIVATE ${ARGN})
   add_dependencies(samples ${name})
+endfunction()
 
-  set(devices threads)
-  if(KILN_BUILD_TRANSLATOR)
-    list(APPEND devices opencl)
-  endif()
+# The remaining arguments are the command, in which DEVICE stands for the device.
+function(kiln_sample_test name device)
+  list(TRANSFORM ARGN REPLACE DEVICE ${device})
+  add_test(NAME samples.${name}.${device} COMMAND ${ARGN})
+  set_tests_properties(samples.${name}.${device} PROPERTIES
+    LABELS samples
+    TIMEOUT 120
+    ENVIRONMENT "KILN_DEVICE=${device};KILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+endfunction()
+
+# The arguments before LINK are those of a run that is small enough for a test.
+function(kiln_sample name)
+  cmake_parse_arguments(PARSE_ARGV 1 sample "" "" LINK)
+  kiln_sample_program(${name} ${sample_LINK})
   foreach(device IN LISTS devices)
-    list(TRANSFORM ARGN REPLACE DEVICE ${device} OUTPUT_VARIABLE arguments)
-    add_test(NAME samples.${name}.${device} COMMAND ${name} ${arguments})
-    set_tests_properties(samples.${name}.${device} PROPERTIES
-      LABELS samples
-      TIMEOUT 120
-      ENVIRONMENT "KILN_DEVICE=${device};KILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+    kiln_sample_test(${name} ${device} ${name} ${sample_UNPARSED_ARGUMENTS})
   endforeach()
 endfunction()
 
-kiln_sample(vector_add 1009)
+kiln_sample(black_scholes 1009)
+kiln_sample(correlation 30)
+kiln_sample(image_filters mandelbrot-DEVICE.png filtered-DEVICE LINK sample_pictures)
+kiln_sample(life 50 21 life-DEVICE.png LINK sample_pictures)
+kiln_sample(mandelbrot 200 mandelbrot-DEVICE.png LINK sample_pictures)
+kiln_sample(map_reduce 40000)
 kiln_sample(matrix_multiply 50)
-kiln_sample(mandelbrot 200 mandelbrot-DEVICE.png)
-target_include_directories(mandelbrot SYSTEM PRIVATE ${KILN_STB_INCLUDE_DIR})
-target_link_libraries(mandelbrot PRIVATE ${KILN_STB_LIBRARY})
+kiln_sample(monte_carlo 1009)
+kiln_sample(nbody 300 3)
+kiln_sample(path_tracer 80 4 path_tracer-DEVICE.png LINK sample_pictures glm::glm)
+kiln_sample(progress 10 LINK Threads::Threads)
+kiln_sample(squares)
+kiln_sample(vector_add 1009)
+foreach(device IN LISTS devices)
+  set_tests_properties(samples.mandelbrot.${device} PROPERTIES FIXTURES_SETUP picture.${device})
+  set_tests_properties(samples.image_filters.${device} PROPERTIES FIXTURES_REQUIRED picture.${device})
+endforeach()
+
+# It names each device itself.
+kiln_sample_program(several_devices)
+kiln_sample_test(several_devices threads several_devices 10007)
+
+if(CLBlast_FOUND AND OpenCL_FOUND AND KILN_BUILD_TRANSLATOR)
+  kiln_sample_program(clblast_gemm clblast OpenCL::OpenCL)
+  kiln_sample_test(clblast_gemm opencl clblast_gemm 37)
+endif()
+
+if(MPI_CXX_FOUND)
+  kiln_sample_program(heat_mpi MPI::MPI_CXX)
+  foreach(device IN LISTS devices)
+    foreach(ranks IN ITEMS 1 2 3)
+      kiln_sample_test(heat_mpi.${ranks} ${device}
+        ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:heat_mpi> 50 30)
+      # PoCL copies as a GPU would. Open MPI stays in shared memory, and accepts a container's user
+      # and few cores.
+      set_property(TEST samples.heat_mpi.${ranks}.${device} APPEND PROPERTY ENVIRONMENT
+        KILN_ZERO_COPY=0 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_rmaps_base_oversubscribe=1
+        OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+    endforeach()
+  endforeach()
+endif()

@@ -1,16 +1,12 @@
 // mandelbrot [WIDTH [FILE]]: draws the Mandelbrot set to a PNG, with std::complex in the kernel.
+#include "picture.hpp"
 #include "sample.hpp"
-
-#include <stb_image_write.h>
 
 #include <cmath>
 #include <complex>
 #include <cstdint>
-#include <vector>
 
-struct Pixel {
-  std::uint8_t red = 0, green = 0, blue = 0;
-};
+using sample::Pixel;
 
 /// `t` goes from 0, far outside the set, to 1, inside it.
 Pixel shade(float t) {
@@ -30,33 +26,29 @@ Pixel colourAt(int x, int y, int width, int height) {
 }
 
 /// Devices may round differently, and on the set's edge that changes when a point escapes.
-bool matchesHost(const std::vector<Pixel>& image, int width, int height) {
+bool matchesHost(const sample::Picture& image) {
+  const int width = image.width, height = image.height;
   std::size_t different = 0;
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x) {
-      const Pixel got = image[y * width + x], want = colourAt(x, y, width, height);
+      const Pixel got = image(x, y), want = colourAt(x, y, width, height);
       different += std::abs(got.red - want.red) > 1 || std::abs(got.green - want.green) > 1 ||
                    std::abs(got.blue - want.blue) > 1;
     }
   }
-  return different <= image.size() / 200;
+  return different <= image.pixels.size() / 200;
 }
 
 int main(int argc, char** argv) try {
   const int width = argc > 1 ? sample::parseSize(argv[1], 1 << 14) : 1600;
   const int height = (3 * width + 3) / 4;
-  const std::string file = argc > 2 ? argv[2] : "mandelbrot.png";
 
-  std::vector<Pixel> image(std::size_t(width) * height);
+  sample::Picture image{width, height};
   auto kernel =
-      kiln::makeKernel([&](int x, int y) { image[y * width + x] = colourAt(x, y, width, height); });
+      kiln::makeKernel([&](int x, int y) { image(x, y) = colourAt(x, y, width, height); });
   kernel.execute(kiln::Range::create2D(width, height));
-  sample::report("Mandelbrot", kernel, matchesHost(image, width, height));
-
-  if (stbi_write_png(file.c_str(), width, height, sizeof(Pixel), image.data(), 0) == 0) {
-    throw std::runtime_error("cannot write " + file);
-  }
-  std::printf("  wrote %s\n", file.c_str());
+  sample::report("Mandelbrot", kernel, matchesHost(image));
+  image.writePng(argc > 2 ? argv[2] : "mandelbrot.png");
 } catch (const std::exception& error) {
   return sample::fail(error);
 }

@@ -1,5 +1,5 @@
-// matrix_multiply [SIDE]: a kernel over the program's own matrix class, and a tiled one that
-// shares its loads through local memory.
+// matrix_multiply [SIDE]: a kernel over the program's own matrix class, one that computes four
+// columns at a time with `float4`, and a tiled one that shares its loads through local memory.
 #include "sample.hpp"
 
 #include <algorithm>
@@ -46,6 +46,24 @@ int main(int argc, char** argv) try {
   });
   plain.execute(kiln::Range::create2D(n, n));
   sample::report("Matrix multiply (plain)", plain, product == expected);
+
+  const int quads = (n + 3) / 4;
+  std::vector<kiln::float4> wideB(std::size_t(n) * quads);
+  for (int i = 0; i < n * quads; ++i) {
+    const auto at = [&](int lane) { return b(i / quads, std::min(i % quads * 4 + lane, n - 1)); };
+    wideB[i] = {at(0), at(1), at(2), at(3)};
+  }
+  product = Matrix(n);
+  auto wide = kiln::makeKernel([&](int quad, int row) {
+    kiln::float4 total{};
+    for (int k = 0; k < n; ++k) total += a(row, k) * wideB[k * quads + quad];
+    int column = 4 * quad;
+    for (const float lane : {total.x, total.y, total.z, total.w}) {
+      if (column < n) product(row, column++) = lane;
+    }
+  });
+  wide.execute(kiln::Range::create2D(quads, n));
+  sample::report("Matrix multiply (float4)", wide, product == expected);
 
   constexpr int tile = 16;
   const kiln::Local<float> tileA{tile * tile}, tileB{tile * tile};

@@ -10,12 +10,12 @@ runtime_packages=(g++ cmake ninja-build ccache ocl-icd-opencl-dev libboost-conte
 # shellcheck disable=SC2034 # used by the scripts that source this
 {
   sample_packages=("${runtime_packages[@]}"
-    clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev libstb-dev)
+    clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev libglm-dev libstb-dev)
   runtime_test_packages=("${runtime_packages[@]}" pocl-opencl-icd libgtest-dev libgmock-dev)
   benchmark_packages=("${sample_packages[@]}" libbenchmark-dev opencl-clhpp-headers)
   test_packages=("${runtime_test_packages[@]}" "${benchmark_packages[@]}"
-    oclgrind csmith libcsmith-dev libglm-dev libeigen3-dev librandom123-dev libomp-19-dev
-    make pkg-config python3)
+    oclgrind csmith libcsmith-dev libeigen3-dev librandom123-dev libomp-19-dev
+    libclblast-dev libopenmpi-dev openmpi-bin make pkg-config python3)
 }
 
 say() {
