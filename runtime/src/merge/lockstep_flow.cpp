@@ -59,10 +59,11 @@ void Lockstep::runGuarded(std::int32_t index, Listing::Region outer) {
     listing_.open("if ($0)", {any});
     listing_.assumeTrue(any);
     listing_.enterNew(dominator);
+    regions_[index] = listing_.region();
   } else {
-    listing_.enter(dominator);
+    // These lines run even if the dominator was skipped, and then its values are not there.
+    listing_.enter(any == Listing::always ? dominator : outer);
   }
-  regions_[index] = listing_.region();
   if (step.op == Op::Loop) {
     runLoop(index);
   } else {

@@ -63,6 +63,7 @@ void Search::enter(const Candidate& candidate) {
 }
 
 bool Search::isTuning() const {
+  if (leader().build != nullptr && leader().build->state == State::Queued) return true;
   return phase_ != Phase::Done &&
          (phase_ != Phase::Watching || latestSeconds_ >= shortestTunedSeconds);
 }

@@ -144,6 +144,8 @@ Search& Tuner::searchFor(const LaunchSummary& launch, Profile& profile) {
     if (!forced && settings().tunes) --waitsLeft_;
     profile.compileTime += std::chrono::steady_clock::now() - start;
     builds_.buildNow(*build, profile.compileTime);
+  } else if (build != nullptr && settings().tunes && !search.isTuning()) {
+    builds_.buildLater(*build); // It won in an earlier process, so it is worth having.
   }
   return search;
 }

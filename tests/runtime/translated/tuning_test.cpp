@@ -93,6 +93,16 @@ TEST_F(Tuning, RealLaunchesTryCandidatesAndTheWinnerOutlivesTheProcess) {
     kernel.expectRightSums();
   });
   EXPECT_THAT(second, AllOf(HasSubstr("runs as " + winner), Not(HasSubstr("from source"))));
+
+  const std::string third = run({}, [] {
+    Multiply kernel(longSide());
+    kernel.compile();
+    while (kernel.launch().isTuning) continue;
+    kernel.expectRightSums();
+  });
+  // Unless it is the plain program, which compile() loads, the winner is loaded in the background.
+  const std::string afterChoice = third.substr(third.find("runs as " + winner));
+  EXPECT_EQ(afterChoice.find("loaded") == std::string::npos, winner == "plain") << third;
 }
 
 TEST_F(Tuning, TurnedOffItKeepsTheGuess) {
