@@ -104,4 +104,22 @@ TEST_P(Integers, PromotionsAndLiterals) {
   agree(9, [](int i) { return std::div(i - 4, 3).quot * 10L + std::ldiv(i - 4L, 3).rem; });
 }
 
+TEST_P(Integers, NeighbouringIndicesPartWhereANarrowOneWraps) {
+  std::vector<int> table(1 << 16);
+  std::iota(table.begin(), table.end(), 0);
+  agree(300, [&](int i) {
+    const int* const middle = table.data() + 32768;
+    std::array<int, 5> sums{};
+    for (int next = 0; next < 4; ++next) {
+      sums[0] += middle[std::int8_t(i + next)];
+      sums[1] += middle[std::int16_t(i + 32600 + next)];
+      sums[2] += middle[(i + next) << 26 >> 26];
+      sums[3] += table[std::uint8_t(i + next)];
+    }
+    auto counter = std::int8_t(i);
+    for (int step = 0; step < i; ++step) sums[4] += middle[counter++];
+    return sums;
+  });
+}
+
 } // namespace

@@ -1,5 +1,6 @@
 #include "emit/expressions.hpp"
 
+#include "analysis/wrapped_index.hpp"
 #include "emit/c_types.hpp"
 #include "emit/helpers.hpp"
 #include "model/refusal.hpp"
@@ -234,6 +235,11 @@ Expression ExpressionWriter::condition(const Value& value, bool isNegated) {
 }
 
 Expression ExpressionWriter::compute(const Instruction& instruction) {
+  const Expression result = unconcealed(instruction);
+  return isWrappedIndex(instruction) ? call("kiln_conceal", result) : result;
+}
+
+Expression ExpressionWriter::unconcealed(const Instruction& instruction) {
   if (const VectorAccess* vector = variables_.vectorOf(instruction)) return vectorAccess(*vector);
   const Value& first = *instruction.getOperand(0);
   if (const auto* operation = dyn_cast<BinaryOperator>(&instruction))

@@ -70,6 +70,7 @@ public:
   [[nodiscard]] const std::set<std::string>& punnedTypes() const { return punnedTypes_; }
 
 private:
+  Expression unconcealed(const llvm::Instruction& instruction);
   Expression use(const llvm::Value& value);
   Expression beside(const llvm::Value& value, const llvm::Value& other, bool asUnsigned);
   Expression arithmetic(const llvm::BinaryOperator& operation);

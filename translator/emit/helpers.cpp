@@ -1,5 +1,6 @@
 #include "emit/helpers.hpp"
 
+#include "analysis/wrapped_index.hpp"
 #include "model/ir.hpp"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -22,6 +23,15 @@ uint kiln_shuffle(uint value, uint lane, uint lanes) {
 #define kiln_has_shuffles() 0u
 #define kiln_shuffle(value, lane, lanes) (value)
 #endif
+)";
+
+constexpr StringLiteral conceal = R"(
+long kiln_conceal(long value) {
+#ifdef KILN_PTX
+  asm("mov.b64 %0, %0;" : "+l"(value));
+#endif
+  return value;
+}
 )";
 
 // The loop's first guess is zero, as a plain load would race. It also ends once the sum would
@@ -69,6 +79,7 @@ std::string defineHelpers(const LoweredVariant& variant) {
     const std::optional<OpenClCall> callee = asOpenClCall(instruction);
     if (callee && (callee->name == hasShufflesHelper || callee->name == shuffleHelper))
       definitions.insert(shuffles.str());
+    if (isWrappedIndex(instruction)) definitions.insert(conceal.str());
     if (!isa<AtomicRMWInst>(instruction) || !instruction.getType()->isFloatingPointTy()) continue;
     const auto array = find_if(variant.arrays, [&](const Array& known) {
       return known.placeholder == &arrayOfElement(*instruction.getOperand(0));

@@ -1,5 +1,6 @@
 #include "emit/variables.hpp"
 
+#include "analysis/wrapped_index.hpp"
 #include "model/ir.hpp"
 
 #include <llvm/IR/CFG.h>
@@ -74,6 +75,8 @@ void Variables::chooseNested(const BasicBlock& block) {
                       (!instruction.mayReadFromMemory() || home->second.laterWrites == laterWrites);
     if (const VectorAccess* vector = vectorOf(instruction); vector && isa<LoadInst>(instruction)) {
       if (vector->anchor != &instruction) nested_.insert(&instruction);
+    } else if (isWrappedIndex(instruction)) {
+      homes[&instruction] = {laterWrites, 0};
     } else if (isRepeated(instruction)) {
       nested_.insert(&instruction);
       if (fits) homes[&instruction] = Home(home->second);

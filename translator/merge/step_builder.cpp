@@ -1,5 +1,6 @@
 #include "merge/step_builder.hpp"
 
+#include "analysis/wrapped_index.hpp"
 #include "model/ir.hpp"
 
 #include <llvm/IR/PatternMatch.h>
@@ -99,6 +100,7 @@ std::int32_t StepBuilder::stepFor(Instruction& instruction) {
   }
   if (isa<FreezeInst, ExtractValueInst>(instruction)) return of(*instruction.getOperand(0));
   if (const auto* element = dyn_cast<GetElementPtrInst>(&instruction)) return offset(*element);
+  if (isWrappedIndex(instruction)) return withOperands(Op::Expression, instruction);
   if (isa<SelectInst>(instruction)) return withOperands(Op::Select, instruction);
 
   const bool takesBool = instruction.getOperand(0)->getType()->isIntegerTy(1);
