@@ -3,6 +3,7 @@
 #include "emit/c_types.hpp"
 #include "emit/expressions.hpp"
 #include "emit/opencl_writer.hpp"
+#include "merge/accumulation.hpp"
 #include "merge/step_builder.hpp"
 #include "merge/variance.hpp"
 
@@ -11,23 +12,6 @@ namespace {
 
 using namespace llvm;
 using detail::Op;
-
-/// What leaves a value as it is, for an operation whose order does not matter.
-std::optional<APInt> identityOf(const AtomicRMWInst& update) {
-  if (!update.getType()->isIntegerTy()) return std::nullopt;
-  const unsigned width = update.getType()->getIntegerBitWidth();
-  switch (update.getOperation()) {
-  case AtomicRMWInst::Add:
-  case AtomicRMWInst::Or:
-  case AtomicRMWInst::Xor:
-  case AtomicRMWInst::UMax: return APInt::getZero(width);
-  case AtomicRMWInst::And:
-  case AtomicRMWInst::UMin: return APInt::getAllOnes(width);
-  case AtomicRMWInst::Max: return APInt::getSignedMinValue(width);
-  case AtomicRMWInst::Min: return APInt::getSignedMaxValue(width);
-  default: return std::nullopt;
-  }
-}
 
 class ItemCodeWriter {
 public:
@@ -65,7 +49,7 @@ private:
       item.table = keep(spelling.name);
       code_.preamble += spelling.definition() + "\n";
     }
-    if (const AtomicRMWInst* update = onlyUpdateOf(array)) {
+    if (const AtomicRMWInst* update = onlyUpdateOf(array, steps_, variant_)) {
       // The operand must be a variable, even if this update's is a constant.
       const unique_value general(update->clone());
       cast<User>(*general).setOperand(1, const_cast<AtomicRMWInst*>(update));
@@ -74,21 +58,6 @@ private:
       item.identity = identityOf(*update)->getSExtValue();
     }
     return item;
-  }
-
-  /// One of the accesses, if they are all alike, and could be applied later in any order.
-  [[nodiscard]] const AtomicRMWInst* onlyUpdateOf(const Array& array) const {
-    const AtomicRMWInst* first = nullptr;
-    if (array.space != Space::Global || array.region < 0) return nullptr;
-    for (const LinearStep& step : steps_) {
-      if (!step.isAccess() || &arrayOf(step, variant_) != &array) continue;
-      const auto* update = dyn_cast<AtomicRMWInst>(step.origin);
-      if (!update || !update->use_empty() || !identityOf(*update)) return nullptr;
-      if (!first) first = update;
-      if (update->getOperation() != first->getOperation() || update->getType() != first->getType())
-        return nullptr;
-    }
-    return first;
   }
 
   detail::Step describe(const LinearStep& linear) {

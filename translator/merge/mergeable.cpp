@@ -19,17 +19,24 @@ using namespace llvm::PatternMatch;
 using detail::Op;
 
 /// Several copies of a larger body would not fit a GPU's instruction cache.
-constexpr unsigned mostInstructions = 2000;
+constexpr unsigned mostMergedInstructions = 2000;
+
+bool isFence(const Instruction& instruction) {
+  return asOpenClCall(instruction) && instruction.getType()->isVoidTy() && !isBarrier(instruction);
+}
 
 bool hasStep(const Instruction& instruction) {
+  const std::optional<OpenClCall> callee = asOpenClCall(instruction);
+  if (isBarrier(instruction) || (callee && callee->name == shuffleHelper)) return true;
   const auto* call = dyn_cast<CallInst>(&instruction);
   return !instruction.getType()->isVectorTy() &&
          (!call || (call->arg_size() <= 3 && !call->mayReadOrWriteMemory()));
 }
 
-const char* obstacleInCode(const LoweredVariant& variant) {
+const char* obstacleInCode(const LoweredVariant& variant, unsigned mostInstructions) {
   Function& function = *variant.function;
-  if (variant.synchronises) return "it uses a fence, or an atomic that is not relaxed";
+  if (any_of(instructions(function), isFence))
+    return "it uses a fence, or an atomic that is not relaxed";
   if (function.getInstructionCount() > mostInstructions) return "it is too long";
   if (any_of(instructions(function), [](const Instruction& each) { return each.isVolatile(); }))
     return "it uses volatile memory";
@@ -60,12 +67,14 @@ bool isRetry(const Value& atomic) {
 }
 
 /// In lockstep, an item that waited for its neighbour would wait for ever.
-bool mayWait(const LinearKernel& steps) {
+bool mayWait(const LinearKernel& steps, const LoweredVariant& variant) {
   SmallVector<const LinearStep*> loops;
   for (const LinearStep& step : steps) {
     if (step.op == Op::Loop) loops.push_back(&step);
     if (step.op == Op::Repeat) loops.pop_back();
     if (step.op != Op::Atomic || step.origin->use_empty()) continue;
+    // An item that fails tries once to record itself.
+    if (isa<AtomicCmpXchgInst>(step.origin) && isReport(arrayOf(step, variant))) continue;
     const bool retries = isRetry(*step.origin);
     const auto hasNoCount = [](const LinearStep* loop) { return loop->c == detail::Step::none; };
     if (any_of(drop_end(loops, retries ? 1 : 0), hasNoCount)) return true;
@@ -75,11 +84,21 @@ bool mayWait(const LinearKernel& steps) {
 
 } // namespace
 
+bool isBarrier(const Value& value) {
+  const std::optional<OpenClCall> callee = asOpenClCall(value);
+  return callee && callee->name == "barrier";
+}
+
 Mergeable analyseForMerging(const LoweredVariant& variant, bool usesGroups) {
-  if (usesGroups) return {{}, "it uses groups"};
-  if (const char* obstacle = obstacleInCode(variant)) return {{}, obstacle};
+  return usesGroups ? Mergeable{{}, "it uses groups"}
+                    : analyseForLockstep(variant, mostMergedInstructions);
+}
+
+Mergeable analyseForLockstep(const LoweredVariant& variant, unsigned mostInstructions) {
+  if (const char* obstacle = obstacleInCode(variant, mostInstructions)) return {{}, obstacle};
   LinearKernel steps = linearize(*variant.function);
-  if (mayWait(steps)) return {{}, "it may wait for another item, in a loop with an atomic"};
+  if (mayWait(steps, variant))
+    return {{}, "it may wait for another item, in a loop with an atomic"};
   findVariance(steps, variant);
   markSteps(steps, variant);
   return {std::move(steps), ""};

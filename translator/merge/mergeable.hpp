@@ -16,4 +16,14 @@ struct Mergeable {
 /// Linearizes and analyses a variant, if it qualifies.
 Mergeable analyseForMerging(const LoweredVariant& variant, bool usesGroups);
 
+/// The same for a back end that serves groups itself. Barriers and the queries about a group are
+/// `Expression` steps, and `varies` takes no account of them.
+Mergeable analyseForLockstep(const LoweredVariant& variant, unsigned mostInstructions);
+
+bool isBarrier(const llvm::Value& value);
+
+inline bool isReport(const Array& array) {
+  return array.space == Space::Global && array.region < 0;
+}
+
 } // namespace kiln::translator
