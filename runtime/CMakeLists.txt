@@ -33,12 +33,18 @@ add_library(kiln_objects OBJECT
   src/merge/masks.cpp
   src/merge/merged_program.cpp
   src/merge/sum.cpp
+  src/cpu/accumulator_copy.cpp
   src/cpu/cpu_count.cpp
   src/cpu/fiber.cpp
   src/cpu/host_devices.cpp
   src/cpu/item_runner.cpp
   src/cpu/local_arena.cpp
+  src/cpu/simd_arguments.cpp
+  src/cpu/simd_choice.cpp
+  src/cpu/simd_run.cpp
+  src/cpu/simd_walk.cpp
   src/cpu/thread_pool.cpp
+  src/cpu/work_shares.cpp
   src/opencl/api.cpp
   src/opencl/cl_device.cpp
   src/opencl/context.cpp

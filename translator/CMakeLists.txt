@@ -40,7 +40,7 @@ foreach(part IN ITEMS memory integers math complex report)
 endforeach()
 configure_file(driver/device_library.cpp.in device_library.cpp @ONLY)
 
-file(GLOB sources CONFIGURE_DEPENDS model/*.cpp frontend/*.cpp analysis/*.cpp passes/*.cpp merge/*.cpp emit/*.cpp driver/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS model/*.cpp frontend/*.cpp analysis/*.cpp passes/*.cpp merge/*.cpp cpu/*.cpp emit/*.cpp driver/*.cpp)
 add_executable(kiln-translate tools/kiln_translate.cpp ${sources} ${CMAKE_CURRENT_BINARY_DIR}/device_library.cpp)
 kiln_translator_target(kiln-translate)
 target_link_libraries(kiln-translate PRIVATE kiln_command ${KILN_CLANG_LIBRARY} LLVM)

@@ -27,6 +27,17 @@ void printSources(const TranslatedKernel& translated, const TranslateOptions& op
       *options.sources << source << '\n';
 }
 
+LinkedCode addSimdCode(std::vector<TranslatedKernel>& translated, const DeviceUnit& unit,
+                       const TranslateOptions& options) {
+  SimdUnit simd(unit.module.get(), simdPolicyOf(options.command), options.trace);
+  std::vector<SimdKernel*> kernels;
+  for (TranslatedKernel& each : translated) {
+    each.simd = simd.add(each.lowered, entryName(each.kernel));
+    kernels.push_back(&each.simd);
+  }
+  return simd.link(kernels);
+}
+
 /// Returns the text of the unit's descriptors.
 std::string translateKernels(DeviceUnit& unit, const TranslateOptions& options,
                              std::vector<Diagnostic>& diagnostics) {
@@ -48,7 +59,9 @@ std::string translateKernels(DeviceUnit& unit, const TranslateOptions& options,
   }
   if (options.sources && diagnostics.empty())
     for (const TranslatedKernel& kernel : translated) printSources(kernel, options);
-  return writeDescriptors(translated, unit);
+  const LinkedCode code =
+      diagnostics.empty() ? addSimdCode(translated, unit, options) : LinkedCode();
+  return writeDescriptors(translated, unit, code);
 }
 
 } // namespace

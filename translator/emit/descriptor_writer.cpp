@@ -1,5 +1,6 @@
 #include "emit/descriptor_writer.hpp"
 
+#include "emit/machine_code_writer.hpp"
 #include "emit/opencl_writer.hpp"
 #include "model/c_literal.hpp"
 
@@ -52,7 +53,11 @@ std::string spellUse(const detail::Use& use) {
 
 class DescriptorWriter {
 public:
-  explicit DescriptorWriter(const DeviceUnit& unit) : unit_(unit) {}
+  DescriptorWriter(const DeviceUnit& unit, const LinkedCode& code) : unit_(unit) {
+    if (code.bytes.empty()) return;
+    findCode_ = newName();
+    definitions_ = writeMachineCode(code, findCode_);
+  }
 
   std::string write(const std::vector<TranslatedKernel>& kernels) {
     const std::string all = list("KernelDescriptor", kernels, [&](const TranslatedKernel& kernel) {
@@ -75,12 +80,13 @@ private:
 
   /// Defines an array, and gives what initialises a span of it.
   template <class Range, class Spell>
-  std::string list(const std::string& type, const Range& items, const Spell& spellItem) {
+  std::string list(const std::string& type, const Range& items, const Spell& spellItem,
+                   const char* qualifier = " const ") {
     if (items.empty()) return "{}";
     std::string elements;
     for (const auto& item : items) elements += "\n  " + spellItem(item) + ",";
     std::string name = newName();
-    definitions_ += "constinit " + type + " const " + name + "[] = {" + elements + "\n};\n";
+    definitions_ += "constinit " + type + qualifier + name + "[] = {" + elements + "\n};\n";
     return name;
   }
 
@@ -145,6 +151,33 @@ private:
                   stringLiteral(code.preamble), steps, arrays);
   }
 
+  std::string spellRoutine(const Routine& routine) {
+    if (routine.symbol.empty()) return "{}";
+    const auto spellImport = [](const std::string& name) {
+      return braced("{nullptr}", stringLiteral(name));
+    };
+    return braced(routine.offset, routine.form.width(), routine.form.rows, routine.scratchBytes,
+                  list("SimdImport", routine.imports, spellImport, " "));
+  }
+
+  std::string spellSimdCode(const SimdKernel& simd) {
+    const std::string accumulators =
+        list("Accumulator", simd.accumulators, [](const detail::Accumulator& each) {
+          return braced(each.argument, "Accumulation" + braced(static_cast<int>(each.operation)),
+                        each.elementSize, each.identity);
+        });
+    SmallVector<std::string> programs;
+    for (const SimdKernel::Program& program : simd.plain) {
+      const std::string narrow = spellRoutine(program.narrow);
+      programs.push_back(braced(narrow, spellRoutine(program.wide)));
+    }
+    const detail::SimdCode& facts = simd.facts;
+    return braced(simd.obstacle.empty() ? "nullptr" : stringLiteral(simd.obstacle), findCode_,
+                  facts.laneDim, facts.stripWidth, facts.itemSteps, facts.isRepeatable,
+                  facts.hasWordAtomics, accumulators, braced(join(programs, ", ")),
+                  spellRoutine(simd.checked));
+  }
+
   std::string spellKernel(const TranslatedKernel& translated) {
     const Kernel& kernel = translated.kernel;
     const LoweredKernel& lowered = translated.lowered;
@@ -164,24 +197,26 @@ private:
       variants[mode] = spellVariant(lowered.variants[mode], translated.sources[mode]);
     const std::string state = newName();
     definitions_ += "constinit std::atomic<void*> " + state + "{nullptr};\n";
-    return braced(stringLiteral(kernel.key), stringLiteral(kernel.name),
-                  stringLiteral(entryName(kernel)), kernel.shape->size, kernel.isShared,
-                  kernel.entry == nullptr, lowered.usesGroups, lowered.guardedDims,
-                  inAnyVariant(&LoweredVariant::usesDouble),
-                  inAnyVariant(&LoweredVariant::usesLongAtomics), unit_.fastMath,
-                  braced(limits(0), limits(1), limits(2)), regions, variants[0], variants[1],
-                  variants[2], "&" + state, spellItemCode(translated.itemCode));
+    return braced(
+        stringLiteral(kernel.key), stringLiteral(kernel.name), stringLiteral(entryName(kernel)),
+        kernel.shape->size, kernel.isShared, kernel.entry == nullptr, lowered.usesGroups,
+        lowered.guardedDims, inAnyVariant(&LoweredVariant::usesDouble),
+        inAnyVariant(&LoweredVariant::usesLongAtomics), unit_.fastMath,
+        braced(limits(0), limits(1), limits(2)), regions, variants[0], variants[1], variants[2],
+        "&" + state, spellItemCode(translated.itemCode), spellSimdCode(translated.simd));
   }
 
   const DeviceUnit& unit_;
   std::string definitions_;
+  std::string findCode_ = "nullptr";
   unsigned count_ = 0;
 };
 
 } // namespace
 
-std::string writeDescriptors(const std::vector<TranslatedKernel>& kernels, const DeviceUnit& unit) {
-  return DescriptorWriter(unit).write(kernels);
+std::string writeDescriptors(const std::vector<TranslatedKernel>& kernels, const DeviceUnit& unit,
+                             const LinkedCode& code) {
+  return DescriptorWriter(unit, code).write(kernels);
 }
 
 } // namespace kiln::translator

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cpu/simd_unit.hpp"
 #include "emit/item_code_writer.hpp"
 #include "model/device_unit.hpp"
 #include "model/lowered_kernel.hpp"
@@ -11,9 +12,11 @@ struct TranslatedKernel {
   LoweredKernel lowered; ///< Empty for a host-only kernel.
   std::array<std::string, modeCount> sources;
   WrittenItemCode itemCode = {};
+  SimdKernel simd = {};
 };
 
 /// The C++ that ends a rewritten unit: its `detail::Unit`, and the code that links that in.
-std::string writeDescriptors(const std::vector<TranslatedKernel>& kernels, const DeviceUnit& unit);
+std::string writeDescriptors(const std::vector<TranslatedKernel>& kernels, const DeviceUnit& unit,
+                             const LinkedCode& code);
 
 } // namespace kiln::translator

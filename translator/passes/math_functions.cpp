@@ -73,9 +73,14 @@ void lowerMathFunctions(Function& function) {
       replaceInstruction(*instruction,
                          callOpenCl(builder, "fmod", instruction->getType(),
                                     {instruction->getOperand(0), instruction->getOperand(1)}));
-    else if (const MathFunction* math = call ? lookUp(*call) : nullptr)
-      replaceInstruction(*instruction, callOpenCl(builder, math->openClName, call->getType(),
-                                                  SmallVector<Value*>(call->args())));
+    else if (const MathFunction* math = call ? lookUp(*call) : nullptr) {
+      Value* lowered =
+          callOpenCl(builder, math->openClName, call->getType(), SmallVector<Value*>(call->args()));
+      // A processor with no fused multiply-add may split this one again.
+      if (call->getIntrinsicID() == Intrinsic::fmuladd)
+        cast<Instruction>(lowered)->setHasAllowContract(true);
+      replaceInstruction(*instruction, lowered);
+    }
   }
 }
 

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstddef>
 #include <string>
+#include <string_view>
 
 namespace kiln {
 
@@ -25,6 +26,8 @@ struct Profile {
   std::array<int, 3> mergedItems{1, 1, 1};
   /// Whether later launches like this one may still try other ways to run it.
   bool isTuning = false;
+  /// "baseline", "avx2" or "avx512" if the thread pool ran items in SIMD lanes; otherwise empty.
+  std::string_view instructionSet;
 };
 
 } // namespace kiln

@@ -2,6 +2,7 @@
 
 #include "cpu/host_devices.hpp"
 #include "cpu/item_runner.hpp"
+#include "cpu/simd_run.hpp"
 #include "launch/device_run.hpp"
 #include "plan/lookup.hpp"
 #include "support/log.hpp"
@@ -150,6 +151,9 @@ void Launch::runOn(DeviceInfo& device) {
   if (footprint_ && needsLayout && !layout_) layout_ = planLayout(*footprint_, job_.range());
   if (device.isOpenCL()) return runOnOpenCL(static_cast<ClDevice&>(device));
   bringDataToHost(device);
+  if (device.kind == DeviceKind::ThreadPool && footprint_ &&
+      tryRunInLanes(device, job_, *footprint_, profile_))
+    return;
   runOnHost(device, job_, profile_);
 }
 

@@ -14,18 +14,6 @@ namespace {
 constexpr std::size_t wordSize = sizeof(std::uint64_t);
 constexpr std::uint32_t printCapacity = 1U << 20;
 
-std::string describe(const Report& report, const Variant& variant) {
-  if (report.failure > variant.failureSites.size()) {
-    return "its report was overwritten, most likely by a write out of bounds; try KILN_CHECK=1";
-  }
-  const FailureSite& site = variant.failureSites[report.failure - 1];
-  const std::string what = site.container == nullptr
-                               ? site.what
-                               : concat("index ", report.index, " is out of range for '",
-                                        site.container, "', of size ", report.size);
-  return concat(what, " (", site.file, ":", site.line, ")");
-}
-
 } // namespace
 
 ReportBuffer::ReportBuffer(Context& context, const Variant& variant)
@@ -50,8 +38,7 @@ void ReportBuffer::collect(Transfers& transfers, const Job& job) {
   transfers.drain();
   if (report_.printWords != 0 || report_.printOverflowed != 0) print(job);
   if (report_.failure == 0) return;
-  throw KernelError(job.describeFailure({report_.item[0], report_.item[1], report_.item[2]},
-                                        describe(report_, variant_)));
+  throw KernelError(job.describeFailure(report_, variant_));
 }
 
 void ReportBuffer::print(const Job& job) {

@@ -16,6 +16,18 @@ namespace {
                           "such as std::int64_t"));
 }
 
+std::string describe(const Report& report, const Variant& variant) {
+  if (report.failure > variant.failureSites.size()) {
+    return "its report was overwritten, most likely by a write out of bounds; try KILN_CHECK=1";
+  }
+  const FailureSite& site = variant.failureSites[report.failure - 1];
+  const std::string what = site.container == nullptr
+                               ? site.what
+                               : concat("index ", report.index, " is out of range for '",
+                                        site.container, "', of size ", report.size);
+  return concat(what, " (", site.file, ":", site.line, ")");
+}
+
 } // namespace
 
 Job::Job(Kernel& kernel, const KernelDescriptor* descriptor, const Range& range, int passes,
@@ -78,12 +90,23 @@ void Job::checkGroup(const Triple& group, std::size_t limit, const std::string& 
   }
 }
 
+bool Job::tryStartPass(int pass) const noexcept {
+  if (pass == passes_ || (pass != 0 && isCancelled())) return false;
+  startPass(pass);
+  return true;
+}
+
 std::string Job::format(const Triple& values) const {
   return formatTuple(std::span(values).first(std::size_t(range_.getDims())));
 }
 
 std::string Job::describeFailure(const Triple& item, const std::string& cause) const {
   return concat("kernel '", name_, "' failed at item ", format(item), ": ", cause);
+}
+
+std::string Job::describeFailure(const Report& report, const Variant& variant) const {
+  return describeFailure({report.item[0], report.item[1], report.item[2]},
+                         describe(report, variant));
 }
 
 } // namespace kiln::detail

@@ -46,6 +46,8 @@ public:
   void checkGroup(const Triple& group, std::size_t limit, const std::string& device) const;
 
   void startPass(int pass) const noexcept { progress_.pass.store(pass, std::memory_order_relaxed); }
+  /// Starts the pass unless there is none left, or a cancellation comes before it.
+  [[nodiscard]] bool tryStartPass(int pass) const noexcept;
   [[nodiscard]] bool isCancelled() const noexcept {
     return progress_.cancellations.load(std::memory_order_relaxed) != earlierCancellations_;
   }
@@ -54,6 +56,7 @@ public:
   [[nodiscard]] std::string format(const Triple& values) const;
   /// The text of a `KernelError`.
   [[nodiscard]] std::string describeFailure(const Triple& item, const std::string& cause) const;
+  [[nodiscard]] std::string describeFailure(const Report& report, const Variant& variant) const;
 
 private:
   void checkIds() const;

@@ -76,6 +76,7 @@ Settings readSettings() {
   read.zeroCopy = flag("KILN_ZERO_COPY", true);
   read.tunes = flag("KILN_TUNE", true);
   read.merge = variable("KILN_MERGE");
+  read.simd = variable("KILN_SIMD");
   read.logLevel = logLevel();
   read.tracePath = variable("KILN_TRACE");
   read.cacheBytes = std::uint64_t(integer("KILN_CACHE_SIZE", 0, 1 << 20, defaultCacheMiB)) << 20;

@@ -16,6 +16,7 @@ struct Settings {
   bool zeroCopy = true;
   bool tunes = true;
   std::string merge; ///< As it was given.
+  std::string simd;  ///< Likewise.
   LogLevel logLevel = LogLevel::Warning;
   std::string tracePath;
   std::string cacheDirectory; ///< Empty if there is no disk cache.

@@ -1,9 +1,10 @@
-// What the translator tells the runtime about each kernel. This header and item_code.hpp are all
-// that the two share. The translator appends these structures to the user's unit as constant data,
-// initialised by position, so any change to a member of either needs a new `descriptorVersion`.
+// What the translator tells the runtime about each kernel. This header and the two that it includes
+// are all that they share. The translator appends these structures to the user's unit as constant
+// data, initialised by position, so any change to a member needs a new `descriptorVersion`.
 #pragma once
 
 #include <kiln/detail/item_code.hpp>
+#include <kiln/detail/simd_code.hpp>
 
 #include <atomic>
 #include <cstdint>
@@ -176,6 +177,7 @@ struct KernelDescriptor {
 
   /// For `plain`. It has no steps if the items cannot be merged.
   ItemCode itemCode = {};
+  SimdCode simdCode = {};
 };
 
 /// The kernels of one translated unit.

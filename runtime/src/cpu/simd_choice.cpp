@@ -1,0 +1,88 @@
+#include "cpu/simd_choice.hpp"
+
+#include "support/log.hpp"
+
+#include <kiln/detail/override_simd.hpp>
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <array>
+
+namespace kiln::detail {
+
+namespace {
+
+constexpr std::array<std::string_view, instructionSetCount> names{"baseline", "avx2", "avx512"};
+
+InstructionSet bestInstructionSet() {
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  // No processor has these without the rest of their level.
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+      __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
+    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd") &&
+                   __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")
+               ? InstructionSet::Avx512
+               : InstructionSet::Avx2;
+#endif
+  return InstructionSet::Baseline;
+}
+
+std::optional<SimdSetting> parse(std::string_view given) {
+  constexpr std::string_view narrow = ",narrow";
+  std::string text = lowerCase(given);
+  const bool isNarrowOnly = text.ends_with(narrow);
+  if (isNarrowOnly) text.resize(text.size() - narrow.size());
+  const InstructionSet best = bestInstructionSet();
+  if (text.empty() || text == "auto" || text == "off")
+    return SimdSetting{text == "off", false, isNarrowOnly, best};
+  const auto set = std::ranges::find(names, text) - names.begin();
+  if (set > static_cast<int>(best)) return std::nullopt;
+  return SimdSetting{false, true, isNarrowOnly, static_cast<InstructionSet>(set)};
+}
+
+std::atomic<SimdSetting>& current() {
+  static std::atomic<SimdSetting> setting = [] {
+    const std::optional<SimdSetting> parsed = parse(settings().simd);
+    if (!parsed)
+      logWarning("ignoring KILN_SIMD=", settings().simd,
+                 ": expected auto, off, or an instruction set up to ",
+                 nameOf(bestInstructionSet()));
+    return parsed ? *parsed : *parse("auto");
+  }();
+  return setting;
+}
+
+void* findInLibraries(const char* name) {
+  static void* const scalar = dlopen("libm.so.6", RTLD_NOW | RTLD_LOCAL);
+  if (!std::string_view(name).starts_with("_ZGV"))
+    return scalar != nullptr ? dlsym(scalar, name) : nullptr;
+  static void* const vector = dlopen("libmvec.so.1", RTLD_NOW | RTLD_LOCAL);
+  return vector != nullptr ? dlsym(vector, name) : nullptr;
+}
+
+} // namespace
+
+SimdSetting simdSetting() { return current().load(std::memory_order_relaxed); }
+
+std::string_view nameOf(InstructionSet set) { return names[static_cast<std::size_t>(set)]; }
+
+bool overrideSimd(std::string_view text) {
+  const std::optional<SimdSetting> parsed = parse(text);
+  if (parsed) current().store(*parsed, std::memory_order_relaxed);
+  return parsed.has_value();
+}
+
+SimdFunction loadRoutine(const SimdCode& code, const SimdRoutine& routine) {
+  if (routine.width == 0) return nullptr;
+  for (SimdImport& import : routine.imports) {
+    if (import.address.load(std::memory_order_acquire) != nullptr) continue;
+    void* const address = findInLibraries(import.name);
+    if (address == nullptr) return nullptr;
+    import.address.store(address, std::memory_order_release);
+  }
+  return reinterpret_cast<SimdFunction>(const_cast<std::byte*>(code.find() + routine.offset));
+}
+
+} // namespace kiln::detail

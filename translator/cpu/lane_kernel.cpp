@@ -1,0 +1,236 @@
+#include "cpu/lane_kernel.hpp"
+
+#include "cpu/lane_math.hpp"
+#include "merge/accumulation.hpp"
+#include "merge/mergeable.hpp"
+#include "merge/variance.hpp"
+
+namespace kiln::translator {
+namespace {
+
+using namespace llvm;
+using detail::Accumulation;
+using detail::Op;
+using detail::Scalar;
+
+const char* obstacleInData(const LoweredKernel& lowered, const LoweredVariant& variant) {
+  if (!variant.printFormats.empty()) return "it prints";
+  if (any_of(variant.uses, [](const detail::Use& use) { return use.patched; }) ||
+      any_of(variant.arrays, [&](const Array& array) {
+        return array.region >= 0 && lowered.regions[array.region].isFamily;
+      }))
+    return "it follows pointers that lie in its data";
+  const auto isServed = [](const Array& array) {
+    return is_contained({Space::Private, Space::Table, Space::GroupFlag, Space::Global,
+                         Space::ConstantView, Space::GroupScratch},
+                        array.space) ||
+           (array.space == Space::Local && array.region >= 0);
+  };
+  return all_of(variant.arrays, isServed) ? nullptr : "it uses a kind of memory that lanes lack";
+}
+
+bool hasLaneForm(const LinearStep& step) {
+  if (step.isAccess()) return step.type >= Scalar::Char;
+  if (step.op != Op::Expression) return true;
+  return isBarrier(*step.origin) || groupQueryOf(*step.origin) || concernsShuffles(*step.origin) ||
+         idDimension(step) >= 0 ||
+         (step.type != Scalar::None && canCompute(cast<Instruction>(*step.origin)));
+}
+
+/// For each step up to the end of `loop`, how much it grows in each round, if that is known.
+std::vector<std::optional<std::int64_t>> findGrowth(const LinearKernel& steps, std::size_t loop) {
+  std::vector<std::optional<std::int64_t>> growth(steps[loop].number, 0);
+  const auto of = [&](std::int32_t step) { return step < 0 ? 0 : growth[step]; };
+  for (std::size_t index = loop; index < growth.size(); ++index) {
+    const LinearStep& step = steps[index];
+    const bool isExact = step.type == Scalar::Long || (step.flags & detail::Step::cannotWrap) != 0;
+    const bool hasFactor =
+        step.b >= 0 && steps[step.b].op == Op::Constant && isInt<16>(steps[step.b].number);
+    const auto a = of(step.a), b = of(step.b);
+    std::optional<std::int64_t>& own = growth[index] = std::nullopt;
+    if (step.op > Op::Convert && step.op != Op::Induction) continue;
+    if (!a || !b || !isInt<16>(*a) || !isInt<16>(*b)) continue;
+    if (step.op == Op::Induction) {
+      if (std::cmp_equal(step.number, loop) && hasFactor && isExact) own = steps[step.b].number;
+    } else if (*a == 0 && *b == 0) {
+      own = 0;
+    } else if (isExact && step.op == Op::Add) {
+      own = *a + *b;
+    } else if (isExact && step.op == Op::Multiply && hasFactor) {
+      own = *a * steps[step.b].number;
+    } else if (isExact && step.op == Op::Convert && (step.flags & detail::Step::isUnsigned) == 0) {
+      own = a;
+    }
+  }
+  return growth;
+}
+
+void findRuns(LaneKernel& kernel) {
+  const LinearKernel& steps = kernel.steps;
+  for (const auto& [loop, header] : enumerate(steps)) {
+    if (header.op != Op::Loop || header.c == detail::Step::none) continue;
+    const auto growth = findGrowth(steps, loop);
+    bool isInEachRound = false;
+    for (std::size_t index = loop + 1; index < growth.size(); ++index) {
+      const LinearStep& step = steps[index];
+      if (step.op == Op::Guard) {
+        const LinearStep& mask = steps[step.a];
+        isInEachRound = &mask == &header || (mask.op == Op::And && &steps[mask.a] == &header &&
+                                             steps[mask.b].op == Op::Stays);
+      }
+      if (step.op == Op::Load && isInEachRound && growth[step.a] == sizeOf(step.type) &&
+          !arrayOf(step, *kernel.variant).isWritten &&
+          arrayOf(step, *kernel.variant).space != Space::Private)
+        kernel.runs[index] = loop;
+    }
+  }
+}
+
+std::vector<bool> findLive(const LaneKernel& kernel) {
+  const LinearKernel& steps = kernel.steps;
+  std::vector<bool> isLive(steps.size());
+  SmallVector<std::int32_t> pending;
+  for (const auto& [index, step] : enumerate(steps))
+    if (is_contained({Op::Store, Op::Atomic, Op::Guard, Op::Loop, Op::Repeat}, step.op) ||
+        (step.op == Op::Expression && isBarrier(*step.origin)))
+      pending.push_back(std::int32_t(index));
+  while (!pending.empty()) {
+    const std::int32_t index = pending.pop_back_val();
+    if (index < 0 || isLive[index]) continue;
+    isLive[index] = true;
+    const LinearStep& step = steps[index];
+    pending.append({step.a, step.b, step.op == Op::Loop ? detail::Step::none : step.c});
+    if (const auto run = kernel.runs.find(index); run != kernel.runs.end())
+      pending.push_back(steps[run->second].c);
+  }
+  return isLive;
+}
+
+Accumulation accumulationOf(const AtomicRMWInst& update) {
+  switch (update.getOperation()) {
+  case AtomicRMWInst::And: return Accumulation::And;
+  case AtomicRMWInst::Or: return Accumulation::Or;
+  case AtomicRMWInst::Xor: return Accumulation::Xor;
+  case AtomicRMWInst::Min: return Accumulation::SignedMin;
+  case AtomicRMWInst::Max: return Accumulation::SignedMax;
+  case AtomicRMWInst::UMin: return Accumulation::UnsignedMin;
+  case AtomicRMWInst::UMax: return Accumulation::UnsignedMax;
+  default: return Accumulation::Add;
+  }
+}
+
+void findAccumulators(LaneKernel& kernel) {
+  constexpr std::size_t mostAccumulators = 64;
+  for (const Array& array : kernel.variant->arrays) {
+    const AtomicRMWInst* update = onlyUpdateOf(array, kernel.steps, *kernel.variant);
+    if (!update || !update->getType()->isIntegerTy() ||
+        kernel.accumulators.size() == mostAccumulators)
+      continue;
+    kernel.accumulators.push_back({kernel.argumentOf(array.placeholder), accumulationOf(*update),
+                                   update->getType()->getIntegerBitWidth() / 8,
+                                   identityOf(*update)->getSExtValue()});
+  }
+}
+
+bool hasLastingEffect(const LaneKernel& kernel, const LinearStep& step) {
+  return (step.op == Op::Store || step.op == Op::Atomic) &&
+         arrayOf(step, *kernel.variant).space != Space::Private;
+}
+
+/// A block can be given up, and run again another way, at any step before this one.
+std::size_t pointOfNoReturn(const LaneKernel& kernel) {
+  if (kernel.usesGroups) return 0;
+  if (kernel.isRepeatable) return kernel.steps.size();
+  std::size_t outsideLoops = 0;
+  for (const auto& [index, step] : enumerate(kernel.steps)) {
+    if (kernel.depths[index] == 0) outsideLoops = index;
+    if (hasLastingEffect(kernel, step)) return outsideLoops;
+  }
+  return kernel.steps.size();
+}
+
+/// The truths on which the first operand of a step of these kinds depends.
+std::vector<bool> findTestsOf(const LinearKernel& steps, std::initializer_list<Op> users) {
+  std::vector<bool> isTest(steps.size());
+  for (std::size_t index = steps.size(); index-- > 0;) {
+    const LinearStep& step = steps[index];
+    if (is_contained(users, step.op)) isTest[step.a] = true;
+    if (!isTest[index] || step.op == Op::Loop) continue;
+    for (const std::int32_t operand : step.operands())
+      if (operand >= 0 && steps[operand].type == Scalar::Bool) isTest[operand] = true;
+  }
+  return isTest;
+}
+
+} // namespace
+
+std::uint32_t LaneKernel::argumentOf(const Value* placeholder) const {
+  const auto found = find_if(variant->parameters, [&](const Parameter& parameter) {
+    return parameter.placeholder == placeholder;
+  });
+  return std::uint32_t(found - variant->parameters.begin());
+}
+
+bool LaneKernel::isOnlyWritten(const Array& array) const {
+  return variant->mode == Mode::Plain && array.region >= 0 && !variant->uses[array.region].read;
+}
+
+std::string analyseForLanes(LaneKernel& kernel, const LoweredKernel& lowered, Mode mode,
+                            unsigned mostInstructions) {
+  const LoweredVariant& variant = *lowered.variants[static_cast<std::size_t>(mode)];
+  if (const char* obstacle = obstacleInData(lowered, variant)) return obstacle;
+  Mergeable mergeable = analyseForLockstep(variant, mostInstructions);
+  if (!mergeable.obstacle.empty()) return mergeable.obstacle;
+  if (!all_of(mergeable.steps, hasLaneForm)) return "it has an operation that lanes lack";
+
+  kernel.variant = &variant;
+  kernel.steps = std::move(mergeable.steps);
+  if (!lowered.usesGroups) findRuns(kernel);
+  kernel.isLive = findLive(kernel);
+  unsigned depth = 0;
+  for (const LinearStep& step : kernel.steps) {
+    kernel.depths.push_back(depth);
+    depth += int(step.op == Op::Loop) - int(step.op == Op::Repeat);
+  }
+  kernel.usesGroups = lowered.usesGroups;
+  kernel.isRepeatable = !kernel.usesGroups && all_of(kernel.steps, [&](const LinearStep& step) {
+    return !hasLastingEffect(kernel, step) || kernel.isOnlyWritten(arrayOf(step, variant));
+  });
+  if (mode == Mode::Plain) findAccumulators(kernel);
+  return "";
+}
+
+Spread spreadOf(const LaneKernel& kernel, bool isWide, bool hasRows) {
+  const LinearKernel& steps = kernel.steps;
+  const std::size_t limit = isWide ? pointOfNoReturn(kernel) : 0;
+  // Items that compare a loop's counter with their ids are sure to disagree in the end.
+  const std::vector<bool> endsLoop = findTestsOf(steps, {Op::Repeat});
+  const std::vector<bool> branches = findTestsOf(steps, {Op::Guard, Op::Loop});
+  const auto mayAssume = [&](std::size_t step) { return step < limit && !endsLoop[step]; };
+
+  Spread spread{{}, Strides(steps.size())};
+  const auto along = [&](std::size_t step) {
+    return mayAssume(step) ? Speculation::Assume : Speculation::Guess;
+  };
+  spread.along = findStrides(steps, *kernel.variant, {kernel.laneDim, false, along});
+  // Rows have scalars of their own, so all that is worth assuming is that they branch alike.
+  const auto across = [&](std::size_t step) {
+    return mayAssume(step) && branches[step] && spread.along[step].isUniform() ? Speculation::Assume
+                                                                               : Speculation::None;
+  };
+  if (hasRows) spread.across = findStrides(steps, *kernel.variant, {kernel.rowDim(), true, across});
+  return spread;
+}
+
+std::int64_t sizeOf(Scalar type) {
+  switch (type) {
+  case Scalar::Short: return 2;
+  case Scalar::Int:
+  case Scalar::Float: return 4;
+  case Scalar::Long:
+  case Scalar::Double: return 8;
+  default: return 1;
+  }
+}
+
+} // namespace kiln::translator

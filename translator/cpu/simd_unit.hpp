@@ -1,0 +1,48 @@
+// The CPU back end's way in: a unit's lowered kernels become machine code for the thread pool.
+#pragma once
+
+#include "command/compiler_command.hpp"
+#include "cpu/machine_code.hpp"
+#include "cpu/routine.hpp"
+
+namespace kiln::translator {
+
+enum class SimdPolicy : std::uint8_t { Never, WhereFaster, Always };
+
+/// As `-DKILN_SIMD=0` or `1` says. Otherwise a unit that is built for debugging, or with
+/// instrumentation, keeps to the host compiler's code.
+SimdPolicy simdPolicyOf(const CompilerCommand& command);
+
+/// A `detail::SimdCode` under construction. Only the members that are plain values are in `facts`.
+struct SimdKernel {
+  struct Program {
+    Routine narrow;
+    Routine wide;
+  };
+
+  std::string obstacle;
+  detail::SimdCode facts{};
+  std::vector<detail::Accumulator> accumulators;
+  std::array<Program, detail::instructionSetCount> plain;
+  Routine checked;
+};
+
+class SimdUnit {
+public:
+  SimdUnit(const llvm::Module* host, SimdPolicy policy, llvm::raw_ostream* trace);
+
+  SimdKernel add(const LoweredKernel& lowered, const std::string& name);
+  /// Compiles all that was added, and tells each of `kernels` where its routines are.
+  LinkedCode link(llvm::ArrayRef<SimdKernel*> kernels);
+
+private:
+  MachineCode& code();
+  void addPlain(SimdKernel& result, const LoweredKernel& lowered, const std::string& name);
+
+  const llvm::Module* host_;
+  SimdPolicy policy_;
+  llvm::raw_ostream* trace_;
+  std::optional<MachineCode> code_;
+};
+
+} // namespace kiln::translator
