@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Differential testing: runs random Csmith programs on the host and on an OpenCL device.
+"""Differential testing: runs random Csmith programs on the host and as translated code.
 
 Each program is wrapped in a struct, so that its globals become members and its functions methods.
 A kernel makes one, runs it, and gives a checksum of the members, which must equal the host's.
-KILN_DEVICE picks the device. Programs that the host does not finish quickly are skipped.
+KILN_DEVICE picks the device; if that is the thread pool, KILN_SIMD must name an instruction set.
+Programs that the host does not finish quickly are skipped.
 """
 
 import argparse
@@ -62,6 +63,7 @@ def build(seeds: list[int], options: argparse.Namespace) -> tuple[Path, str]:
     library = options.build / "runtime"
     compiled = subprocess.run(
         [options.build / "translator/kiln-launch", options.compiler, "-std=c++20", "-w", "-Wno-narrowing", "-s",
+         f"-DKILN_SIMD={int(os.environ.get('KILN_DEVICE') == 'threads')}",
          f"-I{ROOT}/runtime/include", f"-I{ROOT}/tests/csmith", "-isystem", "/usr/include/csmith",
          executable.with_suffix(".cpp"), "-o", executable, f"-L{library}", f"-Wl,-rpath,{library}", "-lkiln"],
         check=False, capture_output=True, text=True,

@@ -2,7 +2,8 @@
 """Differential testing of merged items: runs random kernels through the harness in tests/merging.
 
 Build the `merging` target first. Kernels run under Oclgrind, which checks each access and builds
-programs quickly, unless --device names a real device.
+programs quickly, unless --device names a real device. With `--device threads --ways 6`, they run in
+SIMD lanes, twice for each instruction set.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import random_kernels
 
 ROOT = Path(__file__).resolve().parent.parent
 SECONDS = 600
+UNMERGED = re.compile(r"profile\.(?:mergedItems\[|instructionSet)")
 COMPLAINT = re.compile(r"Invalid (read|write)|data race|OCLGRIND FATAL|Unaligned|cannot be merged as")
 
 
@@ -27,6 +29,7 @@ def build(seeds: range, options: argparse.Namespace) -> Path:
     library = options.build / "runtime"
     subprocess.run(
         [options.build / "translator/kiln-launch", "g++", "-std=c++20", "-w", "-s", f"-I{ROOT}/runtime/include",
+         f"-DKILN_SIMD={int(options.device == 'threads')}",
          f"-I{ROOT}/tests/merging", executable.with_suffix(".cpp"), "-o", executable,
          *(options.build / "tests/merging/CMakeFiles/merging.dir").glob("*.o"),
          f"-L{library}", f"-Wl,-rpath,{library}", "-lkiln", "-lgtest"],
@@ -36,7 +39,7 @@ def build(seeds: range, options: argparse.Namespace) -> Path:
 
 
 def run(executable: Path, seed: int, options: argparse.Namespace) -> str:
-    """The seed's verdict: passed, failed, or unmerged if it only came to a shape that was too large."""
+    """The seed's verdict: passed, failed, or unmerged if it was only declined, or its shape was too large."""
     with tempfile.TemporaryDirectory() as cache:
         settings = {"KILN_DEVICE": options.device or "opencl", "KILN_ZERO_COPY": "0", "KILN_CACHE_DIR": cache,
                     "POCL_SIGFPE_HANDLER": "0",
@@ -52,7 +55,7 @@ def run(executable: Path, seed: int, options: argparse.Namespace) -> str:
     if not COMPLAINT.search(output):
         if status == 0:
             return "passed"
-        if status == 1 and output.count(": Failure") == output.count("profile.mergedItems[") > 0:
+        if status == 1 and output.count(": Failure") == len(UNMERGED.findall(output)) > 0:
             return "unmerged"
     print(f"seed {seed}: status {status}\n{output[:1000]}", flush=True)
     return "failed"

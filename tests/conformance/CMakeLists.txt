@@ -15,6 +15,7 @@ kiln_add_kernels(conformance)
 target_link_libraries(conformance PRIVATE Eigen3::Eigen GTest::gmock GTest::gtest_main)
 # The host's code is only the expected answer, and builds several times faster this way.
 target_compile_options(conformance PRIVATE -O0)
+target_compile_definitions(conformance PRIVATE KILN_SIMD=1)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   find_program(KILN_SECOND_COMPILER clang++-19 REQUIRED)
@@ -53,3 +54,11 @@ add_conformance_test(IndexChecks ${CMAKE_COMMAND} -E env KILN_CHECK=1 $<TARGET_F
   --gtest_filter=IndexChecks.*:Groups.*:Data.*)
 add_conformance_test(Oclgrind ${CMAKE_COMMAND} -E env KILN_DEVICE=opencl ${KILN_OCLGRIND} --data-races
   $<TARGET_FILE:conformance>)
+foreach(set IN ITEMS baseline avx2 avx512)
+  add_conformance_test(Lanes.${set} ${CMAKE_COMMAND} -E env KILN_DEVICE=threads KILN_SIMD=${set}
+    $<TARGET_FILE:conformance>)
+  set_tests_properties(conformance.Lanes.${set} PROPERTIES SKIP_REGULAR_EXPRESSION "ignoring KILN_SIMD")
+endforeach()
+# With checks, one test's atomics come to lie in a loop, and another's OpenCL C differs.
+add_conformance_test(Lanes.checked ${CMAKE_COMMAND} -E env KILN_DEVICE=threads KILN_SIMD=baseline
+  KILN_CHECK=1 $<TARGET_FILE:conformance> --gtest_filter=-*.FloatingPointAtomics*:*.WholeElements*)

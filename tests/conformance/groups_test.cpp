@@ -85,6 +85,21 @@ TEST_P(Groups, CopiesOfALocalAreOneMemory) {
   for (int i = 0; i < 32; ++i) EXPECT_EQ(out[i], (i ^ 15) + i / 16 * 16);
 }
 
+TEST_P(Groups, TheThreadPoolReportsABarrierThatSomeItemsMiss) {
+  if (GetParam().isOpenCL()) GTEST_SKIP() << "this is undefined in OpenCL";
+  std::vector<int> out(128);
+  for (const int waiting : {3, 64}) {
+    const auto body = [&](int i) {
+      if (kiln::getLocalId() < waiting) kiln::localBarrier();
+      out[i] = i;
+    };
+    EXPECT_NE(messageOf<kiln::KernelError>([&] {
+                launch(kiln::Range::create(128, 128), body);
+              }).find("same barriers"),
+              std::string::npos);
+  }
+}
+
 TEST_P(Groups, AtomicsOnGlobalMemory) {
   std::vector<unsigned> bins(7);
   std::int64_t total = 0;

@@ -1,4 +1,4 @@
-// KILN_CHECK=1, on OpenCL devices. CTest runs these alone, with that variable set.
+// KILN_CHECK=1, in translated code. CTest runs these alone, with that variable set.
 #include "on_device.hpp"
 
 #include <gmock/gmock.h>
@@ -53,6 +53,24 @@ TEST_P(IndexChecks, ReportContainerIndexSizeItemAndLine) {
   }
   execute(kernel, kiln::Range::create(64, 32));
   EXPECT_EQ(out[40], 32 + 40);
+}
+
+TEST_P(IndexChecks, StopAGroupOfTheThreadPoolToo) {
+  if (std::getenv("KILN_CHECK") == nullptr || GetParam() == kiln::Device::sequential())
+    GTEST_SKIP() << "needs KILN_CHECK=1 and translated code";
+  std::vector<int> values(64);
+  const kiln::Local<int> tile{32};
+  int bad = 59;
+  auto kernel = kiln::makeKernel([&](int i) {
+    tile[i == bad ? 987 : i % 32] = i;
+    kiln::localBarrier();
+    values[i] = tile[31 - i % 32];
+  });
+  EXPECT_THAT(messageOf<kiln::KernelError>([&] { execute(kernel, kiln::Range::create(64, 32)); }),
+              testing::AllOf(HasSubstr("tile"), HasSubstr("987"), HasSubstr("59")));
+  bad = -1;
+  execute(kernel, kiln::Range::create(64, 32));
+  for (int i = 0; i < 64; ++i) EXPECT_EQ(values[i], i ^ 31);
 }
 
 } // namespace

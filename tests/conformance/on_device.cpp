@@ -1,6 +1,7 @@
 #include "on_device.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <stdexcept>
 
@@ -21,4 +22,28 @@ std::string nameOfDevice(const testing::TestParamInfo<kiln::Device>& device) {
   case kiln::DeviceKind::Gpu: return "gpu" + std::to_string(device.index);
   default: return "opencl" + std::to_string(device.index);
   }
+}
+
+void expectChosenCode(const kiln::Profile& profile) {
+  const char* given = std::getenv("KILN_SIMD");
+  const std::string_view set = given != nullptr ? given : "";
+  if (set.empty() || set == "auto" || set == "off" || profile.device != kiln::Device::threadPool())
+    return;
+  // These have overlapping or nested data, printf, ordered atomics, a jump into a loop, or no
+  // items.
+  constexpr std::array declined{"OverlappingViewsAlias",
+                                "ScalarThatLiesInAWrittenContainerIsNotACopy",
+                                "ViewsOfDifferentTypesAlias",
+                                "NestedContainers",
+                                "ContainersChosenAtRunTime",
+                                "SortingRowsInPlace",
+                                "CopiesOfALocalAreOneMemory",
+                                "PrintfFormatsAsTheHostDoes",
+                                "AtomicsOnGlobalMemory",
+                                "StandardAtomicsOfEveryWidth",
+                                "GotoIntoALoop",
+                                "NoItemsMeansNothingRuns"};
+  const std::string_view test = testing::UnitTest::GetInstance()->current_test_info()->name();
+  if (std::ranges::count(declined, test.substr(0, test.find('/'))) != 0) return;
+  EXPECT_EQ(profile.instructionSet, set);
 }

@@ -12,12 +12,16 @@
 #include <utility>
 #include <vector>
 
+/// If `KILN_SIMD` names an instruction set, fails the test unless the thread pool used it.
+void expectChosenCode(const kiln::Profile& profile);
+
 class OnDevice : public testing::TestWithParam<kiln::Device> {
 protected:
   /// Fails the test if the kernel ran anywhere but on its device.
   static void execute(kiln::Kernel& kernel, const kiln::Range& range, int passes = 1) {
     kernel.setDevice(GetParam()).execute(range, passes);
     EXPECT_TRUE(kernel.getProfile().device == GetParam()) << kernel.getProfile().device.getName();
+    expectChosenCode(kernel.getProfile());
   }
 
   template <class F>

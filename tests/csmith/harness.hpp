@@ -31,11 +31,13 @@ template <class Program>
 int compare(bool hostOnly) {
   const std::uint64_t expected = checksumOf<Program>();
   if (hostOnly) return 0;
-  std::vector<std::uint64_t> results(2);
+  const kiln::Device device = kiln::Device::best();
+  // The thread pool gets more than a vector of items.
+  std::vector<std::uint64_t> results(device.isOpenCL() ? 2 : 19);
   auto kernel = kiln::makeKernel([&](int i) { results[i] = checksumOf<Program>(); });
-  kernel.setDevice(kiln::Device::best()).execute(kiln::Range::create(results.size(), 1));
-  if (!kernel.getProfile().device.isOpenCL()) {
-    std::puts("the kernel did not run on an OpenCL device");
+  kernel.setDevice(device).execute(kiln::Range::create(results.size(), 1));
+  if (!device.isOpenCL() && kernel.getProfile().instructionSet.empty()) {
+    std::puts("the kernel ran neither on an OpenCL device nor in SIMD lanes");
     return 1;
   }
   if (results == std::vector(results.size(), expected)) return 0;

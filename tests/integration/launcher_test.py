@@ -46,6 +46,17 @@ class Launcher(WorkspaceTest):
         self.assertRegex(refused.err, r"refused\.cpp:11:\d+: error: ")
         self.assertFalse((self.shell.path / "refused.o").exists())
 
+    def test_simd_code_survives_every_way_to_build(self) -> None:
+        self.shell.run(f"kiln-launch $CXX -O2 -flto -masm=intel -fPIC -shared lanes.cpp {KILN_FLAGS} -o liblanes.so")
+        self.shell.run("$CXX liblanes.so -Wl,-rpath,'$ORIGIN' -o lanes")
+        self.assertEqual(self.shell.run("./lanes").out, "right, in lanes\n")
+        self.assertEqual(self.shell.run("KILN_SIMD=off ./lanes").out, "right, in the host compiler's code\n")
+
+    def test_a_build_for_debugging_or_sanitizers_has_no_simd_code(self) -> None:
+        for flags in ("-O2 -O0", "-O2 -fsanitize=undefined"):
+            self.shell.run(f"kiln-launch $CXX {flags} -c lanes.cpp {KILN_CFLAGS}")
+            self.assertNotIn(".text.kiln", self.shell.run("objdump -h lanes.o").out)
+
     def test_openmp_pragmas_survive(self) -> None:
         self.shell.run(f"kiln-launch $CXX -fopenmp openmp.cpp {KILN_FLAGS} -o openmp")
         self.assertEqual(self.shell.run("KILN_DEVICE=opencl ./openmp").out, f"{100 + 101 + 102}\n")

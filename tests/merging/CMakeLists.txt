@@ -3,7 +3,7 @@ find_package(OpenCL REQUIRED)
 find_program(KILN_OCLGRIND oclgrind REQUIRED)
 
 add_library(merging_cases OBJECT adopted_memory_test.cpp atomic_cases.cpp flow_cases.cpp
-  index_cases.cpp memory_cases.cpp)
+  index_cases.cpp lane_cases.cpp memory_cases.cpp)
 kiln_own_target(merging_cases)
 kiln_add_kernels(merging_cases)
 target_link_libraries(merging_cases PRIVATE GTest::gtest OpenCL::OpenCL)
@@ -15,6 +15,7 @@ target_link_libraries(merging PRIVATE merging_cases Kiln::kiln GTest::gtest)
 # The host's code is only the expected answer, and builds several times faster this way.
 target_compile_options(merging_cases PRIVATE -O0)
 target_compile_options(merging PRIVATE -O0)
+target_compile_definitions(merging_cases PRIVATE KILN_SIMD=1)
 
 # Oclgrind only prints what it finds, and a program that a driver rejects is only a warning.
 function(add_merging_test name)
@@ -35,3 +36,7 @@ endforeach()
 # The suites that are left out mostly use groups, and so are not merged.
 add_merging_test(Conformance.Oclgrind KILN_MERGE=4x2,unroll=2,bold,accumulate ${oclgrind}
   $<TARGET_FILE:conformance> --gtest_filter=-Algorithms.*:Group*)
+
+# Nothing is built at run time, so each instruction set gets many inputs.
+add_test(NAME merging.Lanes COMMAND ${CMAKE_COMMAND} -E env KILN_DEVICE=threads KILN_TEST_WAYS=24
+  $<TARGET_FILE:merging> --gtest_filter=Atomics.*:Flow.*:Indices.*:Lanes.*:Memory.*-*.Adopted*)

@@ -114,7 +114,7 @@ MERGING_CASE(Atomics, LockIsNotMerged) {
   const int n = trial.length();
   std::vector<int> locks(n);
   auto out = trial.values(n);
-  trial.canMerge = false;
+  trial.canMerge = trial.canUseLanes = false;
   trial.run(
       n,
       [&](int i) {
@@ -129,7 +129,7 @@ MERGING_CASE(Atomics, LockIsNotMerged) {
 MERGING_CASE(Atomics, WaitForAFlagIsNotMerged) {
   const int n = trial.length();
   auto flags = trial.values(n, 1, 9), out = trial.values(n);
-  trial.canMerge = false;
+  trial.canMerge = trial.canUseLanes = false;
   trial.run(
       n,
       [&](int i) {

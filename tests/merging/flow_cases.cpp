@@ -217,6 +217,7 @@ MERGING_CASE(Flow, ItemsPastTheEndDoNotFail) {
 }
 
 MERGING_CASE(Flow, EachItemPrintsOnce) {
+  trial.canUseLanes = false;
   const int w = trial.number(1, 21), h = trial.number(1, 5);
   const auto in = trial.values(w);
   trial.run(Range::create2D(w, h), [&](int x, int y) {

@@ -12,7 +12,7 @@ MERGING_CASE(Memory, OverlappingViewsRunUnmerged) {
   const int n = trial.length();
   auto all = trial.values(n + 1), out = trial.values(n);
   const std::span<int> first(all.data() + 1, n), second(all);
-  trial.canMerge = false;
+  trial.canMerge = trial.canUseLanes = false;
   trial.run(
       n,
       [&](int i) {
@@ -164,6 +164,7 @@ MERGING_CASE(Memory, TablesAndConstantsAreRead) {
 }
 
 MERGING_CASE(Memory, RowsOfANestedVectorStayApart) {
+  trial.canUseLanes = false;
   const auto size = trial.area();
   std::vector<std::vector<int>> rows(size.second);
   for (std::vector<int>& row : rows) row = trial.values(trial.number(0, size.first));

@@ -48,6 +48,8 @@ void expectRanAs(const Trial& trial, const Way& way) {
   EXPECT_TRUE(outcome.profile.device == way.device);
   for (int dim = 0; dim < outcome.dims; ++dim)
     EXPECT_EQ(outcome.profile.mergedItems[dim], trial.canMerge ? way.mergedItems[dim] : 1);
+  EXPECT_EQ(outcome.profile.instructionSet,
+            trial.canUseLanes ? way.simd.substr(0, way.simd.find(',')) : "");
   EXPECT_EQ(outcome.failure.empty(), trial.expectedFailure.empty()) << outcome.failure;
   EXPECT_NE(outcome.failure.find(trial.expectedFailure), std::string::npos) << outcome.failure;
 }

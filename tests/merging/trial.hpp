@@ -68,6 +68,7 @@ public:
   /// What a case may say of itself before it runs.
   int passes = 1;
   bool canMerge = true;
+  bool canUseLanes = true;
   /// Whether the host rounds as the device does.
   bool isExact = true;
   /// If not empty, the launch must fail with this in its message.

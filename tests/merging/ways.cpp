@@ -1,6 +1,7 @@
 #include "ways.hpp"
 
 #include <kiln/detail/override_merge.hpp>
+#include <kiln/detail/override_simd.hpp>
 
 #include <cstdlib>
 #include <random>
@@ -52,26 +53,42 @@ Way mergedWay(const kiln::Device& device, const Shape& shape) {
 }
 
 /// The one that `KILN_DEVICE` names, or the best.
-kiln::Device openClDevice() {
+kiln::Device deviceUnderTest() {
   const char* selector = std::getenv("KILN_DEVICE");
   const kiln::Device device =
       kiln::Device::find(selector != nullptr && *selector != '\0' ? selector : "opencl");
-  if (!device.isOpenCL()) throw std::runtime_error("merging needs an OpenCL device");
+  if (device == kiln::Device::sequential()) throw std::runtime_error("sequential never merges");
   return device;
+}
+
+/// The instruction sets that this processor has, in turn.
+std::vector<Way> laneWays(std::size_t count) {
+  std::vector<std::string> sets{"baseline", "avx2", "avx512"};
+  std::erase_if(sets, [](const std::string& set) { return !kiln::detail::overrideSimd(set); });
+  std::vector<Way> ways(count, {kiln::Device::threadPool()});
+  for (std::size_t index = 0; index < count; ++index)
+    ways[index].simd = sets[index * sets.size() / count];
+  return ways;
 }
 
 } // namespace
 
-void Way::select() const { kiln::detail::overrideMerge(merge); }
+void Way::select() const {
+  kiln::detail::overrideMerge(merge);
+  kiln::detail::overrideSimd(simd);
+}
 
-std::string Way::name() const { return merge + " on " + device.getName(); }
+std::string Way::name() const { return (simd.empty() ? merge : simd) + " on " + device.getName(); }
 
 Way hostWay() { return {kiln::Device::sequential()}; }
 
-Way plainWay(const Way& way) { return {way.device}; }
+Way plainWay(const Way& way) {
+  return {.device = way.device, .simd = way.simd.empty() ? "" : way.simd + ",narrow"};
+}
 
 std::vector<Way> waysToRun(std::size_t count, std::size_t turn) {
-  const kiln::Device device = openClDevice();
+  const kiln::Device device = deviceUnderTest();
+  if (!device.isOpenCL()) return laneWays(count);
   std::mt19937_64 random(turn);
   std::vector<Way> ways;
   for (std::size_t index = 0; index < count; ++index) {

@@ -14,6 +14,8 @@ struct Way {
   std::string merge = "off";
   /// What the profile must say of a kernel that takes three ids.
   std::array<int, 3> mergedItems{1, 1, 1};
+  /// For the thread pool, as for `KILN_SIMD`.
+  std::string simd = {};
 
   /// Makes later launches on `device` run this way.
   void select() const;
@@ -22,7 +24,7 @@ struct Way {
 
 /// The host compiler's own code, which owes nothing to the translator.
 Way hostWay();
-/// The device that `way` uses, running one item at a time.
+/// The device that `way` uses, running one item, or on the thread pool one vector, at a time.
 Way plainWay(const Way& way);
 /// Successive values of `turn` start from different ways, so that a small `count` is enough for
 /// many kernels to cover them all.

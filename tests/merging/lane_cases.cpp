@@ -1,0 +1,237 @@
+// What the thread pool's SIMD code treats specially. The ranges hold several of its widest blocks.
+#include "trial.hpp"
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cmath>
+
+namespace {
+
+using kiln::Range;
+
+std::pair<int, int> largeArea(Trial& trial) {
+  return {trial.multiple(97, 230), trial.number(17, 41)};
+}
+
+MERGING_CASE(Lanes, ClampsAndEdgeTests) {
+  const auto size = largeArea(trial);
+  const int w = size.first, h = size.second, radius = trial.number(1, 3);
+  const auto in = trial.values(w * h);
+  std::vector<int> out(in.size());
+  trial.run(
+      Range::create2D(w, h),
+      [&](int x, int y) {
+        int total = 0;
+        for (int dy = -radius; dy <= radius; ++dy)
+          for (int dx = -radius; dx <= radius; ++dx) {
+            total = 3 * (total % 1000) +
+                    in[std::clamp(y + dy, 0, h - 1) * w + std::clamp(x + dx, 0, w - 1)];
+            if (x + dx >= 0 && x + dx != w / 2 && x + dx < w && y + dy > 5)
+              total ^= in[y * w + x + dx];
+          }
+        out[y * w + x] = total;
+      },
+      out);
+}
+
+MERGING_CASE(Lanes, ABlockThatIsGivenUpHasDoneNothing) {
+  const auto size = largeArea(trial);
+  const int w = size.first, edge = trial.number(1, w);
+  auto first = trial.values(w * size.second), second = trial.values(w * size.second);
+  trial.run(
+      Range::create2D(w, size.second),
+      [&](int x, int y) {
+        first[y * w + x] += x > 40 ? 1 : 2;
+        if (x < edge || y == 3) second[y * w + x] += first[y * w + x];
+      },
+      first, second);
+}
+
+MERGING_CASE(Lanes, AnItemThatBeginsAgainFinishesAgain) {
+  const int n = trial.multiple(200, 300);
+  const auto in = trial.values(n);
+  std::vector<int> out(n);
+  trial.run(
+      n,
+      [&](int i) {
+        out[i] = -1;
+        if (i < n - 1) out[i] = in[i + 1];
+      },
+      out);
+}
+
+MERGING_CASE(Lanes, IndicesThatWrapWithinABlock) {
+  const int n = trial.multiple(300, 500), turn = trial.number(1, 290);
+  const auto in = trial.values(n);
+  const int huge = INT_MAX / 2;
+  std::vector<long> out(n);
+  trial.run(
+      n,
+      [&](int i) {
+        const unsigned back = unsigned(i) - unsigned(turn);
+        const auto over = int(unsigned(i) + unsigned(INT_MAX - turn));
+        long total = long{over} + back + (over < 0 ? 5 : 7) + (back > 17 ? 11 : 13);
+        if (i >= turn) total += in[back];
+        if (i == turn || i == turn + 1)
+          total += in[long{(i - turn) * huge} - (i - turn) * long{huge - 1}];
+        out[i] = total + in[std::uint8_t(i + turn)];
+      },
+      out);
+}
+
+MERGING_CASE(Lanes, QuotientsAndRemaindersOfIds) {
+  const int n = trial.multiple(700, 900), divisor = trial.number(1, 300),
+            first = trial.number(-400, 0);
+  const auto in = trial.values(n);
+  std::vector<int> out(n);
+  trial.run(
+      Range::create(n).withOffset(first),
+      [&](int i) {
+        const int place = i - first;
+        out[place] = in[place % divisor] + 3 * in[place / divisor] + i / divisor + i % -divisor +
+                     in[place & 255] + (i >> 8) + in[(place + 100) % 512] +
+                     int(unsigned(i) / unsigned(in[place] | 1) % 1000) +
+                     int(long{i} % (in[place] | 1));
+      },
+      out);
+}
+
+template <class T>
+void transposeBothWays(Trial& trial) {
+  const auto size = largeArea(trial);
+  const int w = size.first, h = size.second;
+  const auto rows = trial.values<T>(w * h), columns = trial.values<T>(w * h);
+  std::vector<T> byRow(rows.size()), byColumn(rows.size());
+  trial.run(
+      Range::create2D(w, h),
+      [&](int x, int y) {
+        byColumn[x * h + y] = rows[y * w + x];
+        byRow[y * w + x] = columns[x * h + y];
+      },
+      byRow, byColumn);
+}
+
+MERGING_CASE(Lanes, TransposedBytes) { transposeBothWays<std::int8_t>(trial); }
+MERGING_CASE(Lanes, TransposedDoubles) { transposeBothWays<double>(trial); }
+
+MERGING_CASE(Lanes, RowsAsTheFirstId) {
+  const auto size = largeArea(trial);
+  const int columns = size.first, rows = size.second, depth = trial.number(0, 9);
+  const auto a = trial.values(rows * depth), b = trial.values(depth * columns);
+  auto c = trial.values(rows * columns);
+  trial.run(
+      Range::create2D(rows, columns),
+      [&](int i, int j) {
+        for (int k = 0; k < depth; ++k) c[i * columns + j] += a[i * depth + k] * b[k * columns + j];
+      },
+      c);
+}
+
+MERGING_CASE(Lanes, EachItemWalksItsOwnRow) {
+  const int n = trial.length(), length = trial.number(0, 37), skip = trial.number(0, 2);
+  const auto in = trial.values(n * length);
+  const auto reals = trial.values<double>(n * length);
+  std::vector<int> out(n);
+  trial.run(
+      n,
+      [&](int i) {
+        int total = 0;
+        for (int k = skip; k < length; ++k)
+          total = total % 1000 * 3 + in[i * length + k] + int(reals[i * length + k]);
+        out[i] = total;
+      },
+      out);
+}
+
+MERGING_CASE(Lanes, SmallAndNegativeStrides) {
+  const int n = trial.length();
+  const auto bytes = trial.values<std::uint8_t>(3 * n, 0, 255);
+  const auto words = trial.values(5 * n);
+  std::vector<short> out(2 * n);
+  trial.run(
+      n,
+      [&](int i) {
+        out[2 * i + 1] = short(bytes[3 * i + 2] + 2 * bytes[3 * i] + words[n - 1 - i] +
+                               3 * words[2 * i] + 5 * words[4 * i + 3] + 7 * words[5 * i + 4]);
+      },
+      out);
+}
+
+MERGING_CASE(Lanes, LoopsThatOnlySomeRowsEnter) {
+  const auto size = largeArea(trial);
+  const int w = size.first, h = size.second, rounds = trial.number(1, 5);
+  const auto in = trial.values(w * h), counts = trial.values(h, 0, 4);
+  std::vector<unsigned> out(in.size());
+  trial.run(
+      Range::create2D(w, h),
+      [&](int x, int y) {
+        unsigned total = 1;
+        for (int k = 0; k < rounds; ++k) {
+          total += in[k * w + x];
+          for (int j = 0; j < counts[y]; ++j) total = 3 * total + in[j];
+        }
+        out[y * w + x] = total;
+      },
+      out);
+}
+
+template <class F, class... Arrays>
+void runInGroups(Trial& trial, const Range& range, F function, const Arrays&... written) {
+  trial.canMerge = false;
+  trial.run(range, function, written...);
+}
+
+MERGING_CASE(Lanes, ValuesAndPrivateArraysSurviveBarriers) {
+  const int group = std::array{1, 7, 24, 64, 128, 200}[trial.number(0, 5)], n = 3 * group;
+  const auto in = trial.values(n, 0, 100);
+  const kiln::Local<int> shared{group};
+  std::vector<int> out(n);
+  runInGroups(
+      trial, Range::create(n, group),
+      [&](int i) {
+        const unsigned own = kiln::getLocalId();
+        std::array<int, 5> mine{};
+        mine[in[i] % 5] = i;
+        shared[own] = in[i];
+        for (unsigned gap = 1; gap < unsigned(group); gap *= 2) {
+          kiln::localBarrier();
+          const int earlier = own >= gap ? shared[own - gap] : 0;
+          kiln::localBarrier();
+          shared[own] += earlier;
+          mine[earlier % 5] += int(gap);
+        }
+        kiln::localBarrier();
+        // The whole group agrees on this, though nothing shows that it must.
+        for (int round = 0; round < shared[group - 1] % 4; ++round) {
+          mine[round] += shared[(own + round) % group];
+          kiln::localBarrier();
+        }
+        out[i] = shared[own] + mine[0] + 2 * mine[1] + 3 * mine[2] + 5 * mine[in[i] % 5];
+      },
+      out);
+}
+
+MERGING_CASE(Lanes, TilesWithGuardedEdges) {
+  const int side = std::array{3, 8, 16, 16, 32}[trial.number(0, 4)], n = trial.number(20, 45);
+  const auto a = trial.values(n * n), b = trial.values(n * n);
+  const kiln::Local<int> left{side * side}, right{side * side};
+  std::vector<int> product(n * n);
+  runInGroups(
+      trial, Range::cover2D(n, n, side, side),
+      [&](int column, int row) {
+        const int x = kiln::getLocalId(0), y = kiln::getLocalId(1);
+        int total = kiln::getGroupId(1) * kiln::getNumGroups(0);
+        for (int start = 0; start < n; start += side) {
+          left[y * side + x] = row < n && start + x < n ? a[row * n + start + x] : 0;
+          right[y * side + x] = start + y < n && column < n ? b[(start + y) * n + column] : 0;
+          kiln::localBarrier();
+          for (int k = 0; k < side; ++k) total += left[y * side + k] * right[k * side + x];
+          kiln::localBarrier();
+        }
+        if (row < n && column < n) product[row * n + column] = total;
+      },
+      product);
+}
+
+} // namespace
