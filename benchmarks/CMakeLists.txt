@@ -11,6 +11,7 @@ endif()
 
 add_subdirectory(common)
 add_subdirectory(algorithms)
+add_subdirectory(cpu)
 add_subdirectory(kernels)
 add_subdirectory(runtime)
 add_subdirectory(suite)

@@ -5,10 +5,18 @@ target_link_libraries(suite_support PUBLIC benchmark_common OpenMP::OpenMP_CXX)
 # None of it is timed, and it builds in half the time.
 target_compile_options(suite_support PRIVATE -O1)
 
+set(KILN_PEER_ARCH native CACHE STRING "The processor that the OpenMP peer is built for")
+add_library(suite_openmp_peer OBJECT openmp_runner.cpp)
+kiln_own_target(suite_openmp_peer)
+target_link_libraries(suite_openmp_peer PRIVATE benchmark_common OpenMP::OpenMP_CXX)
+target_compile_options(suite_openmp_peer PRIVATE -O3 -march=${KILN_PEER_ARCH} -fno-math-errno)
+
 add_executable(suite_benchmarks cases.cpp)
+target_compile_options(suite_benchmarks PRIVATE -O2)
 kiln_add_kernels(suite_benchmarks)
 kiln_own_target(suite_benchmarks)
-target_link_libraries(suite_benchmarks PRIVATE benchmark_common benchmark_kernel_clock suite_support)
+target_link_libraries(suite_benchmarks PRIVATE benchmark_common benchmark_kernel_clock suite_support
+  suite_openmp_peer)
 set_target_properties(suite_benchmarks PROPERTIES ENABLE_EXPORTS ON)
 
 if(CMAKE_CUDA_COMPILER AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12)

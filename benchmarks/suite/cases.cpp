@@ -3,6 +3,7 @@
 #include "cuda_peers.hpp"
 #include "extra_bodies.hpp"
 #include "measure.hpp"
+#include "openmp_runner.hpp"
 
 namespace kiln::bench {
 namespace {
@@ -23,6 +24,8 @@ void prepare(Contest& contest, int n) {
   Posed<Body> posed = pose<Body>(n);
   contest.problem = std::move(posed.problem);
   contest.kiln.setBody<Case>(posed.body, ParametersOf<Body>{});
+  if (getDefaultDevice() == Device::threadPool())
+    contest.peers.push_back({"openmp", makeOpenMpRunner(posed.body, contest.problem)});
   if constexpr (isBuiltWithCuda) addCudaPeers(contest, posed.body);
 }
 

@@ -3,6 +3,8 @@
 #include "common/kernel_clock.hpp"
 #include "common/sizes.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstring>
@@ -24,6 +26,8 @@ void KilnRunner::reset() {
 }
 
 Seconds KilnRunner::launch(int count) {
+  // OpenMP's threads would otherwise spin beside the pool's.
+  if (getDefaultDevice() == Device::threadPool()) omp_pause_resource_all(omp_pause_soft);
   Seconds seconds(count);
   std::ranges::generate(seconds, [this] { return launchOnce(); });
   return seconds;
@@ -34,7 +38,8 @@ std::span<const std::byte> KilnRunner::read(std::size_t result) { return results
 std::string KilnRunner::arrangement() const {
   const std::array merged = profile().mergedItems;
   return "merged=" + describe(std::span(merged).first(problem_.range.size())) +
-         (group_.empty() ? "" : " group=" + describe(group_));
+         (group_.empty() ? "" : " group=" + describe(group_)) +
+         (profile().instructionSet.empty() ? "" : " simd=" + std::string(profile().instructionSet));
 }
 
 /// On all cores, since touching new pages is most of the cost.

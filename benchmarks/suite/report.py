@@ -80,10 +80,22 @@ def bandwidth_section(cases: Sequence[Case]) -> list[str]:
             table(("kernel", "size", "copy", "CUDA", "Kiln"), rows)]
 
 
+def openmp_section(cases: Sequence[Case]) -> list[str]:
+    speeds = [(case.openmp_us / case.kiln_us, case) for case in cases if case.openmp_us is not None]
+    rows = [(case.title, case.size, duration(case.openmp_us), duration(case.kiln_us), ratio(speed),
+             case.simd or ABSENT)
+            for speed, case in speeds]
+    least, slowest = min(speeds, key=lambda pair: pair[0])
+    return [table(("kernel", "size", "OpenMP", "Kiln", "speed", "lanes"), rows),
+            f"The geometric mean of the {len(speeds)} speeds is **{geometric_mean(speed for speed, _ in speeds):.2f}**. "
+            f"The least is {least:.2f} ({slowest.title}, {slowest.size})."]
+
+
 def markdown(results: Results) -> str:
     parts = [f"{results.device}."]
     for heading, cases in results.groups():
-        parts += [f"### {heading}", case_table(cases), summary(cases)]
+        is_on_pool = cases[0].openmp_us is not None
+        parts += [f"### {heading}", *(openmp_section(cases) if is_on_pool else [case_table(cases), summary(cases)])]
     parts += cublas_section(results.cases) + bandwidth_section(results.cases)
     if results.failures:
         parts += ["### Failures", "\n".join(f"- {failure}" for failure in results.failures)]

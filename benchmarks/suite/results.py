@@ -45,6 +45,8 @@ class Case:
     cuda_us: float | None
     cublas_us: float | None
     memcpy_us: float | None
+    openmp_us: float | None
+    simd: str
 
     @property
     def title(self) -> str:
@@ -98,7 +100,9 @@ def parse_case(name: str, run: dict[str, Any]) -> Case:
         unfinished=bool(run["unfinished"]),
         cuda_us=run.get("cuda_us"),
         cublas_us=run.get("cublas_us"),
-        memcpy_us=run.get("memcpy_us"))
+        memcpy_us=run.get("memcpy_us"),
+        openmp_us=run.get("openmp_us"),
+        simd=label.get("simd", ""))
 
 
 def read_results(files: Sequence[Path]) -> Results:

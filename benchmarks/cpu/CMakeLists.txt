@@ -1,0 +1,5 @@
+add_executable(cpu_benchmarks barrier_benchmark.cpp pool_benchmark.cpp)
+kiln_own_target(cpu_benchmarks)
+target_link_libraries(cpu_benchmarks PRIVATE benchmark_common OpenMP::OpenMP_CXX)
+target_compile_options(cpu_benchmarks PRIVATE -O2)
+kiln_add_kernels(cpu_benchmarks)
