@@ -127,6 +127,7 @@ private:
     }
 
     std::vector<std::string> parameters;
+    parameters.reserve(kernel_.plain.arguments.size());
     for (std::size_t index = 0; index < kernel_.plain.arguments.size(); ++index)
       parameters.push_back(concat("\n    ", parameterType(index), " ", argumentName(index)));
     return concat(text, "\n__kernel void ", kernel_.entry, "(", joined(parameters, ","), ")");

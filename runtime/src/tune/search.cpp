@@ -13,6 +13,8 @@ using State = MergedBuild::State;
 
 /// A shorter launch is mostly latency, which hides any difference.
 constexpr double shortestTunedSeconds = 25e-6;
+/// Where the model expects a short launch, a time below this is more likely its small uploads.
+constexpr double shortestSurprise = 250e-6;
 
 /// Builds take processor time, and can delay an exit, so a kernel has to earn them first. On a CPU
 /// they take that time from the kernel itself.
@@ -64,8 +66,8 @@ void Search::enter(const Candidate& candidate) {
 
 bool Search::isTuning() const {
   if (leader().build != nullptr && leader().build->state == State::Queued) return true;
-  return phase_ != Phase::Done &&
-         (phase_ != Phase::Watching || latestSeconds_ >= shortestTunedSeconds);
+  if (phase_ != Phase::Watching) return phase_ != Phase::Done;
+  return latestSeconds_ >= (entrants_.size() == 1 ? shortestSurprise : shortestTunedSeconds);
 }
 
 std::size_t Search::next() {
