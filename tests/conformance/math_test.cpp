@@ -207,4 +207,19 @@ TEST_P(Math, ComplexArithmeticRecoversInfinities) {
   });
 }
 
+TEST_P(Math, LogarithmAndCubeRootKeepToTheirBounds) {
+  if (GetParam().isOpenCL()) GTEST_SKIP() << "the driver answers for this";
+  constexpr int count = 1 << 18;
+  std::vector<float> in(count), logs(count), roots(count);
+  for (int i = 0; i < count; ++i) in[i] = std::exp2(3.0F * float(i) / count - 1.5F);
+  launch(count, [&](int i) { logs[i] = std::log(in[i]), roots[i] = std::cbrt(in[i]); });
+  const auto ulps = [](float got, double exact) {
+    return exact == 0 ? got : std::ldexp(std::abs(got - exact), 23 - std::ilogb(exact));
+  };
+  for (int i = 0; i < count; ++i) {
+    ASSERT_LE(ulps(logs[i], std::log(double{in[i]})), 3) << in[i];
+    ASSERT_LE(ulps(roots[i], std::cbrt(double{in[i]})), 2) << in[i];
+  }
+}
+
 } // namespace

@@ -15,6 +15,8 @@ constexpr std::array inVectorLibrary{"acos", "acosh", "asin",  "asinh", "atan", 
                                      "cbrt", "cos",   "cosh",  "erf",   "erfc",  "exp",   "exp10",
                                      "exp2", "expm1", "hypot", "log",   "log10", "log1p", "log2",
                                      "pow",  "sin",   "sinh",  "tan",   "tanh"};
+/// libmvec errs by nearly 3 and 4 ULP in these, where OpenCL allows 2 and 3.
+constexpr std::array tooRoughInFloat{"cbrt", "log"};
 constexpr std::array inScalarLibrary{"fdim", "fmod",      "ilogb", "ldexp",     "lgamma",
                                      "logb", "nextafter", "pown",  "remainder", "tgamma"};
 /// These are instructions only beyond the baseline.
@@ -76,18 +78,23 @@ Value* callScalar(LaneBuilder& builder, const Instruction& call, ArrayRef<Value*
 
 /// By the x86-64 vector ABI's names. A vector of doubles fills two registers.
 Value* callVector(LaneBuilder& builder, const Instruction& call, ArrayRef<Value*> operands) {
-  const unsigned parts = call.getType()->isDoubleTy() ? 2 : 1;
+  const bool isDouble =
+      call.getType()->isDoubleTy() || is_contained(tooRoughInFloat, builtinOf(call));
+  const unsigned parts = isDouble ? 2 : 1;
   const unsigned lanes = builder.form().lanes() / parts;
+  Type* type = FixedVectorType::get(isDouble ? builder.getDoubleTy() : builder.getFloatTy(), lanes);
   const std::string name = std::string("_ZGV") + "bde"[static_cast<int>(builder.form().set)] + "N" +
                            std::to_string(lanes) + std::string(operands.size(), 'v') + "_" +
-                           cName(call);
+                           builtinOf(call).str() + (isDouble ? "" : "f");
   SmallVector<Value*> results;
   for (unsigned part = 0; part < parts; ++part) {
     SmallVector<Value*> arguments;
     for (Value* operand : operands)
-      arguments.push_back(
-          builder.CreateShuffleVector(operand, createSequentialMask(part * lanes, lanes, 0)));
-    results.push_back(builder.callImport(name, arguments[0]->getType(), arguments));
+      arguments.push_back(builder.CreateFPExt(
+          builder.CreateShuffleVector(operand, createSequentialMask(part * lanes, lanes, 0)),
+          type));
+    results.push_back(builder.CreateFPTrunc(builder.callImport(name, type, arguments),
+                                            type->getWithNewType(call.getType())));
   }
   return parts == 1 ? results[0] : concatenateVectors(builder, results);
 }
