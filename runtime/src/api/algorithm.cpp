@@ -11,8 +11,8 @@
 namespace kiln::detail {
 
 int countParts(Device device, std::int64_t count, std::int64_t smallest) noexcept {
-  // Several for each unit, so that those that finish early find more to do.
-  const int forEachUnit = usesGroups(Strategy::SuitDevice, device) ? 32
+  // A GPU's unit holds eight groups at once. A CPU's threads that finish early find more to do.
+  const int forEachUnit = usesGroups(Strategy::SuitDevice, device) ? 8
                           : device.getComputeUnits() > 1           ? 16
                                                                    : 1;
   return static_cast<int>(

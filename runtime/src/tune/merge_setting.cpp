@@ -1,12 +1,11 @@
 #include "tune/merge_setting.hpp"
 
 #include "support/log.hpp"
-#include "support/process.hpp"
 
 #include <kiln/detail/override_merge.hpp>
 #include <kiln/error.hpp>
 
-#include <mutex>
+#include <atomic>
 
 namespace kiln::detail {
 
@@ -21,31 +20,31 @@ std::optional<MergeSetting> parse(std::string_view given) {
   return shape ? std::optional(MergeSetting{false, shape}) : std::nullopt;
 }
 
-struct Current {
-  Current() {
-    const std::optional<MergeSetting> parsed = parse(settings().merge);
-    if (!parsed) logWarning("ignoring KILN_MERGE=", settings().merge, ": expected ", expected);
-    setting = parsed.value_or(MergeSetting());
-  }
+MergeSetting fromEnvironment() {
+  const std::optional<MergeSetting> parsed = parse(settings().merge);
+  if (!parsed) logWarning("ignoring KILN_MERGE=", settings().merge, ": expected ", expected);
+  return parsed.value_or(MergeSetting());
+}
 
-  std::mutex mutex;
+/// Every launch reads the latest without a lock, so none is ever freed.
+struct Override {
   MergeSetting setting;
+  const Override* earlier;
 };
+constinit std::atomic<const Override*> latest{nullptr};
 
 } // namespace
 
-MergeSetting mergeSetting() {
-  auto& current = perProcess<Current>();
-  const std::lock_guard lock(current.mutex);
-  return current.setting;
+const MergeSetting& mergeSetting() {
+  static const MergeSetting initial = fromEnvironment();
+  const Override* const current = latest.load();
+  return current != nullptr ? current->setting : initial;
 }
 
 void overrideMerge(std::string_view text) {
   const std::optional<MergeSetting> parsed = parse(text);
   if (!parsed) throw Error(concat("cannot merge as '", text, "': expected ", expected));
-  auto& current = perProcess<Current>();
-  const std::lock_guard lock(current.mutex);
-  current.setting = *parsed;
+  latest = new Override{*parsed, latest.load()};
 }
 
 } // namespace kiln::detail

@@ -11,6 +11,6 @@ struct MergeSetting {
 };
 
 /// As `KILN_MERGE` says, or `overrideMerge`.
-MergeSetting mergeSetting();
+const MergeSetting& mergeSetting();
 
 } // namespace kiln::detail

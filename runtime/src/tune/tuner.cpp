@@ -44,13 +44,22 @@ bool isInLines(const ClDevice& device, const Block& block) {
          block.size % lineBytes == 0;
 }
 
+/// Such a launch would notice even the cost of asking the tuner.
+bool isSurelyShort(const KernelDescriptor& kernel, const Sides& size) {
+  constexpr std::size_t mostSteps = std::size_t{1} << 21;
+  const std::span<const Step> steps = kernel.itemCode.steps;
+  return size[0] * size[1] * size[2] <= mostSteps / steps.size() &&
+         std::ranges::count(steps, Op::Loop, &Step::op) == 0;
+}
+
 const char* obstacleTo(const KernelDescriptor& kernel, const Variant& variant, const Sides& size) {
   if (kernel.itemCode.steps.empty())
     return kernel.itemCode.obstacle != nullptr ? kernel.itemCode.obstacle : "it has no steps";
   if (&variant == &kernel.checked) return "its indices are checked";
   if (&variant != &kernel.plain) return "its data overlaps";
   if (std::ranges::max(size) > std::size_t(longestMergedRange)) return "the range is too long";
-  return mergeSetting().isOff ? "merging is off" : nullptr;
+  if (mergeSetting().isOff) return "merging is off";
+  return !mergeSetting().shape && isSurelyShort(kernel, size) ? "the launch is short" : nullptr;
 }
 
 struct Tuners {
