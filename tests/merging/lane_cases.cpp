@@ -176,6 +176,25 @@ MERGING_CASE(Lanes, LoopsThatOnlySomeRowsEnter) {
       out);
 }
 
+MERGING_CASE(Lanes, LaterRowsMissAfterEarlierOnesHaveStored) {
+  const auto size = largeArea(trial);
+  const int w = size.first, h = size.second;
+  const auto in = trial.values(w * h), isOn = trial.values(h, 0, 9);
+  const auto limits = trial.values(h, 0, w);
+  auto sums = trial.values(w * h);
+  std::vector<int> copies(w * h), nexts(w * h);
+  trial.run(
+      Range::create2D(w, h),
+      [&](int x, int y) {
+        const int value = in[x * h + y];
+        if (isOn[y] == 0) return;
+        sums[y * w + x] += x < limits[y] ? value : 7;
+        copies[y * w + x] = value;
+        nexts[y * w + x] = value + 1;
+      },
+      sums, copies, nexts);
+}
+
 template <class F, class... Arrays>
 void runInGroups(Trial& trial, const Range& range, F function, const Arrays&... written) {
   trial.canMerge = false;

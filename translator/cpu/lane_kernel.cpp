@@ -138,13 +138,21 @@ bool hasLastingEffect(const LaneKernel& kernel, const LinearStep& step) {
 }
 
 /// A block can be given up, and run again another way, at any step before this one.
-std::size_t pointOfNoReturn(const LaneKernel& kernel) {
+std::size_t pointOfNoReturn(const LaneKernel& kernel, bool hasRows) {
   if (kernel.usesGroups) return 0;
   if (kernel.isRepeatable) return kernel.steps.size();
-  std::size_t outsideLoops = 0;
+  std::size_t point = 0;
+  bool mayBeSplit = false;
+  bool isRowByRow = false;
   for (const auto& [index, step] : enumerate(kernel.steps)) {
-    if (kernel.depths[index] == 0) outsideLoops = index;
-    if (hasLastingEffect(kernel, step)) return outsideLoops;
+    if (step.op == Op::Guard || step.op == Op::Loop) {
+      mayBeSplit = hasRows && kernel.steps[step.a].op != Op::Constant;
+      isRowByRow = false;
+    }
+    if (kernel.depths[index] == 0 && !isRowByRow) point = index;
+    if (hasLastingEffect(kernel, step)) return point;
+    // Where rows may disagree on a guard, each does all that needs it before the next begins.
+    isRowByRow |= mayBeSplit && needsGuard(kernel.steps, step);
   }
   return kernel.steps.size();
 }
@@ -202,7 +210,7 @@ std::string analyseForLanes(LaneKernel& kernel, const LoweredKernel& lowered, Mo
 
 Spread spreadOf(const LaneKernel& kernel, bool isWide, bool hasRows) {
   const LinearKernel& steps = kernel.steps;
-  const std::size_t limit = isWide ? pointOfNoReturn(kernel) : 0;
+  const std::size_t limit = isWide ? pointOfNoReturn(kernel, hasRows) : 0;
   // Items that compare a loop's counter with their ids are sure to disagree in the end.
   const std::vector<bool> endsLoop = findTestsOf(steps, {Op::Repeat});
   const std::vector<bool> branches = findTestsOf(steps, {Op::Guard, Op::Loop});
