@@ -49,6 +49,7 @@ public:
     if (const char* obstacle = load()) return obstacle;
     const Triple size = job_.size();
     const Triple group = job_.givenGroup()[0] != 0 ? job_.givenGroup() : Triple{1, 1, 1};
+    if (mayCompareViews()) return "it uses the address of a view";
     if (std::ranges::max(size) > longestSimdSide) return "its range is too long";
     if (!setting_.isForced && !isChecked_ && !fillsLanes(descriptor_.usesGroups ? group : size))
       return "its range is too small";
@@ -84,6 +85,15 @@ private:
     if (program_.narrow.function != nullptr) return nullptr;
     if (program_.narrow.routine->width != 0) return "the C library lacks one of its functions";
     return code_.obstacle != nullptr ? code_.obstacle : "it has no such code";
+  }
+
+  /// A view may be part of another array, and tagged addresses would not keep their distance.
+  [[nodiscard]] bool mayCompareViews() const {
+    const auto isView = [&](const Argument& argument) {
+      return argument.kind == ArgumentKind::Address &&
+             descriptor_.regions[argument.index].source == Source::PointerAndCount;
+    };
+    return std::ranges::any_of(descriptor_.plain.arguments, isView);
   }
 
   /// An atomic load has become an update, which a read-only page would not allow.
