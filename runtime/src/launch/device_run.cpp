@@ -210,7 +210,10 @@ void DeviceRun::runPasses() {
   int batch = 1;
   for (int pass = 0;;) {
     const int count = std::min(choice_.isTrial ? 1 : batch, job_.passes() - pass);
-    const auto start = std::chrono::steady_clock::now();
+    // Reading the clock is a noticeable part of the shortest launches.
+    const bool isTimed = tuner_ != nullptr || pass + count < job_.passes();
+    const auto start =
+        isTimed ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point{};
     if (report_) report_->clear(transfers_);
     {
       const std::lock_guard lock(choice_.built->argumentMutex);
@@ -224,6 +227,7 @@ void DeviceRun::runPasses() {
     } else {
       transfers_.drain();
     }
+    if (!isTimed) return;
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     if (tuner_ != nullptr) profile_.isTuning = tuner_->record(choice_, time.count(), count);
     if (pass == job_.passes() || job_.isCancelled()) return;
