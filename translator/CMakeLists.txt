@@ -1,16 +1,15 @@
-find_package(LLVM 19.1 CONFIG QUIET HINTS /usr/lib/llvm-19)
-find_library(KILN_CLANG_LIBRARY clang-cpp HINTS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH)
-if(NOT LLVM_FOUND OR NOT KILN_CLANG_LIBRARY OR NOT EXISTS "${LLVM_INCLUDE_DIRS}/clang/Tooling/Tooling.h")
-  message(FATAL_ERROR
-    "Kiln's translator needs the development files of Clang and LLVM 19. On Debian, install "
-    "libclang-19-dev, libclang-cpp19-dev, llvm-19-dev and clang-19. To build the runtime alone, "
+if(NOT DEFINED KILN_LLVM_FOUND)
+  include(${PROJECT_SOURCE_DIR}/cmake/KilnFindLLVM.cmake)
+endif()
+if(NOT KILN_LLVM_FOUND)
+  message(FATAL_ERROR "${KILN_LLVM_REASON} To build the runtime alone, "
     "which runs every kernel on the thread pool, configure with -DKILN_BUILD_TRANSLATOR=OFF.")
 endif()
 
 function(kiln_translator_target target)
   kiln_own_target(${target})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
-  target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+  target_include_directories(${target} SYSTEM PRIVATE ${KILN_LLVM_INCLUDE_DIR})
   # The time goes into LLVM's own libraries, so more optimisation here would only slow the build.
   target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
   # g++ gives both of these falsely for code inlined from Clang's and the standard library's headers.
@@ -29,7 +28,7 @@ kiln_translator_target(kiln_command)
 add_executable(kiln-launch tools/kiln_launch.cpp)
 kiln_translator_target(kiln-launch)
 target_link_libraries(kiln-launch PRIVATE kiln_command
-  ${LLVM_LIBRARY_DIR}/libLLVMSupport.a ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
+  ${KILN_LLVM_LIBRARY_DIR}/libLLVMSupport.a ${KILN_LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
 target_link_options(kiln-launch PRIVATE LINKER:--gc-sections)
 
 set(KILN_DEVICE_LIBRARY "")
@@ -43,10 +42,11 @@ configure_file(driver/device_library.cpp.in device_library.cpp @ONLY)
 file(GLOB sources CONFIGURE_DEPENDS model/*.cpp frontend/*.cpp analysis/*.cpp passes/*.cpp merge/*.cpp cpu/*.cpp emit/*.cpp driver/*.cpp)
 add_executable(kiln-translate tools/kiln_translate.cpp ${sources} ${CMAKE_CURRENT_BINARY_DIR}/device_library.cpp)
 kiln_translator_target(kiln-translate)
-target_link_libraries(kiln-translate PRIVATE kiln_command ${KILN_CLANG_LIBRARY} LLVM)
+target_link_libraries(kiln-translate PRIVATE kiln_command
+  ${KILN_LLVM_LIBRARY_DIR}/libclang-cpp.so ${KILN_LLVM_LIBRARY_DIR}/libLLVM.so)
 set_target_properties(kiln-translate PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 set_property(SOURCE frontend/clang_flags.cpp PROPERTY COMPILE_DEFINITIONS
-  KILN_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+  KILN_CLANG_RESOURCE_DIR="${KILN_LLVM_LIBRARY_DIR}/clang/${KILN_LLVM_MAJOR}")
 file(RELATIVE_PATH bin_to_include ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 set_property(SOURCE tools/kiln_translate.cpp PROPERTY COMPILE_DEFINITIONS
   KILN_BIN_TO_INCLUDE="${bin_to_include}" KILN_SOURCE_INCLUDE="${PROJECT_SOURCE_DIR}/runtime/include")
