@@ -101,6 +101,8 @@ if(KILN_BUILD_TRANSLATOR)
   kiln_runtime_test(tuning runtime_tuning_tests)
 endif()
 
+add_subdirectory(headers)
+
 add_test(NAME runtime.kiln-info COMMAND kiln-info)
 set_tests_properties(runtime.kiln-info PROPERTIES
   LABELS runtime

@@ -11,6 +11,7 @@
 #include <kiln/work_item.hpp>
 
 #include <atomic>
+#include <span>
 #include <string>
 
 namespace kiln {
@@ -78,11 +79,11 @@ public:
   void dispose();
 
   /// The last execution that finished.
-  [[nodiscard]] Profile getProfile() const;
+  [[nodiscard]] KILN_RETURNS_STRING Profile getProfile() const;
   /// The largest group that this kernel can have on its device.
   [[nodiscard]] int getMaxGroupSize() const;
   /// The OpenCL C; empty for a kernel that was not translated.
-  [[nodiscard]] std::string getSource() const;
+  [[nodiscard]] KILN_RETURNS_STRING std::string getSource() const;
 
   template <detail::IdType T = int>
   static T getGlobalId(int dim = 0) {
@@ -132,8 +133,8 @@ private:
   virtual detail::Binding kilnBinding();
   [[nodiscard]] virtual detail::IdParameters kilnIdParameters() const;
 
-  Kernel& putBytes(const detail::HostBytes& bytes);
-  Kernel& getBytes(const detail::HostBytes& bytes);
+  Kernel& putBytes(std::span<const detail::ByteSpan> bytes);
+  Kernel& getBytes(std::span<const detail::ByteSpan> bytes);
 
   /// Made on first use, which `cancel` may race with.
   mutable std::atomic<detail::KernelState*> state_{nullptr};

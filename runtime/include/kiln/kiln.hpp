@@ -1,6 +1,10 @@
 // Kiln runs ordinary C++ lambdas and classes on a GPU. This is the one header to include.
 #pragma once
 
+// When g++ instantiates a template, it compares its variables' names with the user's globals.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 #include <kiln/atomic.hpp>
 #include <kiln/buffer.hpp>
 #include <kiln/constant.hpp>
@@ -24,3 +28,5 @@
 #include <kiln/scan.hpp>
 #include <kiln/vector_types.hpp>
 #include <kiln/work_item.hpp>
+
+#pragma GCC diagnostic pop

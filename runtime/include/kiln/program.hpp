@@ -43,7 +43,7 @@ public:
   /// Pays for the device build now.
   const Program& compile() const; // NOLINT(modernize-use-nodiscard): as above
   /// The last execution that finished.
-  [[nodiscard]] Profile getProfile() const;
+  [[nodiscard]] KILN_RETURNS_STRING Profile getProfile() const;
 
 private:
   struct State;

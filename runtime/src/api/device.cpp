@@ -17,17 +17,19 @@ const char* toString(DeviceKind kind) noexcept {
   return "unknown";
 }
 
-std::vector<Device> Device::all() {
-  std::vector<Device> devices;
-  for (detail::DeviceInfo* info : detail::allDevices()) devices.emplace_back(*info);
-  return devices;
+detail::DeviceInfo* detail::deviceAt(std::size_t index) {
+  return index < allDevices().size() ? allDevices()[index] : nullptr;
+}
+
+const char* detail::discoveryNoteAt(std::size_t index) {
+  const std::vector<std::string>& notes = discoverClDevices().notes;
+  return index < notes.size() ? notes[index].c_str() : nullptr;
 }
 
 Device Device::best() { return Device(detail::bestDevice()); }
 Device Device::threadPool() { return Device(detail::threadPoolDevice()); }
 Device Device::sequential() { return Device(detail::sequentialDevice()); }
 Device Device::find(std::string_view selector) { return Device(detail::findDevice(selector)); }
-std::vector<std::string> Device::getDiscoveryNotes() { return detail::discoverClDevices().notes; }
 
 const std::string& Device::getName() const noexcept { return info_->name; }
 const std::string& Device::getDriver() const noexcept { return info_->driver; }

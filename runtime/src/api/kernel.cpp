@@ -24,7 +24,7 @@ const KernelDescriptor* descriptorOf(const Kernel& kernel) {
   return findDescriptor(KernelAccess::binding(const_cast<Kernel&>(kernel)));
 }
 
-IntervalSet addressesOf(const HostBytes& bytes) {
+IntervalSet addressesOf(std::span<const ByteSpan> bytes) {
   std::vector<Interval> intervals;
   intervals.reserve(bytes.size());
   for (const auto part : bytes) {
@@ -133,7 +133,7 @@ Kernel& Kernel::setExplicit(bool isExplicit) {
 
 bool Kernel::isExplicit() const { return stateIn(state_).isExplicit; }
 
-Kernel& Kernel::putBytes(const HostBytes& bytes) {
+Kernel& Kernel::putBytes(std::span<const ByteSpan> bytes) {
   const IntervalSet addresses = addressesOf(bytes);
   // It counts as a write: the device's copy changes, under any launch that reads it.
   withResidency(stateIn(state_), {addresses, addresses},
@@ -141,7 +141,7 @@ Kernel& Kernel::putBytes(const HostBytes& bytes) {
   return *this;
 }
 
-Kernel& Kernel::getBytes(const HostBytes& bytes) {
+Kernel& Kernel::getBytes(std::span<const ByteSpan> bytes) {
   const IntervalSet addresses = addressesOf(bytes);
   withResidency(stateIn(state_), {addresses, addresses},
                 [&](Residency& residency) { residency.get(addresses); });

@@ -12,7 +12,7 @@
 
 namespace kiln::detail {
 
-inline constexpr std::uint32_t descriptorVersion = 2;
+inline constexpr std::uint32_t descriptorVersion = 3;
 
 // Device code never sees a host pointer that it may follow. It sees an address: a tag that names a
 // device buffer, above a byte offset into that buffer. A null pointer is address 0.
@@ -20,6 +20,8 @@ inline constexpr unsigned addressTagShift = 48;
 inline constexpr std::uint64_t addressOffsetMask = (std::uint64_t{1} << addressTagShift) - 1;
 /// Smaller tags are the translator's own: private memory, constant tables and functions.
 inline constexpr std::uint64_t firstBufferTag = 16;
+/// If an address has this bit of its tag, then in place of the offset it has the host's address.
+inline constexpr std::uint64_t locatedAddressBit = std::uint64_t{1} << 63;
 
 /// How a region's host memory is found. All but the first three start from a slot, which lies at
 /// `Region::pointerOffset` in an element of the parent region.
@@ -82,6 +84,8 @@ struct Use {
   /// `pointerOffsets` must hold an address; on the host they keep their values.
   bool patched;
   Coverage coverage; ///< Known only where the region is written and never read.
+  /// The kernel can tell where the region lies, so its addresses must have `locatedAddressBit`.
+  bool located = false;
 };
 
 enum class ArgumentKind : std::uint8_t {
@@ -95,6 +99,7 @@ enum class ArgumentKind : std::uint8_t {
   Pass,
   Report,       ///< A buffer that starts with a `Report`.
   GroupScratch, ///< Group memory for the group functions: `offset` bytes for each item.
+  Start,        ///< How many bytes into its buffer, or into group memory, region `index` starts.
 };
 
 struct Argument {

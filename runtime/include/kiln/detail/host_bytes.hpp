@@ -11,7 +11,8 @@
 
 namespace kiln::detail {
 
-using HostBytes = std::vector<std::span<const std::byte>>;
+using ByteSpan = std::span<const std::byte>;
+using HostBytes = std::vector<ByteSpan>;
 
 /// A `Buffer` keeps track of itself.
 template <class T>
