@@ -14,7 +14,7 @@ runtime_packages=(g++ cmake ninja-build ccache ocl-icd-opencl-dev libboost-conte
   runtime_test_packages=("${runtime_packages[@]}" pocl-opencl-icd libgtest-dev libgmock-dev)
   benchmark_packages=("${sample_packages[@]}" libbenchmark-dev opencl-clhpp-headers)
   test_packages=("${runtime_test_packages[@]}" "${benchmark_packages[@]}"
-    oclgrind csmith libcsmith-dev libeigen3-dev librandom123-dev libomp-19-dev
+    cmark-gfm oclgrind csmith libcsmith-dev libeigen3-dev librandom123-dev libomp-19-dev
     libclblast-dev libopenmpi-dev openmpi-bin make pkg-config python3)
 }
 
