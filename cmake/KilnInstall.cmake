@@ -19,12 +19,12 @@ if(KILN_BUILD_TRANSLATOR)
 endif()
 
 install(EXPORT KilnTargets NAMESPACE Kiln:: DESTINATION "${package_dir}")
-write_basic_package_version_file(package/KilnConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(packaging/KilnConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES
   cmake/KilnAddKernels.cmake
   cmake/KilnConfig.cmake
-  "${PROJECT_BINARY_DIR}/package/KilnConfigVersion.cmake"
+  "${PROJECT_BINARY_DIR}/packaging/KilnConfigVersion.cmake"
   DESTINATION "${package_dir}")
 
-configure_file(cmake/kiln.pc.in package/kiln.pc @ONLY)
-install(FILES "${PROJECT_BINARY_DIR}/package/kiln.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+configure_file(cmake/kiln.pc.in packaging/kiln.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/packaging/kiln.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

@@ -1,11 +1,6 @@
 set(KILN_SANITIZE "" CACHE STRING
   "Sanitizers for the runtime and all that links to it, such as address,undefined or thread")
 
-find_package(Threads REQUIRED)
-find_path(KILN_OPENCL_INCLUDE_DIR CL/cl.h DOC "The Khronos OpenCL headers" REQUIRED)
-set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
-
 # The code is an object library so that tests can reach what the shared library hides. Each folder
 # includes only from those before it.
 add_library(kiln_objects OBJECT
@@ -99,6 +94,10 @@ add_library(Kiln::kiln ALIAS kiln)
 set_target_properties(kiln PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # As with an installed Kiln, the parent's warnings stop at its headers.
+  set_property(TARGET kiln PROPERTY SYSTEM ON)
+endif()
 target_compile_features(kiln PUBLIC cxx_std_20)
 target_include_directories(kiln PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

@@ -10,12 +10,12 @@ runtime_packages=(g++ cmake ninja-build ccache ocl-icd-opencl-dev libboost-conte
 # shellcheck disable=SC2034 # used by the scripts that source this
 {
   sample_packages=("${runtime_packages[@]}"
-    clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev libglm-dev libstb-dev)
+    clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev libglm-dev libstb-dev pkgconf)
   runtime_test_packages=("${runtime_packages[@]}" pocl-opencl-icd libgtest-dev libgmock-dev)
   benchmark_packages=("${sample_packages[@]}" libbenchmark-dev opencl-clhpp-headers)
   test_packages=("${runtime_test_packages[@]}" "${benchmark_packages[@]}"
     cmark-gfm oclgrind csmith libcsmith-dev libeigen3-dev librandom123-dev libomp-19-dev
-    libclblast-dev libopenmpi-dev openmpi-bin make pkg-config python3)
+    libclblast-dev libopenmpi-dev openmpi-bin make python3 meson git dpkg-dev file)
 }
 
 say() {
@@ -27,7 +27,8 @@ die() {
   exit 1
 }
 
-# install_packages NAME...: installs those that are missing, and says so.
+# install_packages NAME...: installs those that are missing, and says so. A user who may not do that
+# is given the command for an administrator, and the status is 1.
 install_packages() {
   if ! command -v apt-get >/dev/null; then
     say "This is not Debian, so nothing is installed. Debian's names for what is needed: $*"
@@ -40,15 +41,21 @@ install_packages() {
     fi
   done
   ((${#missing[@]} > 0)) || return 0
+  local install=(apt-get install --no-install-recommends "${missing[@]}")
   if ((EUID != 0)); then
-    command -v sudo >/dev/null ||
-      die "there is no sudo; as root, run: apt-get update && apt-get install ${missing[*]}"
     as_root=(sudo)
+    if ! command -v sudo >/dev/null ||
+      ! sudo -p "Packages are missing: ${missing[*]}"$'\n'"[sudo] password for %p: " true; then
+      printf '%s: %s\n  %s\n' "${0##*/}" \
+        "packages are missing, and you cannot use sudo. Have an administrator run this, then try again:" \
+        "apt-get update && ${install[*]}" >&2
+      return 1
+    fi
   fi
   say "Installing missing packages: ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  # An unrelated source that is out of reach should not stop the installation.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive "${install[@]}" -y -qq
 }
 
 # configure DIR CMAKE_OPTION...
@@ -61,7 +68,8 @@ configure() {
 }
 
 configure_everything() {
-  configure "$build_dir" -DKILN_BUILD_SAMPLES=ON -DKILN_BUILD_TESTS=ON -DKILN_BUILD_BENCHMARKS=ON "$@"
+  configure "$build_dir" -DKILN_BUILD_TRANSLATOR=ON -DKILN_BUILD_SAMPLES=ON -DKILN_BUILD_TESTS=ON \
+    -DKILN_BUILD_BENCHMARKS=ON "$@"
 }
 
 # build DIR TARGET...
@@ -74,6 +82,10 @@ build() {
 
 run_ctest() {
   ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error
+}
+
+has_opencl_driver() {
+  [[ ${OCL_ICD_FILENAMES:-}${OCL_ICD_VENDORS:-} ]] || compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null
 }
 
 # Needs kiln-info built.

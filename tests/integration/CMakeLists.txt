@@ -10,6 +10,7 @@ function(kiln_integration_test name)
   foreach(compiler IN LISTS ARGN)
     set(environment
       "CXX=${compiler}"
+      "KILN_TEST_BUILD=${PROJECT_BINARY_DIR}"
       "KILN_TEST_PREFIX=${prefix}"
       "KILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
     add_test(NAME integration.${name}.${compiler}
@@ -23,5 +24,18 @@ endfunction()
 kiln_integration_test(package g++ clang++-19)
 kiln_integration_test(launcher g++ clang++-19)
 kiln_integration_test(deployment g++)
-kiln_integration_test(subdirectory g++)
 kiln_integration_test(translate g++)
+
+# The ways to get Kiln. Those that build it again take this build's objects, so they need its commands.
+set_property(TARGET kiln_objects kiln-info kiln_command kiln-launch kiln-translate
+  PROPERTY EXPORT_COMPILE_COMMANDS ON)
+# Not a version manager's wrapper, which would take longer than the copying.
+execute_process(COMMAND "${Python3_EXECUTABLE}" -c "import sys; print(sys.executable, end='')"
+  OUTPUT_VARIABLE interpreter)
+configure_file(reuse/settings.cmake.in reuse.cmake @ONLY)
+kiln_integration_test(moved_prefix g++)
+if(PROJECT_IS_TOP_LEVEL)
+  kiln_integration_test(debian_package g++)
+  kiln_integration_test(runtime_alone g++)
+  kiln_integration_test(subproject g++)
+endif()
