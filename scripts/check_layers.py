@@ -1,0 +1,49 @@
+#!/usr/bin/env python3
+"""Checks that no folder includes from a later one.
+
+The order is that of the manual's table headed "folder in `translator/`", and likewise for the
+runtime, so a new folder must be described before it passes.
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+TREES = ("translator", "runtime/src")
+INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^/">]+)/')
+
+
+def documented_order(tree: str) -> list[str]:
+    table = re.compile(rf"^\| folder in `{re.escape(tree)}/`.*\n((?:\|.*\n)+)", re.MULTILINE)
+    for page in sorted((ROOT / "docs").glob("*.md")):
+        if found := table.search(page.read_text()):
+            return [folder for row in found[1].splitlines()
+                    for folder in re.findall(r"`(\w+)/`", row.split("|")[1])]
+    return []
+
+
+def findings(tree: str) -> Iterator[str]:
+    order = documented_order(tree)
+    for folder in sorted(path for path in (ROOT / tree).iterdir() if path.is_dir()):
+        if folder.name not in order:
+            yield f'{tree}/{folder.name}: not in a table "folder in `{tree}/`" under docs/'
+            continue
+        forbidden = {*order[order.index(folder.name) + 1:], ".."}
+        for source in sorted(folder.rglob("*.[ch]pp*")):
+            for number, line in enumerate(source.read_text().splitlines(), 1):
+                if (include := INCLUDE.match(line)) and include[1] in forbidden:
+                    yield (f"{source.relative_to(ROOT)}:{number}: "
+                           f"{folder.name}/ may not include from {include[1]}/")
+
+
+def main() -> int:
+    found = [finding for tree in TREES for finding in findings(tree)]
+    for finding in found:
+        print(finding)
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
