@@ -7,6 +7,13 @@
 
 namespace kiln::translator {
 
+inline bool isBool(const llvm::Value& value) { return value.getType()->isIntegerTy(1); }
+
+/// C computes with these as `int`, so each result is cast back.
+inline bool isNarrow(const llvm::Value& value) {
+  return value.getType()->isIntegerTy(8) || value.getType()->isIntegerTy(16);
+}
+
 /// Throws a `Refusal` for a type that a lowered function cannot have.
 std::string typeName(const llvm::Type& type, bool isUnsigned);
 

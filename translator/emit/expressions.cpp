@@ -5,7 +5,6 @@
 #include "emit/helpers.hpp"
 #include "model/refusal.hpp"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/PatternMatch.h>
 
 namespace kiln::translator {
@@ -14,26 +13,6 @@ namespace {
 using namespace llvm;
 using namespace llvm::PatternMatch;
 using enum Precedence;
-
-bool isBool(const Value& value) { return value.getType()->isIntegerTy(1); }
-
-/// C computes with these as `int`, so each result is cast back.
-bool isNarrow(const Value& value) {
-  return value.getType()->isIntegerTy(8) || value.getType()->isIntegerTy(16);
-}
-
-Expression unary(StringRef operation, const Expression& value) {
-  const std::string text = value.within(Unary);
-  return {operation.str() + (operation == "-" && text.starts_with("-") ? "(" + text + ")" : text),
-          Unary};
-}
-
-Expression call(StringRef function, ArrayRef<Expression> arguments) {
-  return {
-      function.str() + "(" +
-      join(map_range(arguments, [](const Expression& argument) { return argument.text; }), ", ") +
-      ")"};
-}
 
 Expression constant(const Constant& value, bool isUnsigned) {
   std::string text = literal(value, isUnsigned);
@@ -76,32 +55,14 @@ StringRef relationOf(CmpInst::Predicate predicate) {
 
 } // namespace
 
-Expression binary(const Expression& left, StringRef operation, const Expression& right,
-                  Precedence precedence) {
-  // Few readers know how shifts and bitwise operators rank, so their operands get parentheses.
-  const bool isObscure = precedence == Shift || (precedence >= BitOr && precedence <= BitAnd);
-  const auto tighter = isObscure ? Unary
-                       : precedence == LogicalOr
-                           ? BitOr
-                           : static_cast<Precedence>(static_cast<int>(precedence) + 1);
-  const bool chains =
-      left.precedence == precedence && precedence != Equality && precedence != Relation;
-  return {(chains ? left.text : left.within(tighter)) + " " + operation.str() + " " +
-              right.within(tighter),
-          precedence};
-}
-
 ExpressionWriter::ExpressionWriter(const LoweredVariant& variant, const Variables& variables,
                                    const std::vector<ArraySpelling>& arrays, Namer& namer)
-    : variables_(variables), namer_(namer) {
-  for (const ArraySpelling& spelling : arrays) {
-    arrays_[spelling.array->placeholder] = &spelling;
-    names_[spelling.array->placeholder] = spelling.name;
-  }
+    : variables_(variables), namer_(namer), places_(arrays), signs_(places_) {
+  for (const ArraySpelling& spelling : arrays) names_[spelling.array->placeholder] = spelling.name;
   for (const Parameter& parameter : variant.parameters) {
-    if (!parameter.placeholder || arrays_.contains(parameter.placeholder)) continue;
+    if (!parameter.placeholder || places_.isArray(*parameter.placeholder)) continue;
     names_[parameter.placeholder] = namer.unique(parameter.name);
-    signs_[parameter.placeholder] = parameter.isUnsigned;
+    signs_.set(*parameter.placeholder, parameter.isUnsigned);
   }
 }
 
@@ -109,79 +70,17 @@ const std::string& ExpressionWriter::nameOf(const Value& variable) {
   const auto [entry, isNew] = names_.try_emplace(&variable);
   if (isNew)
     entry->second = namer_.unique(variables_.vectorOf(variable)
-                                      ? arrayOf(*getLoadStorePointerOperand(&variable)).name
+                                      ? places_.arrayOf(*getLoadStorePointerOperand(&variable)).name
                                       : sourceName(variable));
   return entry->second;
 }
 
 std::string ExpressionWriter::typeOf(const Value& variable) {
-  if (const VectorAccess* vector = variables_.vectorOf(variable)) return vectorType(*vector);
+  if (const VectorAccess* vector = variables_.vectorOf(variable))
+    return places_.vectorType(*vector);
   const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&variable);
   return typeName(*(exchange ? exchange->getCompareOperand() : &variable)->getType(),
                   isUnsigned(variable));
-}
-
-bool ExpressionWriter::isUnsigned(const Value& value) {
-  const auto* instruction = dyn_cast<Instruction>(&value);
-  if (!instruction) return false;
-  if (const auto known = signs_.find(&value); known != signs_.end()) return known->second;
-  const bool inferred = inferUnsigned(*instruction);
-  return signs_.try_emplace(&value, inferred).first->second;
-}
-
-bool ExpressionWriter::isElementUnsigned(const Value& pointer, const Type& type) const {
-  const ArraySpelling& array = arrayOf(pointer);
-  if (array.array->record) return array.array->fields[fieldOfElement(pointer)].isUnsigned;
-  return array.element == &type ? array.isUnsigned : array.array->isUnsigned;
-}
-
-bool ExpressionWriter::inferUnsigned(const Instruction& instruction) {
-  const auto operandIsUnsigned = [&](unsigned index) {
-    return isUnsigned(*instruction.getOperand(index));
-  };
-  switch (instruction.getOpcode()) {
-  case Instruction::Add:
-  case Instruction::Sub:
-  case Instruction::Mul:
-  case Instruction::Shl: return !instruction.hasNoSignedWrap() || instruction.isShift();
-  case Instruction::UDiv:
-  case Instruction::URem:
-  case Instruction::LShr:
-  case Instruction::FPToUI:
-  case Instruction::BitCast: return true;
-  case Instruction::And:
-  case Instruction::Or:
-  case Instruction::Xor: return operandIsUnsigned(0) || operandIsUnsigned(1);
-  case Instruction::Select: return operandIsUnsigned(1) || operandIsUnsigned(2);
-  case Instruction::ZExt:
-    return instruction.getType()->isIntegerTy(64) && !isBool(*instruction.getOperand(0));
-  case Instruction::Trunc:
-    return isNarrow(instruction) ||
-           (operandIsUnsigned(0) && !asOpenClCall(*instruction.getOperand(0)));
-  case Instruction::Freeze:
-  case Instruction::ExtractValue: return operandIsUnsigned(0);
-  case Instruction::Load:
-    return isElementUnsigned(*instruction.getOperand(0), *instruction.getType());
-  case Instruction::AtomicRMW: {
-    const AtomicRMWInst::BinOp operation = llvm::cast<AtomicRMWInst>(instruction).getOperation();
-    if (operation >= AtomicRMWInst::Max) return operation >= AtomicRMWInst::UMax;
-    return isElementUnsigned(*instruction.getOperand(0), *instruction.getType());
-  }
-  case Instruction::AtomicCmpXchg: return true;
-  case Instruction::Call: {
-    const std::optional<OpenClCall> callee = asOpenClCall(instruction);
-    return callee && callee->sign != Sign::Signed;
-  }
-  case Instruction::PHI:
-    // Only operands whose sign needs no other value are asked, as the rest may lead back here.
-    return any_of(instruction.operand_values(), [&](const Value* incoming) {
-      const auto* source = dyn_cast<Instruction>(incoming);
-      if (!source || signs_.contains(source)) return isUnsigned(*incoming);
-      return !isa<PHINode, SelectInst, FreezeInst, TruncInst>(source) &&
-             !source->isBitwiseLogicOp() && isUnsigned(*source);
-    });
-  default: return false;
-  }
 }
 
 Expression ExpressionWriter::use(const Value& value) {
@@ -257,12 +156,14 @@ Expression ExpressionWriter::unconcealed(const Instruction& instruction) {
   case Instruction::ExtractValue:
     if (!isa<AtomicCmpXchgInst>(first) || isBool(instruction)) break;
     return use(first);
-  case Instruction::Load: return element(first, *instruction.getType(), instruction.isVolatile());
+  case Instruction::Load:
+    return places_.element(first, index(first), *instruction.getType(), instruction.isVolatile());
   case Instruction::Store: {
     const Value& pointer = *instruction.getOperand(1);
-    const Expression target = element(pointer, *first.getType(), instruction.isVolatile());
+    const Expression target =
+        places_.element(pointer, index(pointer), *first.getType(), instruction.isVolatile());
     return {target.text + " = " +
-            assigned(first, isElementUnsigned(pointer, *first.getType())).text};
+            assigned(first, places_.isUnsigned(pointer, *first.getType())).text};
   }
   case Instruction::AtomicRMW:
   case Instruction::AtomicCmpXchg: return atomic(instruction);
@@ -276,7 +177,7 @@ std::string ExpressionWriter::pattern(const Instruction& instruction) {
   signs_.clear();
   for (const auto& [index, value] : enumerate(instruction.operand_values())) {
     names_[value] = "$" + std::to_string(index);
-    signs_[value] = false;
+    signs_.set(*value, false);
   }
   return compute(instruction).text;
 }
@@ -414,17 +315,15 @@ Expression ExpressionWriter::atomic(const Instruction& instruction) {
   const Value& pointer = *instruction.getOperand(0);
   const Type& type = *instruction.getOperand(1)->getType();
   const bool sign = isUnsigned(instruction);
-  const ArraySpelling& array = arrayOf(pointer);
 
-  Expression place = unary("&", element(pointer, type, false));
-  if (array.isPunned || isElementUnsigned(pointer, type) != sign)
-    place = unary("(" + array.qualifiers() + typeName(type, sign) + "*)", place);
+  Expression place = places_.address(pointer, index(pointer), type, sign);
   if (const auto name = names_.find(&pointer); name != names_.end() && name->second == "$0")
     place = unary("(@" + typeName(type, sign) + "*)", {name->second});
   SmallVector<Expression> arguments{place};
   for (const Value* value : drop_begin(instruction.operand_values()))
     arguments.push_back(operand(*value, sign));
-  if (type.isFloatingPointTy()) return call(atomicAddHelper(type, array.array->space), arguments);
+  if (type.isFloatingPointTy())
+    return call(atomicAddHelper(type, places_.arrayOf(pointer).array->space), arguments);
   return call(((type.isIntegerTy(64) ? "atom_" : "atomic_") + operation).str(), arguments);
 }
 
@@ -433,24 +332,16 @@ bool ExpressionWriter::isStoredLater(const Instruction& instruction) const {
   return vector && vector->anchor != &instruction;
 }
 
-std::string ExpressionWriter::vectorType(const VectorAccess& vector) const {
-  const Value& pointer = *getLoadStorePointerOperand(vector.anchor);
-  const Type& type = *arrayOf(pointer).array->record->getElementType(fieldOfElement(pointer));
-  return typeName(type, isElementUnsigned(pointer, type)) + std::to_string(vector.lanes.size());
-}
-
 Expression ExpressionWriter::vectorAccess(const VectorAccess& vector) {
   const Value& first = *getLoadStorePointerOperand(vector.lanes[0]);
-  const ArraySpelling& array = arrayOf(first);
-  const Type& lane = *array.array->record->getElementType(fieldOfElement(first));
-  std::string type = vectorType(vector);
-  if (array.array->isWritten) type = *punnedTypes_.insert(type).first + "_any";
-  Expression place = unary("*(" + array.qualifiers() + type + "*)&", element(first, lane, false));
+  Expression place = places_.wholeVector(vector, index(first));
   if (isa<LoadInst>(vector.anchor)) return place;
   SmallVector<Expression> values;
-  for (const Instruction* store : vector.lanes)
-    values.push_back(operand(*store->getOperand(0), isElementUnsigned(first, lane)));
-  return {place.text + " = " + call("(" + vectorType(vector) + ")", values).text};
+  for (const Instruction* store : vector.lanes) {
+    const Value& value = *store->getOperand(0);
+    values.push_back(operand(value, places_.isUnsigned(first, *value.getType())));
+  }
+  return {place.text + " = " + call("(" + places_.vectorType(vector) + ")", values).text};
 }
 
 /// A subscript widens by itself, and wraps round as the address does.
@@ -465,30 +356,6 @@ Expression ExpressionWriter::index(const Value& pointer) {
                                                          !isBool(*widened->getOperand(0)))
     return operand(*widened->getOperand(0), isa<ZExtInst>(number));
   return use(number);
-}
-
-Expression ExpressionWriter::element(const Value& pointer, const Type& type, bool isVolatile) {
-  const ArraySpelling& array = arrayOf(pointer);
-  if (array.array->record)
-    return {array.name + "[" + index(pointer).text + "]." +
-            array.fieldNames[fieldOfElement(pointer)]};
-  std::string name = typeName(type, isElementUnsigned(pointer, type));
-  const bool needsAlias = array.isPunned && !type.isIntegerTy(8);
-  if (needsAlias) name = *punnedTypes_.insert(name).first + "_any";
-  const std::string asPointer =
-      "(" + array.qualifiers() + (isVolatile ? "volatile " : "") + name + "*)";
-
-  const auto* step = dyn_cast<GetElementPtrInst>(&pointer);
-  if (step && step->getSourceElementType() != &type) {
-    if (!step->getSourceElementType()->isIntegerTy(8)) throw unexpected(*step);
-    const Expression bytes = array.element->isIntegerTy(8)
-                                 ? Expression{array.name}
-                                 : unary("(" + array.qualifiers() + "char*)", {array.name});
-    return unary("*" + asPointer, binary(bytes, "+", index(pointer), Sum));
-  }
-  const bool needsCast = needsAlias || isVolatile || array.element != &type;
-  return {(needsCast ? "(" + asPointer + array.name + ")" : array.name) + "[" +
-          index(pointer).text + "]"};
 }
 
 } // namespace kiln::translator

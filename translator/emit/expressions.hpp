@@ -1,46 +1,11 @@
 #pragma once
 
-#include "emit/arrays.hpp"
+#include "emit/signs.hpp"
 #include "emit/variables.hpp"
-#include "model/ir.hpp"
-
-#include <set>
 
 namespace kiln::translator {
 
-/// C's binding strengths, loosest first.
-enum class Precedence : std::uint8_t {
-  Conditional,
-  LogicalOr,
-  LogicalAnd,
-  BitOr,
-  BitXor,
-  BitAnd,
-  Equality,
-  Relation,
-  Shift,
-  Sum,
-  Product,
-  Unary,
-  Primary,
-};
-
-struct Expression {
-  std::string text;
-  Precedence precedence = Precedence::Primary;
-
-  /// In parentheses if it binds more loosely than `needed`.
-  [[nodiscard]] std::string within(Precedence needed) const {
-    return precedence < needed ? "(" + text + ")" : text;
-  }
-};
-
-Expression binary(const Expression& left, llvm::StringRef operation, const Expression& right,
-                  Precedence precedence);
-
-/// Prints values as C expressions. LLVM's integers have no sign, so each value is given one, and
-/// operands are cast where an operation needs the other. Arithmetic that may wrap round is
-/// unsigned.
+/// Prints values as C expressions. An operand is cast where an operation needs the other sign.
 class ExpressionWriter {
 public:
   ExpressionWriter(const LoweredVariant& variant, const Variables& variables,
@@ -49,7 +14,7 @@ public:
   const std::string& nameOf(const llvm::Value& variable);
   /// The type with which to declare a variable.
   std::string typeOf(const llvm::Value& variable);
-  bool isUnsigned(const llvm::Value& value);
+  bool isUnsigned(const llvm::Value& value) { return signs_.isUnsigned(value); }
 
   /// A use of the value, where it is assigned to an integer of its own width.
   Expression assigned(const llvm::Value& value, bool toUnsigned);
@@ -66,8 +31,7 @@ public:
   /// Whether it is a lane of a vector store that a later statement makes.
   [[nodiscard]] bool isStoredLater(const llvm::Instruction& instruction) const;
 
-  /// The element types that were accessed through `may_alias` typedefs, which add "_any".
-  [[nodiscard]] const std::set<std::string>& punnedTypes() const { return punnedTypes_; }
+  [[nodiscard]] const Places& places() const { return places_; }
 
 private:
   Expression unconcealed(const llvm::Instruction& instruction);
@@ -81,22 +45,14 @@ private:
   Expression builtin(const llvm::CallInst& call, const OpenClCall& callee);
   Expression atomic(const llvm::Instruction& instruction);
   Expression vectorAccess(const VectorAccess& vector);
-  [[nodiscard]] std::string vectorType(const VectorAccess& vector) const;
   Expression index(const llvm::Value& pointer);
-  Expression element(const llvm::Value& pointer, const llvm::Type& type, bool isVolatile);
   Expression cast(const llvm::Type& type, bool isUnsigned, const Expression& value);
-  [[nodiscard]] const ArraySpelling& arrayOf(const llvm::Value& pointer) const {
-    return *arrays_.lookup(&arrayOfElement(pointer));
-  }
-  [[nodiscard]] bool isElementUnsigned(const llvm::Value& pointer, const llvm::Type& type) const;
-  bool inferUnsigned(const llvm::Instruction& instruction);
 
   const Variables& variables_;
   Namer& namer_;
-  llvm::DenseMap<const llvm::Value*, const ArraySpelling*> arrays_;
+  Places places_;
+  Signs signs_;
   std::map<const llvm::Value*, std::string> names_;
-  llvm::DenseMap<const llvm::Value*, bool> signs_;
-  std::set<std::string> punnedTypes_;
 };
 
 } // namespace kiln::translator

@@ -50,7 +50,7 @@ private:
     std::string text = "// Translated by Kiln from " + commentText(origin) +
                        purposes[static_cast<std::size_t>(variant_.mode)] + ".\n";
     text += writePrelude(variant_);
-    for (const std::string& type : expressions_.punnedTypes())
+    for (const std::string& type : expressions_.places().punnedTypes())
       text += "typedef " + type + " __attribute__((may_alias)) " + type + "_any;\n";
     for (const ArraySpelling& spelling : arrays_) {
       if (spelling.array->record) text += "\n" + spelling.recordDefinition() + "\n";
