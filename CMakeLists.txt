@@ -18,6 +18,7 @@ if(PROJECT_IS_TOP_LEVEL OR KILN_INSTALL)
 endif()
 include(cmake/KilnDependencies.cmake)
 include(cmake/KilnWarnings.cmake)
+include(cmake/KilnBatches.cmake)
 include(cmake/KilnAddKernels.cmake)
 
 add_subdirectory(runtime)

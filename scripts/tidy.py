@@ -36,13 +36,21 @@ def list_sources(paths: list[Path]) -> list[Path]:
     return [source for source in sources if source.exists()]
 
 
+def members_of(unit: Path) -> list[Path]:
+    """The sources that CMake put in a batch, or else the unit itself."""
+    if unit.parent.name != "Unity":
+        return [unit]
+    return [Path(name) for name in re.findall(r'^#include "(.+)"', unit.read_text(), re.MULTILINE)]
+
+
 def read_flags(database: Path) -> dict[Path, Flags]:
     """The flags of each source, but for its output and the compiler's own warnings."""
     flags: dict[Path, Flags] = {}
     for entry in json.loads(database.read_text()):
         words = shlex.split(entry["command"])
-        kept = (word for word in words[1:words.index("-o")] if not word.startswith("-W"))
-        flags.setdefault(Path(entry["file"]).resolve(), tuple(kept))
+        kept = tuple(word for word in words[1:words.index("-o")] if not word.startswith("-W"))
+        for source in members_of(Path(entry["file"])):
+            flags.setdefault(source.resolve(), kept)
     return flags
 
 

@@ -23,6 +23,7 @@ add_library(kiln_command OBJECT
   command/host_compiler.cpp
   command/process.cpp)
 kiln_translator_target(kiln_command)
+kiln_compile_in_batches(kiln_command)
 
 # The launcher starts once for every source file, so it does not load the shared LLVM.
 add_executable(kiln-launch tools/kiln_launch.cpp)
@@ -42,6 +43,7 @@ configure_file(driver/device_library.cpp.in device_library.cpp @ONLY)
 file(GLOB sources CONFIGURE_DEPENDS model/*.cpp frontend/*.cpp analysis/*.cpp passes/*.cpp merge/*.cpp cpu/*.cpp emit/*.cpp driver/*.cpp)
 add_executable(kiln-translate tools/kiln_translate.cpp ${sources} ${CMAKE_CURRENT_BINARY_DIR}/device_library.cpp)
 kiln_translator_target(kiln-translate)
+kiln_compile_in_batches(kiln-translate)
 target_link_libraries(kiln-translate PRIVATE kiln_command
   ${KILN_LLVM_LIBRARY_DIR}/libclang-cpp.so ${KILN_LLVM_LIBRARY_DIR}/libLLVM.so)
 set_target_properties(kiln-translate PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -17,8 +17,6 @@ using detail::Op;
 using detail::Scalar;
 using detail::Step;
 
-constexpr std::int32_t none = Step::none;
-
 using Edge = std::pair<BasicBlock*, BasicBlock*>;
 using Edges = SmallVector<Edge>;
 

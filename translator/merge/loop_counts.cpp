@@ -11,14 +11,13 @@ using detail::Step;
 
 namespace {
 
-constexpr std::int32_t none = Step::none;
 constexpr unsigned largestExpression = 64;
 
 } // namespace
 
 LoopCounts::LoopCounts(Function& function, DominatorTree& dominators, LoopInfo& loops,
                        StepBuilder& builder)
-    : library_(knownFunctions_), assumptions_(function),
+    : knownFunctions_(Triple()), library_(knownFunctions_), assumptions_(function),
       evolution_(function, library_, assumptions_, dominators, loops), builder_(builder) {}
 
 std::int32_t LoopCounts::count(const Loop& loop, const OpenLoops& open) {

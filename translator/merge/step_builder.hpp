@@ -9,6 +9,8 @@
 
 namespace kiln::translator {
 
+inline constexpr std::int32_t none = detail::Step::none;
+
 detail::Scalar scalarOf(const llvm::Type& type);
 
 /// Appends steps, and remembers which one holds each value. It knows nothing of control flow.
@@ -16,7 +18,6 @@ class StepBuilder {
 public:
   using Op = detail::Op;
   using Scalar = detail::Scalar;
-  static constexpr std::int32_t none = detail::Step::none;
 
   LinearKernel steps;
 

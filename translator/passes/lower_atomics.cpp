@@ -23,9 +23,9 @@ AtomicOrdering orderingOf(const Instruction& instruction) {
   return cast<AtomicCmpXchgInst>(instruction).getMergedOrdering();
 }
 
-class Lowering {
+class AtomicLowering {
 public:
-  explicit Lowering(const Access& access)
+  explicit AtomicLowering(const Access& access)
       : access_(access), builder_(access.instruction),
         bits_(builder_.getIntNTy(static_cast<unsigned>(8 * access.size()))) {}
 
@@ -130,7 +130,7 @@ private:
 
 void lowerAtomics(Function& function) {
   for (const Access& access : accessesOf(function))
-    if (access.instruction->isAtomic()) Lowering(*asAccess(*access.instruction)).lower();
+    if (access.instruction->isAtomic()) AtomicLowering(*asAccess(*access.instruction)).lower();
   for (FenceInst* instruction : instructionsOf<FenceInst>(function)) {
     Builder builder(instruction);
     if (instruction->getSyncScopeID() != SyncScope::SingleThread) fence(builder);

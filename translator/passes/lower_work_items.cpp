@@ -9,7 +9,6 @@ namespace {
 using namespace llvm;
 using detail::ArgumentKind;
 
-constexpr unsigned dimCount = 3;
 /// Still fits in 32 bits when it is rounded up to whole groups.
 constexpr std::int64_t largestNarrowSize = 0xFFFF0000;
 

@@ -4,6 +4,8 @@
 
 namespace kiln::translator {
 
+inline constexpr unsigned dimCount = 3;
+
 /// Replaces the work-item functions and barriers by OpenCL's, and records in the kernel what they
 /// demand of a range.
 void lowerWorkItems(LoweredVariant& variant, LoweredKernel& kernel);

@@ -1,6 +1,7 @@
 #include "passes/redirect_items.hpp"
 
 #include "model/refusal.hpp"
+#include "passes/lower_work_items.hpp"
 #include "passes/markers.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
@@ -16,7 +17,6 @@ constexpr StringLiteral idFunction = "kiln_builtin_global_id";
 constexpr StringLiteral sizeFunction = "kiln_builtin_global_size";
 /// On a query for the id of the work-item itself.
 constexpr StringLiteral ownAttribute = "kiln-own-id";
-constexpr unsigned dimCount = 3;
 
 void refuseGroups(Function& function) {
   if (callsOf(function, "kiln_builtin_work_alone").empty()) return;

@@ -18,9 +18,9 @@ Value* extreme(Builder& builder, bool isMinimum, Value* left, Value* right) {
 }
 
 /// Intrinsics are named `llvm.x86.SET.OPERATION.FORM`, as in `llvm.x86.sse.max.ps`.
-class Expander {
+class SseExpander {
 public:
-  Expander(IntrinsicInst& call, StringRef name)
+  SseExpander(IntrinsicInst& call, StringRef name)
       : call_(call), builder_(&call), element_(call.getType()->getScalarType()) {
     std::tie(operation_, form_) = name.split('.').second.split('.');
     for (Value* argument : call.args()) operands_.push_back(lanesOf(builder_, argument));
@@ -202,7 +202,7 @@ Value* expandSseIntrinsic(IntrinsicInst& call) {
   StringRef name = calleeName(call);
   if (!name.consume_front("llvm.x86.") || name.starts_with("avx512")) return nullptr;
   if (name.starts_with("sse41.dp")) name = "sse41.dp.";
-  return Expander(call, name).expand();
+  return SseExpander(call, name).expand();
 }
 
 Value* expandSseAssembly(CallInst& call) {

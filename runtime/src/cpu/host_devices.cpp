@@ -14,7 +14,7 @@ namespace kiln::detail {
 namespace {
 
 /// About what it costs to bring in another thread.
-constexpr std::int64_t stepsForThread = 1 << 13;
+constexpr std::int64_t hostStepsForThread = 1 << 13;
 
 DeviceInfo* describeHost(const char* name, DeviceKind kind, int threads) {
   const auto memory = std::size_t(sysconf(_SC_PHYS_PAGES)) * std::size_t(sysconf(_SC_PAGESIZE));
@@ -76,7 +76,7 @@ void runOnHost(const DeviceInfo& device, const Job& job, Profile& profile) {
   const Triple group = job.givenGroup()[0] != 0 ? job.givenGroup() : Triple{1, 1, 1};
   job.checkGroup(group, device.maxGroupSize, device.name);
   const std::int64_t groups = job.range().getItemCount() / (group[0] * group[1] * group[2]);
-  WorkShares shares(groups, usefulThreads(job, device.computeUnits, stepsForThread));
+  WorkShares shares(groups, usefulThreads(job, device.computeUnits, hostStepsForThread));
   HostItem start = describeRange(job, group);
 
   const TimedSpan span(profile.kernelTime, "kernel", job.name(), device.name);

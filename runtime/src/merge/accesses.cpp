@@ -13,8 +13,6 @@ namespace {
 
 using Kind = CodeLine::Kind;
 
-constexpr Ref always = Listing::always;
-constexpr Ref never = Listing::never;
 constexpr std::int64_t wordBytes = 4;
 
 /// Each store that waits holds a register.

@@ -8,8 +8,6 @@ namespace kiln::detail {
 
 namespace {
 
-constexpr Ref never = Listing::never;
-constexpr Ref always = Listing::always;
 constexpr const char* notText = "!$0";
 constexpr const char* andText = "$0 && $1";
 

@@ -5,6 +5,9 @@
 
 namespace kiln::detail {
 
+inline constexpr Ref never = Listing::never;
+inline constexpr Ref always = Listing::always;
+
 Ref negation(Listing& listing, Ref value);
 Ref both(Listing& listing, Ref first, Ref second);
 Ref either(Listing& listing, Ref first, Ref second);

@@ -20,7 +20,7 @@ namespace {
 /// The first launch may move `Buffer`s or start threads, and any may meet noise.
 constexpr std::size_t launchesPerTrial = 3;
 /// After two launches, a device this much slower than another gets no third.
-constexpr double hopelessRatio = 3;
+constexpr double outpacedRatio = 3;
 
 double secondsIn(std::chrono::nanoseconds time) {
   return std::chrono::duration<double>(time).count();
@@ -84,7 +84,7 @@ DeviceRace::Runner& DeviceRace::fastest() {
 DeviceRace::Runner* DeviceRace::untried() {
   const double best = fastest().seconds();
   const auto found = std::ranges::find_if(runners_, [&](const Runner& runner) {
-    const std::size_t needed = launchesPerTrial - (runner.seconds() > hopelessRatio * best ? 1 : 0);
+    const std::size_t needed = launchesPerTrial - (runner.seconds() > outpacedRatio * best ? 1 : 0);
     return !runner.isOut && runner.times.size() < needed;
   });
   return found != runners_.end() ? &*found : nullptr;

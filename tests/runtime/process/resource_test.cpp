@@ -7,10 +7,10 @@
 namespace kiln::test {
 namespace {
 
-const Environment copying{{"KILN_ZERO_COPY", "0"}, {"KILN_DEVICE", "opencl"}};
+const Environment copyingOpenCl{{"KILN_ZERO_COPY", "0"}, {"KILN_DEVICE", "opencl"}};
 
 TEST(DriverUse, ShortLivedKernelsShareOneProgramAndPooledMemory) {
-  inFreshProcess(copying, [] {
+  inFreshProcess(copyingOpenCl, [] {
     for (int k = 0; k < 50; ++k) Add<Words>({Words(1000), Words(1000), 1}).execute(1000);
     EXPECT_EQ(callsTo("clBuildProgram"), 1U);
     EXPECT_EQ(callsTo("clCreateKernel"), 1U);
@@ -19,7 +19,7 @@ TEST(DriverUse, ShortLivedKernelsShareOneProgramAndPooledMemory) {
 }
 
 TEST(DriverUse, DisposeFreesDeviceMemoryAndTheKernelRunsAgain) {
-  inFreshProcess(copying, [] {
+  inFreshProcess(copyingOpenCl, [] {
     Add<Words> add({Words(1000), Words(1000), 1});
     add.setExplicit(true).execute(1000).get(add.out);
     EXPECT_GE(allocatedBytes(), 8000U);
@@ -31,7 +31,7 @@ TEST(DriverUse, DisposeFreesDeviceMemoryAndTheKernelRunsAgain) {
 }
 
 TEST(DriverUse, NestedVectorsGoInOneTransferAndNotOneARow) {
-  inFreshProcess(copying, [] {
+  inFreshProcess(copyingOpenCl, [] {
     Rows kernel({std::vector<RowsBody::Row>(1000, {Words(3)})});
     kernel.execute(1000);
     EXPECT_THAT(kernel.rows[999].values, Each(3U));
@@ -42,7 +42,7 @@ TEST(DriverUse, NestedVectorsGoInOneTransferAndNotOneARow) {
 }
 
 TEST(DriverUse, StagingMemoryIsBoundedWhateverTheDataAndThePool) {
-  Environment manyThreads = copying;
+  Environment manyThreads = copyingOpenCl;
   manyThreads["KILN_THREADS"] = "64";
   inFreshProcess(manyThreads, [] {
     Words data(30'000'000, 1);
