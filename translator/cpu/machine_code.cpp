@@ -1,5 +1,7 @@
 #include "cpu/machine_code.hpp"
 
+#include "compat/llvm.hpp"
+
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
@@ -20,7 +22,7 @@ constexpr StringLiteral tidyPasses = "adce,early-cse,simplifycfg,jump-threading,
                                      "early-cse,adce";
 constexpr StringLiteral loopPasses = "loop(loop-rotate),loop-mssa(licm),early-cse,simplifycfg,sink";
 
-std::unique_ptr<TargetMachine> makeTarget(const std::string& triple) {
+std::unique_ptr<TargetMachine> makeTarget(const compat::TargetTriple& triple) {
   InitializeNativeTarget();
   InitializeNativeTargetAsmPrinter();
   std::string error;

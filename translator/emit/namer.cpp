@@ -2,7 +2,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringSet.h>
+
+#include <set>
 
 namespace kiln::translator {
 namespace {
@@ -48,7 +49,10 @@ bool isTypeName(StringRef name) {
 }
 
 bool isReserved(StringRef name) {
-  static const StringSet<> words(split(reservedWords, ' '));
+  static const std::set<StringRef> words = [] {
+    const auto all = split(reservedWords, ' ');
+    return std::set<StringRef>(all.begin(), all.end());
+  }();
   const auto hasPrefix = [&](StringRef prefix) { return name.starts_with(prefix); };
   // Any name in capitals may be a driver's macro.
   return words.contains(name) || isTypeName(name) || (name.size() > 1 && none_of(name, isLower)) ||

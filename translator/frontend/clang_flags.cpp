@@ -1,7 +1,8 @@
 #include "frontend/clang_flags.hpp"
 
+#include "compat/clang.hpp"
+
 #include <clang/Basic/Version.h>
-#include <clang/Driver/Options.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Option/ArgList.h>
 #include <llvm/Option/OptTable.h>
@@ -58,10 +59,10 @@ bool isKnownToClang(const Words& words) {
   for (const std::string& word : words) pointers.push_back(word.c_str());
   unsigned missingIndex = 0;
   unsigned missingCount = 0;
-  const llvm::opt::InputArgList list = clang::driver::getDriverOptTable().ParseArgs(
+  const llvm::opt::InputArgList list = compat::driver::getDriverOptTable().ParseArgs(
       pointers, missingIndex, missingCount,
-      llvm::opt::Visibility(clang::driver::options::ClangOption));
-  return !list.hasArg(clang::driver::options::OPT_UNKNOWN);
+      llvm::opt::Visibility(compat::driver::options::ClangOption));
+  return !list.hasArg(compat::driver::options::OPT_UNKNOWN);
 }
 
 void refuseIfUnfollowable(StringRef flag) {

@@ -1,5 +1,6 @@
 #include "frontend/compile_kernels.hpp"
 
+#include "compat/clang.hpp"
 #include "frontend/describe_data.hpp"
 #include "frontend/describe_globals.hpp"
 #include "frontend/find_kernels.hpp"
@@ -56,7 +57,7 @@ public:
       : parsed_(parsed), diagnostics_(diagnostics), options_(codeGenOptions(parsed.compiler)),
         shapes_(parsed.context(), unit_.shapes) {
     CompilerInstance& compiler = parsed.compiler;
-    generator_.reset(CreateLLVMCodeGen(
+    generator_ = std::unique_ptr<CodeGenerator>(CreateLLVMCodeGen(
         compiler.getDiagnostics(), "kernels", &compiler.getVirtualFileSystem(),
         compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(), options_, *unit_.context));
     generator_->Initialize(parsed.context());
@@ -76,7 +77,7 @@ public:
     for (const CXXRecordDecl* record : shapes_.vtables())
       generator_->HandleVTable(const_cast<CXXRecordDecl*>(record));
     generator_->HandleTranslationUnit(parsed_.context());
-    unit_.module.reset(generator_->ReleaseModule());
+    unit_.module = std::unique_ptr<llvm::Module>(generator_->ReleaseModule());
     if (!unit_.module) throw std::runtime_error("Clang could not compile this unit's kernels");
 
     describeGlobals(parsed_, *generator_, shapes_, unit_);
@@ -108,8 +109,7 @@ private:
     }
     // The virtual functions of a template are instantiated only if an object is made.
     if (const std::optional<Kernel> kernel = identifyClassKernel(record, parsed_, diagnostics_))
-      add(kernel, parsed_.context().getRecordType(&record), run,
-          baseOffset(record, *run.getParent()));
+      add(kernel, compat::typeOf(record), run, baseOffset(record, *run.getParent()));
   }
 
   void add(std::optional<Kernel> kernel, QualType type, const FunctionDecl& body,

@@ -1,5 +1,6 @@
 #include "frontend/describe_data.hpp"
 
+#include "compat/clang.hpp"
 #include "frontend/containers.hpp"
 #include "frontend/find_kernels.hpp"
 
@@ -29,7 +30,7 @@ QualType objectOfThis(const CXXRecordDecl& record) {
         return !base.isVirtual() && base.getType()->getAsCXXRecordDecl() == &record &&
                context.getASTRecordLayout(derived).getBaseClassOffset(&record).isZero();
       });
-  return context.getRecordType(startsDerived ? derived : &record);
+  return compat::typeOf(startsDerived ? *derived : record);
 }
 
 bool hasLayout(QualType type) {
@@ -91,7 +92,7 @@ void ShapeBuilder::addParts(const Place& place, const CXXRecordDecl& record) {
   if (record.isLambda()) return addCaptures(place, record);
   if (record.getName() == "Kernel" && isInNamespace(record, "kiln")) return;
   if (const std::optional<Container> container = recogniseContainer(record)) {
-    addMember(place, context_.getRecordType(&record));
+    addMember(place, compat::typeOf(record));
     const bool isReference =
         container->slot.source == detail::Source::Pointer && container->slot.count == 1;
     return addRegion(place, container->slot, container->element, !isReference);

@@ -1,5 +1,6 @@
 #include "frontend/plan_binding.hpp"
 
+#include "compat/clang.hpp"
 #include "frontend/captures.hpp"
 #include "frontend/find_kernels.hpp"
 #include "frontend/site_arguments.hpp"
@@ -72,7 +73,7 @@ public:
     }
     llvm::MapVector<const CXXRecordDecl*, unsigned> kernelInstances;
     for (const CXXRecordDecl* record : findKernelClasses(unit_)) {
-      collectNameAndDataParts(unit_.context().getRecordType(record), crossing);
+      collectNameAndDataParts(compat::typeOf(*record), crossing);
       ++kernelInstances[&classPattern(*record)];
     }
     for (const auto& [pattern, count] : kernelInstances) bindClass(*pattern, count);

@@ -1,5 +1,7 @@
 #include "frontend/type_walk.hpp"
 
+#include "compat/clang.hpp"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
 
@@ -16,7 +18,7 @@ public:
     const Type* plain = qualified.getCanonicalType()->getBaseElementTypeUnsafe();
     if (const TagDecl* declaration = plain->getAsTagDecl()) return tag(*declaration);
     if (const auto* member = dyn_cast<MemberPointerType>(plain))
-      type(QualType(member->getClass(), 0));
+      type(compat::typeOf(*member->getMostRecentCXXRecordDecl()));
     if (!plain->getPointeeType().isNull()) return type(plain->getPointeeType());
     if (const auto* function = dyn_cast<FunctionProtoType>(plain)) {
       type(function->getReturnType());

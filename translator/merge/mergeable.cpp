@@ -1,5 +1,6 @@
 #include "merge/mergeable.hpp"
 
+#include "compat/llvm.hpp"
 #include "merge/linearize.hpp"
 #include "merge/mark_steps.hpp"
 #include "merge/variance.hpp"
@@ -57,7 +58,7 @@ bool isRetry(const Value& atomic) {
   if (!block || block != exchange->getParent() || guess->getBasicBlockIndex(block) < 0)
     return false;
   const Value* seen = guess->getIncomingValueForBlock(block);
-  ICmpInst::Predicate predicate{};
+  compat::MatchedPredicate predicate{};
   BasicBlock* ifEqual = nullptr;
   return match(seen, m_ExtractValue<0>(m_Specific(exchange))) &&
          match(block->getTerminator(),

@@ -17,10 +17,10 @@ void expandConstants(Function& function) {
       Instruction* expanded = pending.emplace_back(expression->getAsInstruction());
       expanded->setDebugLoc(user->getDebugLoc());
       if (auto* phi = dyn_cast<PHINode>(user)) {
-        expanded->insertBefore(phi->getIncomingBlock(operand)->getTerminator());
+        expanded->insertBefore(phi->getIncomingBlock(operand)->getTerminator()->getIterator());
         phi->setIncomingValueForBlock(phi->getIncomingBlock(operand), expanded);
       } else {
-        expanded->insertBefore(user);
+        expanded->insertBefore(user->getIterator());
         operand = expanded;
       }
     }

@@ -138,7 +138,7 @@ void cutDoomedCode(Function& function) {
     }
   }
   for (const auto& [first, failure] : cuts) {
-    failure->insertBefore(first);
+    failure->insertBefore(first->getIterator());
     changeToUnreachable(first);
   }
   if (!cuts.empty()) removeUnreachableBlocks(function);

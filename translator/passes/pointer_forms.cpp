@@ -1,8 +1,7 @@
 #include "passes/pointer_forms.hpp"
 
+#include "compat/llvm.hpp"
 #include "model/refusal.hpp"
-
-#include <llvm/ADT/MapVector.h>
 
 #include <numeric>
 
@@ -15,7 +14,7 @@ using namespace llvm;
 constexpr std::size_t mostTerms = 4;
 
 Offset stepOf(const GetElementPtrInst& step) {
-  MapVector<Value*, APInt> variables;
+  compat::ScaledIndices variables;
   APInt constant(64, 0);
   if (!step.collectOffset(step.getDataLayout(), 64, variables, constant)) throw unexpected(step);
   Offset offset{constant.getSExtValue(), {}};

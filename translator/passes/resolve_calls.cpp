@@ -49,7 +49,7 @@ void promote(CallInst& call, Function& target) {
                                 &call, &direct, &indirect);
   auto* copy = cast<CallInst>(call.clone());
   copy->setCalledFunction(&target);
-  copy->insertBefore(direct);
+  copy->insertBefore(direct->getIterator());
   narrowReceiver(*copy, *call.getCalledOperand());
   if (!call.getType()->isVoidTy()) {
     PHINode* result = Builder(&call).CreatePHI(call.getType(), 2);
@@ -57,7 +57,7 @@ void promote(CallInst& call, Function& target) {
     result->addIncoming(copy, direct->getParent());
     result->addIncoming(&call, indirect->getParent());
   }
-  call.moveBefore(indirect);
+  call.moveBefore(*indirect->getParent(), indirect->getIterator());
 }
 
 /// An object whose vtable is read from the host is named without that member.
