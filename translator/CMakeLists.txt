@@ -1,11 +1,3 @@
-if(NOT DEFINED KILN_LLVM_FOUND)
-  include(${PROJECT_SOURCE_DIR}/cmake/KilnFindLLVM.cmake)
-endif()
-if(NOT KILN_LLVM_FOUND)
-  message(FATAL_ERROR "${KILN_LLVM_REASON} To build the runtime alone, "
-    "which runs every kernel on the thread pool, configure with -DKILN_BUILD_TRANSLATOR=OFF.")
-endif()
-
 function(kiln_translator_target target)
   kiln_own_target(${target})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
