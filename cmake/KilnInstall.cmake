@@ -26,5 +26,9 @@ install(FILES
   "${PROJECT_BINARY_DIR}/packaging/KilnConfigVersion.cmake"
   DESTINATION "${package_dir}")
 
+set(sanitizers "")
+if(KILN_SANITIZE)
+  set(sanitizers " -fsanitize=${KILN_SANITIZE}")
+endif()
 configure_file(cmake/kiln.pc.in packaging/kiln.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/packaging/kiln.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

@@ -7,11 +7,15 @@
 function(kiln_remove_flags variable)
   list(JOIN ARGN "|" pattern)
   set(text " ${${variable}} ")
+  set(gap " ;>")
+  if(text MATCHES "\\$<IF:")
+    string(APPEND gap ",")
+  endif()
   set(before "")
   # Two flags in a row share a separator, so one pass takes out only the first.
   while(NOT text STREQUAL before)
     set(before "${text}")
-    string(REGEX REPLACE "([ ;:])(${pattern})[^ ;>$]*([ ;>])" "\\1\\3" text "${text}")
+    string(REGEX REPLACE "([${gap}:])(${pattern})[^${gap}$]*([${gap}])" "\\1\\3" text "${text}")
   endwhile()
   string(STRIP "${text}" text)
   set(${variable} "${text}" PARENT_SCOPE)
@@ -44,18 +48,19 @@ function(kiln_drop_parents_preferences)
   list(FILTER libraries INCLUDE REGEX "^-")
   set_directory_properties(PROPERTIES
     COMPILE_OPTIONS "${options}" LINK_LIBRARIES "${libraries}" INCLUDE_DIRECTORIES "")
-  remove_definitions(-Werror)
+  # What add_definitions was given cannot be read, only taken out by name.
+  remove_definitions(-Werror -pedantic-errors -fno-rtti -fno-exceptions -ffast-math -Ofast)
   return(PROPAGATE CMAKE_CXX_FLAGS ${typed})
 endfunction()
 
 # The translator is a tool of the build that shares objects with LLVM's libraries, so it takes
-# neither instrumentation nor another standard library.
+# no instrumentation, other standard library or hidden visibility.
 function(kiln_add_translator_as_tool)
   foreach(base IN ITEMS CMAKE_CXX_FLAGS CMAKE_EXE_LINKER_FLAGS)
     kiln_flags_of_build_types(typed ${base})
     foreach(variable IN LISTS typed ITEMS ${base})
       kiln_remove_flags(${variable} -fsanitize --coverage -fprofile- -ftest-coverage -pg -stdlib= -static
-        -D_GLIBCXX_)
+        -D_GLIBCXX_ -fvisibility)
     endforeach()
   endforeach()
   set(properties COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_LIBRARIES LINK_OPTIONS)
@@ -73,7 +78,8 @@ endfunction()
 
 kiln_drop_parents_preferences()
 
-foreach(switch IN ITEMS AUTOMOC AUTORCC AUTOUIC COMPILE_WARNING_AS_ERROR UNITY_BUILD)
+set(CMAKE_CXX_VISIBILITY_PRESET default)
+foreach(switch IN ITEMS AUTOMOC AUTORCC AUTOUIC COMPILE_WARNING_AS_ERROR UNITY_BUILD VISIBILITY_INLINES_HIDDEN)
   set(CMAKE_${switch} OFF)
 endforeach()
 foreach(checker IN ITEMS CLANG_TIDY CPPCHECK CPPLINT INCLUDE_WHAT_YOU_USE)

@@ -63,7 +63,7 @@ class Fetched(ParentTest):
     def test_the_parent_keeps_its_own_flags(self) -> None:
         flags = self.flags("build", "app")
         self.assertLessEqual({"-g", "-Werror", "-Wshadow", "-Wswitch-default"}, flags)
-        self.assertFalse(flags & {"-O3", "-DNDEBUG", "-std=c++20", "-fvisibility=hidden"})
+        self.assertFalse(flags & {"-O3", "-DNDEBUG", "-std=c++20", "-fvisibility-inlines-hidden"})
 
     def test_the_parent_gains_no_tests_samples_or_installed_files(self) -> None:
         self.assertIn("Total Tests: 0", self.shell.run("ctest --test-dir build -N").out)

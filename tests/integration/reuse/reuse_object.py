@@ -12,7 +12,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 
-WITHOUT_EFFECT = ("-MD", "-Wall", "-Werror", "-Wextra")
+WITHOUT_EFFECT = ("-MD", "-Wall", "-Werror", "-Wextra", "-fvisibility=default")
 OUTPUT_OPTIONS = ("-o", "-MF", "-MT")
 
 
