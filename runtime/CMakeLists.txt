@@ -80,6 +80,7 @@ add_library(kiln_objects OBJECT
   src/api/range.cpp
 )
 kiln_own_target(kiln_objects)
+kiln_compile_in_batches(kiln_objects)
 set_target_properties(kiln_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden
