@@ -11,21 +11,25 @@ endfunction()
 
 add_library(kiln_command OBJECT
   command/compiler_command.cpp
-  command/dependency_file.cpp
+  command/files.cpp
   command/host_compiler.cpp
-  command/process.cpp)
+  command/path_map.cpp
+  command/paused_process.cpp
+  command/process.cpp
+  command/unsupported_flags.cpp)
 kiln_translator_target(kiln_command)
 kiln_compile_in_batches(kiln_command)
 
 # The launcher starts once for every source file, so it does not load the shared LLVM.
-add_executable(kiln-launch tools/kiln_launch.cpp)
+file(GLOB launch_sources CONFIGURE_DEPENDS launch/*.cpp)
+add_executable(kiln-launch tools/kiln_launch.cpp ${launch_sources})
 kiln_translator_target(kiln-launch)
 target_link_libraries(kiln-launch PRIVATE kiln_command
   ${KILN_LLVM_LIBRARY_DIR}/libLLVMSupport.a ${KILN_LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
 target_link_options(kiln-launch PRIVATE LINKER:--gc-sections)
 
 set(KILN_DEVICE_LIBRARY "")
-foreach(part IN ITEMS memory integers math complex report)
+foreach(part IN ITEMS memory integers math complex report debug_mode)
   file(READ device_library/${part}.hpp text)
   string(APPEND KILN_DEVICE_LIBRARY "${text}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS device_library/${part}.hpp)

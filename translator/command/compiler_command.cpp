@@ -4,7 +4,9 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Regex.h>
 
+#include <array>
 #include <stdexcept>
 
 namespace kiln::translator {
@@ -21,25 +23,95 @@ bool startsWithOneOf(StringRef word, std::initializer_list<StringRef> prefixes) 
 }
 
 bool takesNextWord(StringRef word) {
-  return isOneOf(word, {"-o",           "-x",
-                        "-I",           "-D",
-                        "-U",           "-L",
-                        "-l",           "-T",
-                        "-u",           "-z",
-                        "-B",           "-MF",
-                        "-MT",          "-MQ",
-                        "-MJ",          "-include",
-                        "-imacros",     "-isystem",
-                        "-iquote",      "-idirafter",
-                        "-isysroot",    "-iprefix",
-                        "-iwithprefix", "-include-pch",
-                        "-Xclang",      "-Xlinker",
-                        "-Xassembler",  "-Xpreprocessor",
-                        "-mllvm",       "-target",
-                        "--sysroot",    "--param",
-                        "-dumpdir",     "-dumpbase",
-                        "-aux-info",    "-dumpbase-ext",
-                        "-specs",       "--serialize-diagnostics"});
+  return isOneOf(word, {"-o",
+                        "-x",
+                        "-I",
+                        "-D",
+                        "-U",
+                        "-L",
+                        "-l",
+                        "-T",
+                        "-u",
+                        "-z",
+                        "-B",
+                        "-MF",
+                        "-MT",
+                        "-MQ",
+                        "-MJ",
+                        "-include",
+                        "-imacros",
+                        "-isystem",
+                        "-iquote",
+                        "-idirafter",
+                        "-isysroot",
+                        "-iprefix",
+                        "-iwithprefix",
+                        "-include-pch",
+                        "-Xclang",
+                        "-Xlinker",
+                        "-Xassembler",
+                        "-Xpreprocessor",
+                        "-mllvm",
+                        "-target",
+                        "--sysroot",
+                        "--param",
+                        "-dumpdir",
+                        "-dumpbase",
+                        "-aux-info",
+                        "-dumpbase-ext",
+                        "-specs",
+                        "--serialize-diagnostics",
+                        "-iwithprefixbefore",
+                        "-imultilib",
+                        "-wrapper",
+                        "-e",
+                        "-cxx-isystem",
+                        "-isystem-after",
+                        "-resource-dir",
+                        "--config"});
+}
+
+/// Spells `--output=x` and its like as the short flag and its value.
+Words withShortFlags(const Words& words) {
+  static constexpr std::array<std::pair<std::string_view, const char*>, 8> withValue{
+      {{"--output", "-o"},
+       {"--include", "-include"},
+       {"--imacros", "-imacros"},
+       {"--language", "-x"},
+       {"--include-directory", "-I"},
+       {"--include-directory-after", "-idirafter"},
+       {"--define-macro", "-D"},
+       {"--undefine-macro", "-U"}}};
+  Words result;
+  for (const std::string& word : words) {
+    const auto [name, value] = StringRef(word).split('=');
+    const auto* const known =
+        llvm::find_if(withValue, [&](const auto& flag) { return StringRef(flag.first) == name; });
+    if (known == withValue.end()) {
+      result.push_back(word == "--compile" ? "-c" : word);
+      continue;
+    }
+    result.emplace_back(known->second);
+    if (!value.empty()) result.push_back(value.str());
+  }
+  return result;
+}
+
+/// Wrappers may have arguments of their own, as `cmake -E env NAME=value ccache` does.
+std::size_t indexOfCompiler(const Words& words) {
+  const llvm::Regex compiler(
+      "^([^=]*-)?(cc|gcc|clang|[cg]\\+\\+|clang\\+\\+|mpic\\+\\+|mpicxx|mpiCC)"
+      "(-[0-9.]+)?$");
+  for (std::size_t index = 0; index < words.size() && !takesNextWord(words[index]); ++index)
+    if (!words[index].starts_with("-") && !StringRef(words[index]).split('/').first.contains('=') &&
+        compiler.match(llvm::sys::path::filename(words[index])))
+      return index;
+  std::size_t index = 0;
+  while (index + 1 < words.size() &&
+         isOneOf(llvm::sys::path::filename(words[index]),
+                 {"ccache", "sccache", "distcc", "icecc", "kiln-launch"}))
+    ++index;
+  return index;
 }
 
 Words expandResponseFiles(const Words& words) {
@@ -67,7 +139,7 @@ Option classifyFlag(Words words) {
     return words.size() > 1 ? words.back() : flag.drop_front(prefix.size()).str();
   };
   Option option{Role::Compile, {}, {}, {}};
-  if (flag == "-include-pch") {
+  if (flag == "-include-pch" || flag == "-fpch-preprocess") {
     option.role = Role::PrecompiledHeader;
   } else if (flag.starts_with("-include")) {
     option = {Role::ForcedInclude, {}, valueAfter("-include"), {}};
@@ -90,20 +162,19 @@ Option classifyFlag(Words words) {
 } // namespace
 
 CompilerCommand CompilerCommand::parse(const Words& unexpanded) {
-  const Words words = expandResponseFiles(unexpanded);
+  const auto compiler = unexpanded.begin() + indexOfCompiler(unexpanded);
   CompilerCommand command;
-  auto next = words.begin();
-  const auto isWrapper = [](StringRef program) {
-    return isOneOf(llvm::sys::path::filename(program), {"ccache", "sccache", "distcc", "icecc"});
-  };
-  while (next != words.end() && (command.compiler.empty() || isWrapper(command.compiler.back())))
-    command.compiler.push_back(*next++);
+  std::copy_if(unexpanded.begin(), compiler, std::back_inserter(command.wrappers),
+               [](StringRef word) { return llvm::sys::path::filename(word) != "kiln-launch"; });
+  command.compiler = *compiler;
 
+  const Words words = withShortFlags(expandResponseFiles({compiler + 1, unexpanded.end()}));
+  auto next = words.begin();
   std::string language = "none";
   while (next != words.end()) {
     const StringRef word = *next;
     if (!word.starts_with("-") || word == "-") {
-      const bool isCxx = isCxxSource(word, language, command.compiler.back());
+      const bool isCxx = isCxxSource(word, language, command.compiler);
       command.options.push_back(
           {isCxx ? Role::CxxSource : Role::OtherInput, {*next}, *next, language});
       ++next;
@@ -130,6 +201,15 @@ Words CompilerCommand::valuesOf(Role role) const {
   Words values;
   for (const Option& option : options)
     if (option.role == role) values.push_back(option.value);
+  return values;
+}
+
+Words CompilerCommand::flagValues(std::string_view flag) const {
+  Words values;
+  for (const Option& option : options)
+    if (option.role == Role::Compile && option.words[0].starts_with(flag))
+      values.push_back(option.words.size() > 1 ? option.words[1]
+                                               : option.words[0].substr(flag.size()));
   return values;
 }
 

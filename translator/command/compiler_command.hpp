@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace kiln::translator {
@@ -35,15 +36,17 @@ struct Option {
 };
 
 struct CompilerCommand {
-  /// The compiler, after any wrappers such as ccache.
-  Words compiler;
+  Words wrappers; ///< The words before the compiler, such as `ccache`. Never `kiln-launch`.
+  std::string compiler;
   std::vector<Option> options;
 
-  /// Expands response files. `words` starts with the compiler.
+  /// Expands response files. `words` starts with the compiler or its wrappers.
   static CompilerCommand parse(const Words& words);
 
   [[nodiscard]] Words wordsOf(std::initializer_list<Role> roles) const;
   [[nodiscard]] Words valuesOf(Role role) const;
+  /// What follows each `-I`, say, whether joined to it or not.
+  [[nodiscard]] Words flagValues(std::string_view flag) const;
   [[nodiscard]] bool has(const std::string& flag) const;
 };
 

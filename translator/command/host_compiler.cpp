@@ -3,7 +3,7 @@
 #include "command/process.hpp"
 
 #include <llvm/ADT/SmallVector.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <stdexcept>
 
@@ -13,40 +13,64 @@ namespace {
 using llvm::StringRef;
 
 bool changesAnswer(StringRef flag) {
-  for (const StringRef prefix : {"-std", "--std", "--sysroot", "-isysroot", "-nostdinc", "-fopenmp",
-                                 "--gcc-", "-target", "--target", "-B"})
+  for (const StringRef prefix : {"-std",
+                                 "--std",
+                                 "--sysroot",
+                                 "-isysroot",
+                                 "-nostdinc",
+                                 "-fopenmp",
+                                 "--gcc-",
+                                 "-target",
+                                 "--target",
+                                 "-B",
+                                 "-D",
+                                 "-U",
+                                 "-m",
+                                 "-O",
+                                 "-Wp,",
+                                 "-Xpreprocessor",
+                                 "-specs",
+                                 "--specs",
+                                 "--config",
+                                 "-fsanitize=",
+                                 "-fno-sanitize=",
+                                 "-pthread"})
     if (flag.starts_with(prefix)) return true;
   return false;
 }
 
-StringRef macroValue(StringRef macros, StringRef name) {
-  return macros.split("#define " + name.str() + " ").second.split('\n').first;
+Captured ask(const CompilerCommand& command, const Words& question) {
+  Words words{command.compiler};
+  append(words, question);
+  for (const Option& option : command.options)
+    if (option.role == Role::Compile && changesAnswer(option.words[0])) append(words, option.words);
+  Captured answer = runCaptured(words);
+  if (answer.status != 0)
+    throw std::runtime_error("'" + words[0] + "' does not answer as g++ and clang++ do:\n" +
+                             answer.errors);
+  return answer;
 }
 
-long leadingNumber(StringRef text) {
+/// Zero if it is not defined.
+long numberOf(const HostCompiler& host, std::string_view macro) {
   long number = 0;
-  text.consumeInteger(10, number);
+  if (const auto found = host.macros.find(macro); found != host.macros.end())
+    StringRef(found->second).consumeInteger(10, number);
   return number;
 }
 
 } // namespace
 
 HostCompiler HostCompiler::probe(const CompilerCommand& command) {
-  Words words{command.compiler.back(), "-E", "-v", "-dM", "-x", "c++", "/dev/null"};
-  for (const Option& option : command.options)
-    if (option.role == Role::Compile && changesAnswer(option.words[0])) append(words, option.words);
-  const Captured answer = runCaptured(words);
-  if (answer.status != 0)
-    throw std::runtime_error("'" + words[0] + "' does not answer as g++ and clang++ do:\n" +
-                             answer.errors);
-
+  const Captured answer = ask(command, {"-E", "-v", "-dM", "-x", "c++", "/dev/null"});
   HostCompiler host;
-  const StringRef clangVersion = macroValue(answer.output, "__clang_major__");
-  host.isClang = !clangVersion.empty();
-  host.majorVersion = static_cast<int>(
-      leadingNumber(host.isClang ? clangVersion : macroValue(answer.output, "__GNUC__")));
-  host.cplusplus = leadingNumber(macroValue(answer.output, "__cplusplus"));
-  host.openmp = macroValue(answer.output, "_OPENMP");
+  host.target = StringRef(ask(command, {"-dumpmachine"}).output).trim();
+  for (StringRef line : llvm::split(answer.output, '\n'))
+    if (line.consume_front("#define ")) host.macros.emplace(line.split(' '));
+  host.isClang = host.macros.contains("__clang_major__");
+  host.majorVersion =
+      static_cast<int>(numberOf(host, host.isClang ? "__clang_major__" : "__GNUC__"));
+  host.cplusplus = numberOf(host, "__cplusplus");
 
   // The heading is translated in other locales, but keeps its "<...>".
   llvm::SmallVector<StringRef> lines;

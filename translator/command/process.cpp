@@ -1,83 +1,95 @@
 #include "command/process.hpp"
 
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Path.h>
-#include <llvm/Support/Program.h>
+#include "command/files.hpp"
+
 #include <llvm/Support/raw_ostream.h>
 
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <memory>
 #include <stdexcept>
+#include <system_error>
 
 namespace kiln::translator {
 namespace {
 
-using Redirects = llvm::ArrayRef<std::optional<llvm::StringRef>>;
+std::atomic<pid_t> runningChild = 0;
+std::atomic<int> interruption = 0;
 
-/// Returns a negative status, and sets `crash`, if the program died of a signal.
-int execute(const Words& command, Redirects redirects, std::string& crash) {
-  const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(command.at(0));
-  if (!program) throw std::runtime_error("cannot find the program '" + command[0] + "'");
-  const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
-  bool notStarted = false;
-  std::string reason;
-  const int status = llvm::sys::ExecuteAndWait(*program, arguments, std::nullopt, redirects, 0, 0,
-                                               &reason, &notStarted);
-  if (notStarted) throw std::runtime_error("cannot run '" + command[0] + "': " + reason);
-  if (status < 0) crash = command[0] + ": " + reason + "\n";
-  return status < 0 ? 1 : status;
+void forward(int signal) {
+  interruption = signal;
+  if (const pid_t child = runningChild) kill(child, signal);
+}
+
+std::vector<char*> argumentsOf(const Words& command) {
+  std::vector<char*> arguments;
+  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.push_back(nullptr);
+  return arguments;
+}
+
+[[noreturn]] void failToStart(const std::string& program, int error) {
+  if (error == ENOENT) throw std::runtime_error("cannot find the program '" + program + "'");
+  throw std::runtime_error("cannot run '" + program +
+                           "': " + std::generic_category().message(error));
+}
+
+/// Sets `crash` if the program died of a signal.
+int execute(const Words& command, const posix_spawn_file_actions_t* streams, std::string& crash) {
+  pid_t child = 0;
+  if (const int error = posix_spawnp(&child, command.at(0).c_str(), streams, nullptr,
+                                     argumentsOf(command).data(), environ))
+    failToStart(command[0], error);
+  runningChild = child;
+  if (interruption) kill(child, interruption);
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0)
+    if (errno != EINTR) failToStart(command[0], errno);
+  runningChild = 0;
+  if (interruption) throw Interrupted(interruption);
+  if (WIFEXITED(status)) return WEXITSTATUS(status);
+  crash = command[0] + ": " + strsignal(WTERMSIG(status)) + "\n";
+  return 1;
 }
 
 } // namespace
 
-ScratchDirectory::ScratchDirectory() {
-  llvm::SmallString<128> path;
-  std::error_code error = llvm::sys::fs::createUniqueDirectory("kiln", path);
-  if (!error) error = llvm::sys::fs::make_absolute(path);
-  if (error) throw std::runtime_error("cannot create a temporary directory: " + error.message());
-
-  path_ = path.str();
-}
-
-ScratchDirectory::~ScratchDirectory() {
-  [[maybe_unused]] const std::error_code leftBehind = llvm::sys::fs::remove_directories(path_);
-}
-
 int run(const Words& command) {
   std::string crash;
-  const int status = execute(command, {}, crash);
+  const int status = execute(command, nullptr, crash);
   llvm::errs() << crash;
   return status;
 }
 
 Captured runCaptured(const Words& command) {
-  const ScratchDirectory scratch;
-  const std::string output = scratch.path() + "/output";
-  const std::string errors = scratch.path() + "/errors";
+  const MemoryFile output;
+  const MemoryFile errors;
+  posix_spawn_file_actions_t streams;
+  posix_spawn_file_actions_init(&streams);
+  const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner(
+      &streams, posix_spawn_file_actions_destroy);
+  posix_spawn_file_actions_adddup2(&streams, output.descriptor(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&streams, errors.descriptor(), STDERR_FILENO);
+  posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   std::string crash;
-  const int status = execute(command, {llvm::StringRef(), output, errors}, crash);
-  return {status, readFile(output), readFile(errors) + crash};
+  const int status = execute(command, &streams, crash);
+  return {status, output.read(), errors.read() + crash};
 }
 
-std::string readFile(const std::string& path) {
-  const auto buffer = llvm::MemoryBuffer::getFile(path);
-  if (!buffer) throw std::runtime_error("cannot read " + path + ": " + buffer.getError().message());
-  return (*buffer)->getBuffer().str();
+void become(const Words& command) {
+  execvp(command.at(0).c_str(), argumentsOf(command).data());
+  failToStart(command[0], errno);
 }
 
-void writeFile(const std::string& path, std::string_view text) {
-  const llvm::StringRef directory = llvm::sys::path::parent_path(path);
-  std::error_code error =
-      directory.empty() ? std::error_code() : llvm::sys::fs::create_directories(directory);
-  if (!error) {
-    llvm::raw_fd_ostream file(path, error);
-    if (!error) {
-      file << text;
-      file.close();
-      error = file.error();
-      file.clear_error();
-    }
-  }
-  if (error) throw std::runtime_error("cannot write " + path + ": " + error.message());
+void forwardInterruptions() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+    if (std::signal(signal, forward) == SIG_IGN) std::signal(signal, SIG_IGN);
 }
 
 } // namespace kiln::translator

@@ -1,26 +1,12 @@
-// Running other programs, and the files that they work on. Failures throw `std::runtime_error`.
+// Running other programs. One that cannot be started throws `std::runtime_error`.
 #pragma once
 
 #include "command/compiler_command.hpp"
 
+#include <exception>
 #include <string>
-#include <string_view>
 
 namespace kiln::translator {
-
-/// A directory that is removed with its contents.
-class ScratchDirectory {
-public:
-  ScratchDirectory();
-  ScratchDirectory(const ScratchDirectory&) = delete;
-  ScratchDirectory& operator=(const ScratchDirectory&) = delete;
-  ~ScratchDirectory();
-
-  [[nodiscard]] const std::string& path() const { return path_; }
-
-private:
-  std::string path_;
-};
 
 struct Captured {
   int status = 0;
@@ -31,9 +17,16 @@ struct Captured {
 /// Runs a program with this process's streams, and gives its exit status.
 int run(const Words& command);
 Captured runCaptured(const Words& command);
+/// Makes this process the program.
+[[noreturn]] void become(const Words& command);
 
-std::string readFile(const std::string& path);
-/// Creates the file's directory too.
-void writeFile(const std::string& path, std::string_view text);
+struct Interrupted : std::exception {
+  explicit Interrupted(int number) : signal(number) {}
+  int signal;
+};
+
+/// From now on, a signal that asks this process to stop goes to the running program, and `run` then
+/// throws `Interrupted`, so that destructors clean up.
+void forwardInterruptions();
 
 } // namespace kiln::translator

@@ -8,6 +8,9 @@
 
 namespace kiln::translator {
 
+/// Every unit that can define a kernel includes this header.
+inline constexpr llvm::StringLiteral kilnHeader = "kiln/detail/binding.hpp";
+
 /// The copy of a file. The main file has number 0. Each has its own directory, so that no copy is
 /// found by a relative `#include` that meant another file.
 inline std::string rewrittenPath(const std::string& directory, unsigned number,
@@ -15,6 +18,16 @@ inline std::string rewrittenPath(const std::string& directory, unsigned number,
   const std::string name = number == 0 ? llvm::sys::path::filename(original).str() : "kiln-copy.h";
   return directory + "/" + std::to_string(number) + "/" + name;
 }
+
+inline std::string descriptorsPath(const std::string& directory) {
+  return directory + "/descriptors.hpp";
+}
+
+/// What Clang calls the device library, which only the translator includes.
+inline constexpr const char* deviceLibraryName = "/kiln/device_library.hpp";
+
+/// Lists the user's headers that the translator read, each followed by a zero byte.
+inline std::string headerListPath(const std::string& directory) { return directory + "/headers"; }
 
 /// Copies put this before a relative path to include it, and the compiler is told to drop it again.
 inline std::string relativePathPrefix() {

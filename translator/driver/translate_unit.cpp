@@ -1,10 +1,14 @@
 #include "driver/translate_unit.hpp"
 
-#include "command/process.hpp"
+#include "command/files.hpp"
+#include "command/path_map.hpp"
+#include "command/rewritten_unit.hpp"
+#include "command/unsupported_flags.hpp"
 #include "driver/device_library.hpp"
 #include "driver/report.hpp"
 #include "emit/descriptor_writer.hpp"
 #include "emit/opencl_writer.hpp"
+#include "frontend/checkpoints.hpp"
 #include "frontend/clang_flags.hpp"
 #include "frontend/compile_kernels.hpp"
 #include "frontend/find_kernels.hpp"
@@ -27,6 +31,19 @@ void printSources(const TranslatedKernel& translated, const TranslateOptions& op
       *options.sources << source << '\n';
 }
 
+/// Names each file as `__FILE__` would.
+void renameFiles(LoweredKernel& lowered, const PathMap& map) {
+  const std::string prefix = relativePathPrefix();
+  for (std::optional<LoweredVariant>& variant : lowered.variants) {
+    if (!variant) continue;
+    for (FailureSite& site : variant->failureSites) {
+      llvm::StringRef file = site.file;
+      file.consume_front(prefix);
+      site.file = map(llvm::sys::path::remove_leading_dotslash(file).str());
+    }
+  }
+}
+
 LinkedCode addSimdCode(std::vector<TranslatedKernel>& translated, const DeviceUnit& unit,
                        const TranslateOptions& options) {
   SimdUnit simd(unit.module.get(), simdPolicyOf(options.command), options.trace);
@@ -38,14 +55,15 @@ LinkedCode addSimdCode(std::vector<TranslatedKernel>& translated, const DeviceUn
   return simd.link(kernels);
 }
 
-/// Returns the text of the unit's descriptors.
-std::string translateKernels(DeviceUnit& unit, const TranslateOptions& options,
-                             std::vector<Diagnostic>& diagnostics) {
+/// Writes the unit's descriptors.
+void translateKernels(DeviceUnit& unit, const TranslateOptions& options,
+                      std::vector<Diagnostic>& diagnostics) {
   std::vector<TranslatedKernel> translated;
   Pipeline pipeline(unit, options.trace);
   for (const Kernel& kernel : unit.kernels) {
     try {
       TranslatedKernel result{kernel, kernel.entry ? pipeline.lower(kernel) : LoweredKernel(), {}};
+      renameFiles(result.lowered, PathMap(options.command, "macro"));
       for (const auto& [variant, source] : llvm::zip(result.lowered.variants, result.sources))
         if (variant) source = writeOpenCl(kernel, *variant);
       if (const std::optional<LoweredVariant>& plain = result.lowered.variants[0])
@@ -57,48 +75,86 @@ std::string translateKernels(DeviceUnit& unit, const TranslateOptions& options,
         diagnostics.push_back(locate(fault, kernel, unit));
     }
   }
-  if (options.sources && diagnostics.empty())
+  if (!diagnostics.empty()) return;
+  const LinkedCode code = addSimdCode(translated, unit, options);
+  writeFile(descriptorsPath(options.directory), writeDescriptors(translated, unit, code));
+  if (options.sources)
     for (const TranslatedKernel& kernel : translated) printSources(kernel, options);
-  const LinkedCode code =
-      diagnostics.empty() ? addSimdCode(translated, unit, options) : LinkedCode();
-  return writeDescriptors(translated, unit, code);
 }
 
-} // namespace
+class Translation {
+public:
+  explicit Translation(const TranslateOptions& options)
+      : options_(options), host_(HostCompiler::probe(options.command)),
+        flags_(clangFlags(options.command, host_)) {
+    // Where nothing is compiled, the standard may be left out.
+    if (!options.sources) checkStandard(options.command, host_);
+    // Under a name of its own, since Clang cannot force the inclusion of a path with a quote in it.
+    const std::string library = options.directory + "/device_library.hpp";
+    writeFile(library, deviceLibrarySource());
+    append(flags_, {"-Xclang", "-remap-file", "-Xclang", deviceLibraryName + (";" + library)});
+    forceInclude(flags_, deviceLibraryName);
+  }
 
-bool translateUnit(const TranslateOptions& options) {
-  const HostCompiler host = HostCompiler::probe(options.command);
-  const Words flags = clangFlags(options.command, host);
-  const std::string descriptors = options.directory + "/descriptors.hpp";
-  const std::string library = options.directory + "/device_library.hpp";
+  bool run() {
+    Words flags = flags_;
+    flags.emplace_back("-DKILN_TRANSLATED");
+    for (const std::string& file : options_.command.valuesOf(Role::ForcedInclude))
+      forceInclude(flags, file);
+    const Words verification = verificationFlags(options_.command);
+    append(flags, verification);
+    const bool needsErrorStream = options_.trace || !verification.empty();
+    return parse(
+        options_.file, flags, host_,
+        [&](ParsedUnit& unit) { checkpoints_.isResumed() ? finishResumed(unit) : rewrite(unit); },
+        [&](ParsedUnit& unit) {
+          if (!needsErrorStream) checkpoints_.offer(unit);
+        });
+  }
 
-  Words originalFlags = flags;
-  originalFlags.emplace_back("-DKILN_TRANSLATED");
-  for (const std::string& file : options.command.valuesOf(Role::ForcedInclude))
-    forceInclude(originalFlags, file);
-  append(originalFlags, verificationFlags(options.command));
-  Words rewrittenFlags = flags;
-  forceInclude(rewrittenFlags, library);
-
-  // The original stays parsed throughout, so that errors can show the user's own text.
-  return parse(options.file, originalFlags, host, [&](ParsedUnit& original) {
+private:
+  /// The original stays parsed throughout, so that errors can show the user's own text.
+  void rewrite(const ParsedUnit& original) {
     TokenEdits edits(original);
     std::vector<Diagnostic> diagnostics = planBinding(original, edits);
-    const std::string rewritten =
-        writeCopies(original, toTextEdits(original, edits), options.directory, descriptors);
-    writeFile(descriptors, "");
-    writeFile(library, deviceLibrarySource());
+    const Copies copies = writeCopies(original, toTextEdits(original, edits), options_.directory);
+    writeFile(descriptorsPath(options_.directory), "");
+    const bool needsSecondParse = hasKernels(original);
+    if (needsSecondParse && diagnostics.empty() && checkpoints_.resume(original, edits, copies))
+      return;
 
     std::optional<DeviceUnit> unit(std::in_place);
     const auto compile = [&](ParsedUnit& parsed) {
       unit.emplace(compileKernels(parsed, diagnostics));
     };
-    if (hasKernels(original) && !parse(rewritten, rewrittenFlags, host, compile))
+    if (needsSecondParse &&
+        !parse(copies.at(original.sources().getMainFileID()).path, flags_, host_, compile))
       throw std::runtime_error(
           "the errors above come from giving this unit's kernels explicit captures and names");
-    writeFile(descriptors, translateKernels(*unit, options, diagnostics));
+    translateKernels(*unit, options_, diagnostics);
     report(diagnostics, original);
-  });
+  }
+
+  /// Errors are left for the first process to find again, since it has the user's text.
+  void finishResumed(const ParsedUnit& rewritten) const {
+    std::vector<Diagnostic> diagnostics;
+    DeviceUnit unit = compileKernels(rewritten, diagnostics);
+    if (rewritten.compiler.getDiagnostics().hasErrorOccurred()) return;
+    translateKernels(unit, options_, diagnostics);
+    if (diagnostics.empty()) Checkpoints::succeed();
+  }
+
+  const TranslateOptions& options_;
+  HostCompiler host_;
+  Words flags_;
+  Checkpoints checkpoints_;
+};
+
+} // namespace
+
+bool translateUnit(const TranslateOptions& options) {
+  checkFlags(options.command);
+  return Translation(options).run();
 }
 
 } // namespace kiln::translator

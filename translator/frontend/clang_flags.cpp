@@ -1,5 +1,7 @@
 #include "frontend/clang_flags.hpp"
 
+#include "command/path_map.hpp"
+#include "command/rewritten_unit.hpp"
 #include "compat/clang.hpp"
 
 #include <clang/Basic/Version.h>
@@ -7,9 +9,9 @@
 #include <llvm/Option/ArgList.h>
 #include <llvm/Option/OptTable.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/Triple.h>
 
-#include <stdexcept>
+#include <algorithm>
 
 namespace kiln::translator {
 namespace {
@@ -18,11 +20,27 @@ using llvm::StringRef;
 
 /// Flags that change what a program means. Warnings, tuning and instrumentation do not.
 bool changesMeaning(StringRef flag) {
-  if (flag.starts_with("-mllvm") || flag.starts_with("-mtune") || flag.starts_with("-mtls"))
-    return false;
-  for (const StringRef prefix :
-       {"-I", "-D", "-U", "-O", "-m", "-std", "--std", "-isystem", "-iquote", "-idirafter",
-        "-imacros", "-pthread", "-Wp,-D", "-Wp,-U"})
+  for (const StringRef prefix : {"-I",
+                                 "-D",
+                                 "-U",
+                                 "-O",
+                                 "-std",
+                                 "--std",
+                                 "-isystem",
+                                 "-iquote",
+                                 "-idirafter",
+                                 "-imacros",
+                                 "-iprefix",
+                                 "-iwithprefix",
+                                 "-cxx-isystem",
+                                 "-pthread",
+                                 "-Wp,-D",
+                                 "-Wp,-U",
+                                 "-Wp,-I",
+                                 "-mms-bitfields",
+                                 "-mno-ms-bitfields",
+                                 "-mlong-double-",
+                                 "-malign-double"})
     if (flag.starts_with(prefix)) return true;
   if (!flag.consume_front("-f")) return false;
   flag.consume_front("no-");
@@ -54,7 +72,7 @@ bool changesMeaning(StringRef flag) {
                                                               flag.split('=').first);
 }
 
-bool isKnownToClang(const Words& words) {
+bool hasClangOption(const Words& words, compat::driver::options::ID option) {
   llvm::SmallVector<const char*> pointers;
   for (const std::string& word : words) pointers.push_back(word.c_str());
   unsigned missingIndex = 0;
@@ -62,18 +80,48 @@ bool isKnownToClang(const Words& words) {
   const llvm::opt::InputArgList list = compat::driver::getDriverOptTable().ParseArgs(
       pointers, missingIndex, missingCount,
       llvm::opt::Visibility(compat::driver::options::ClangOption));
-  return !list.hasArg(compat::driver::options::OPT_UNKNOWN);
+  return list.hasArg(option);
 }
 
-void refuseIfUnfollowable(StringRef flag) {
-  if (flag == "-fno-rtti")
-    throw std::runtime_error("-fno-rtti is not supported: kernels are found by their typeid");
-  if (flag == "-m32" || flag == "-mx32")
-    throw std::runtime_error(flag.str() + " is not supported: Kiln needs 64-bit pointers");
-  if (flag == "-fsingle-precision-constant" || flag == "-funsigned-bitfields" ||
-      flag.starts_with("-fexec-charset") || flag.starts_with("-fsso-struct"))
-    throw std::runtime_error(flag.str() + " is not supported: it changes what a kernel means, " +
-                             "and Clang, which reads the kernel, does not implement it");
+bool isKnownToClang(const Words& words) {
+  return !hasClangOption(words, compat::driver::options::OPT_UNKNOWN);
+}
+
+bool isX86Feature(const std::string& flag) {
+  return hasClangOption({flag}, compat::driver::options::OPT_m_x86_Features_Group);
+}
+
+/// The compilers spell processors and tuning differently, but agree about the macro of each
+/// instruction set. Those matter: libraries choose their types' alignment by them.
+Words instructionSetFlags(const CompilerCommand& command, const HostCompiler& host) {
+  Words flags;
+  if (!llvm::Triple(host.target).isX86()) {
+    for (const Option& option : command.options)
+      for (const StringRef prefix : {"-march=", "-mcpu=", "-mabi=", "-msve-vector-bits="})
+        if (StringRef(option.words[0]).starts_with(prefix)) append(flags, option.words);
+    return flags;
+  }
+  for (const StringRef macro : llvm::make_first_range(host.macros)) {
+    if (!macro.starts_with("__") || !macro.ends_with("__") || macro != macro.upper()) continue;
+    std::string flag = "-m" + macro.trim('_').lower();
+    std::ranges::replace(flag, '_', flag.starts_with("-msse") ? '.' : '-');
+    if (isX86Feature(flag)) flags.push_back(std::move(flag));
+  }
+  return flags;
+}
+
+/// What a compiler's wrapper script, a spec file or a flag that Clang lacks has defined. Names with
+/// two underscores describe the compiler itself, and Clang has its own.
+Words hostDefinitions(const HostCompiler& host) {
+  Words flags;
+  for (const auto& [name, value] : host.macros) {
+    if (name == "_OPENMP") // The pragmas are ignored here, and LLVM's omp.h needs them from 5.0 on.
+      flags.push_back("-D_OPENMP=" + std::min<std::string>(value, "201511"));
+    else if ((!name.starts_with("__") && name != "_STDC_PREDEF_H") ||
+             name.starts_with("__SANITIZE_"))
+      flags.push_back("-D" + name + "=" + value);
+  }
+  return flags;
 }
 
 /// The compiler's own `stddef.h` and intrinsics give way to Clang's; the rest of that directory
@@ -103,14 +151,13 @@ int abiVersion(const HostCompiler& host) {
 
 Words clangFlags(const CompilerCommand& command, const HostCompiler& host) {
   constexpr long cxx20 = 202002;
-  Words flags{"-fclang-abi-compat=" + std::to_string(abiVersion(host)), "-ftemplate-depth=1100",
-              "-fconstexpr-steps=33554432"};
+  Words flags{"--target=" + host.target, "-fclang-abi-compat=" + std::to_string(abiVersion(host)),
+              "-ftemplate-depth=1100", "-fconstexpr-steps=33554432"};
   if (host.cplusplus >= cxx20)
     flags.emplace_back(host.cplusplus > cxx20 ? "-std=gnu++23" : "-std=gnu++20");
   for (const Option& option : command.options) {
     if (option.role != Role::Compile) continue;
     const StringRef flag = option.words[0];
-    refuseIfUnfollowable(flag);
     if (flag == "-ffp-contract=fast")
       flags.emplace_back("-ffp-contract=on");
     else if (changesMeaning(flag) && isKnownToClang(option.words))
@@ -118,9 +165,13 @@ Words clangFlags(const CompilerCommand& command, const HostCompiler& host) {
   }
   if (host.cplusplus < cxx20) flags.emplace_back("-std=gnu++20");
   addSystemIncludes(flags, host);
-  // The pragmas are ignored here, and LLVM's omp.h relies on them from version 5 on.
-  if (!host.openmp.empty())
-    flags.push_back("-D_OPENMP=" + std::min<std::string>(host.openmp, "201511"));
+  append(flags, instructionSetFlags(command, host));
+  append(flags, hostDefinitions(host));
+  const PathMap files(command, "macro");
+  if (!StringRef(relativePathPrefix()).contains('='))
+    flags.push_back("-fmacro-prefix-map=" + relativePathPrefix() + "=");
+  for (const PathMap::Rule& rule : files.rules())
+    flags.push_back("-fmacro-prefix-map=" + rule.from + "=" + rule.to);
   // GCC's omp.h gives this attribute an argument, which Clang rejects.
   append(flags, {"-D__malloc__(...)=", "-U_FORTIFY_SOURCE", "-fno-math-errno", "-Wno-everything",
                  "-DKILN_TRANSLATING", "-resource-dir", KILN_CLANG_RESOURCE_DIR});

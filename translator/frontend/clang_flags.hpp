@@ -6,8 +6,7 @@
 namespace kiln::translator {
 
 /// The flags under which Clang reads a unit as the host compiler will: the same headers, macros,
-/// layouts and names. Forced includes are not among them. Throws `std::runtime_error` for a flag
-/// that changes meaning in a way that Clang cannot follow.
+/// layouts and names. Forced includes are not among them.
 Words clangFlags(const CompilerCommand& command, const HostCompiler& host);
 
 /// `-Xclang -verify` and its relatives, which check errors against `expected-error` comments.

@@ -55,7 +55,7 @@ class Compiler {
 public:
   Compiler(const ParsedUnit& parsed, std::vector<Diagnostic>& diagnostics)
       : parsed_(parsed), diagnostics_(diagnostics), options_(codeGenOptions(parsed.compiler)),
-        shapes_(parsed.context(), unit_.shapes) {
+        shapes_(parsed, unit_.shapes) {
     CompilerInstance& compiler = parsed.compiler;
     generator_ = std::unique_ptr<CodeGenerator>(CreateLLVMCodeGen(
         compiler.getDiagnostics(), "kernels", &compiler.getVirtualFileSystem(),
@@ -99,7 +99,7 @@ private:
       // Another unit may hold the body, if it can see this class.
       const bool isHeldElsewhere =
           run.getParent() == &record || record.getTemplateInstantiationPattern() ||
-          (record.isExternallyVisible() && !parsed_.sources().isInMainFile(record.getLocation()));
+          (record.isExternallyVisible() && !parsed_.isInMainFile(record.getLocation()));
       if (!isHeldElsewhere)
         diagnostics_.push_back({Problem::NoBody,
                                 "'" + run.getQualifiedNameAsString() + "'",
@@ -145,7 +145,7 @@ private:
   void markUserFunction(llvm::Function& function) {
     const FunctionDecl* declaration = declarationOf(function);
     if (!declaration || !function.getSubprogram() ||
-        !isUserCode(declaration->getLocation(), parsed_.sources()))
+        !isUserCode(declaration->getLocation(), parsed_))
       return;
     unit_.userFiles.insert(function.getSubprogram()->getFilename());
     insertIndexChecks(function, *declaration, *generator_);

@@ -106,10 +106,9 @@ void ShapeBuilder::addParts(const Place& place, const CXXRecordDecl& record) {
   }
   for (const FieldDecl* field : record.fields()) {
     if (field->isBitField() || field->isZeroSize(context_)) continue;
-    const bool isLibraryDetail = field->getName().starts_with("_M_") ||
-                                 field->getName().starts_with("__") ||
-                                 (llvm::hasSingleElement(record.fields()) &&
-                                  !isUserCode(record.getLocation(), context_.getSourceManager()));
+    const bool isLibraryDetail =
+        field->getName().starts_with("_M_") || field->getName().starts_with("__") ||
+        (llvm::hasSingleElement(record.fields()) && !isUserCode(record.getLocation(), parsed_));
     Place at = placeOf(place, *field, isLibraryDetail ? "" : field->getName());
     at.inUnion |= record.isUnion();
     addObject(at, field->getType(), true);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "frontend/parse.hpp"
 #include "model/shape.hpp"
 
 #include <clang/AST/ASTContext.h>
@@ -15,8 +16,9 @@ namespace kiln::translator {
 /// Builds the `Shape` of a type, and of everything that it leads to.
 class ShapeBuilder {
 public:
-  ShapeBuilder(clang::ASTContext& context, std::deque<Shape>& shapes)
-      : context_(context), mangler_(context.createMangleContext()), shapes_(shapes) {}
+  ShapeBuilder(const ParsedUnit& parsed, std::deque<Shape>& shapes)
+      : parsed_(parsed), context_(parsed.context()), mangler_(context_.createMangleContext()),
+        shapes_(shapes) {}
 
   /// `isComplete`: the object is known not to be the base of another.
   const Shape* shapeOf(clang::QualType type, bool isComplete);
@@ -52,6 +54,7 @@ private:
     return context_.getTypeSizeInChars(type).getQuantity();
   }
 
+  const ParsedUnit& parsed_;
   clang::ASTContext& context_;
   std::unique_ptr<clang::MangleContext> mangler_;
   std::deque<Shape>& shapes_;

@@ -33,8 +33,7 @@ SourceLocation findLaunch(const ParsedUnit& unit, QualType type) {
     for (const FunctionDecl* launch : launcher->specializations()) {
       const QualType given = context.getAdjustedParameterType(
           firstTemplateArgument(*launch).getNonReferenceType().getUnqualifiedType());
-      if (context.hasSameType(given, type) &&
-          isUserCode(launch->getPointOfInstantiation(), unit.sources()))
+      if (context.hasSameType(given, type) && isUserCode(launch->getPointOfInstantiation(), unit))
         return launch->getPointOfInstantiation();
     }
   }
@@ -51,7 +50,7 @@ std::vector<FunctionKernel> findFunctionKernels(const ParsedUnit& unit) {
     if (!instance->hasBody()) continue;
     const QualType type = firstTemplateArgument(*instance);
     const CXXRecordDecl* record = withoutClosureName(type->getAsCXXRecordDecl());
-    const bool isUsers = record && isUserCode(record->getLocation(), unit.sources());
+    const bool isUsers = record && isUserCode(record->getLocation(), unit);
     kernels.push_back({type, instance, isUsers ? record->getLocation() : findLaunch(unit, type)});
   }
   return kernels;
@@ -110,10 +109,11 @@ bool isInNamespace(const Decl& declaration, StringRef qualifiedName) {
   return scope->isTranslationUnit();
 }
 
-bool isUserCode(SourceLocation location, const SourceManager& sources) {
+bool isUserCode(SourceLocation location, const ParsedUnit& unit) {
   if (location.isInvalid()) return false;
+  const SourceManager& sources = unit.sources();
   location = sources.getExpansionLoc(location);
-  if (sources.isInSystemHeader(location)) return false;
+  if (unit.isSystemFile(sources.getFileID(location))) return false;
   // Libraries such as Eigen are often reached through -I.
   const StringRef file = sources.getPresumedLoc(location).getFilename();
   return !file.starts_with("/usr/include/") && !file.starts_with("/usr/local/include/") &&

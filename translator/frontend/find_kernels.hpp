@@ -37,7 +37,7 @@ bool isHostOnly(const clang::FunctionDecl& function);
 bool isInNamespace(const clang::Decl& declaration, llvm::StringRef qualifiedName);
 
 /// Neither a system header nor one of Kiln's.
-bool isUserCode(clang::SourceLocation location, const clang::SourceManager& sources);
+bool isUserCode(clang::SourceLocation location, const ParsedUnit& unit);
 
 Location presumedLocation(clang::SourceLocation location, const clang::SourceManager& sources);
 

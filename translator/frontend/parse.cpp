@@ -4,6 +4,7 @@
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/Lexer.h>
 #include <clang/Lex/PPCallbacks.h>
 #include <clang/Lex/Preprocessor.h>
@@ -17,9 +18,12 @@ namespace {
 
 using namespace clang;
 
+using Callback = llvm::function_ref<void(ParsedUnit&)>;
+
 class PreprocessorRecorder : public PPCallbacks {
 public:
-  explicit PreprocessorRecorder(ParsedUnit& unit) : unit_(unit) {}
+  PreprocessorRecorder(ParsedUnit& unit, Callback afterEachHeader)
+      : unit_(unit), afterEachHeader_(afterEachHeader) {}
 
   void InclusionDirective(SourceLocation hash, const Token& keyword, StringRef name, bool isAngled,
                           CharSourceRange nameRange, OptionalFileEntryRef file, StringRef,
@@ -36,8 +40,13 @@ public:
 
   void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind,
                         FileID, SourceLocation) override {
-    if (reason == LexedFileChangeReason::EnterFile && !unit_.inclusions.empty())
-      unit_.inclusions.back().entered = file;
+    if (reason == LexedFileChangeReason::EnterFile) {
+      if (!unit_.inclusions.empty()) unit_.inclusions.back().entered = file;
+      unit_.openFiles.push_back(currentLexer());
+      return;
+    }
+    unit_.openFiles.pop_back();
+    if (afterEachHeader_) afterEachHeader_(unit_);
   }
 
   void MacroExpands(const Token& name, const MacroDefinition&, SourceRange,
@@ -49,23 +58,28 @@ public:
   void PragmaDirective(SourceLocation location, PragmaIntroducerKind introducer) override {
     if (introducer != PIK__Pragma) return;
     // The preprocessor has just entered a buffer that holds the pragma's text.
-    const auto* lexer = static_cast<Lexer*>(unit_.compiler.getPreprocessor().getCurrentLexer());
     unit_.pragmas.emplace(
         unit_.tokens.size(),
-        Pragma{location, StringRef(lexer->getBufferLocation()).split('\n').first.trim().str()});
+        Pragma{location,
+               StringRef(currentLexer()->getBufferLocation()).split('\n').first.trim().str()});
   }
 
 private:
+  [[nodiscard]] Lexer* currentLexer() const {
+    return static_cast<Lexer*>(unit_.compiler.getPreprocessor().getCurrentLexer());
+  }
+
   ParsedUnit& unit_;
+  Callback afterEachHeader_;
 };
 
 class Consumer : public ASTConsumer {
 public:
-  Consumer(CompilerInstance& compiler, const HostCompiler& host,
-           llvm::function_ref<void(ParsedUnit&)> use)
-      : unit_{compiler, host, {}, {}, {}, {}, {}, {}}, use_(use) {
+  Consumer(CompilerInstance& compiler, const HostCompiler& host, Callback use,
+           Callback afterEachHeader)
+      : unit_{compiler, host, {}, {}, {}, {}, {}, {}, {}, {}}, use_(use) {
     Preprocessor& preprocessor = compiler.getPreprocessor();
-    preprocessor.addPPCallbacks(std::make_unique<PreprocessorRecorder>(unit_));
+    preprocessor.addPPCallbacks(std::make_unique<PreprocessorRecorder>(unit_, afterEachHeader));
     preprocessor.setTokenWatcher([this](const Token& token) {
       if (!token.isAnnotation()) unit_.tokens.push_back(token);
     });
@@ -93,27 +107,47 @@ public:
 
 private:
   ParsedUnit unit_;
-  llvm::function_ref<void(ParsedUnit&)> use_;
+  Callback use_;
 };
 
 class Action : public ASTFrontendAction {
 public:
-  Action(const HostCompiler& host, llvm::function_ref<void(ParsedUnit&)> use)
-      : host_(host), use_(use) {}
+  Action(const HostCompiler& host, Callback use, Callback afterEachHeader)
+      : host_(host), use_(use), afterEachHeader_(afterEachHeader) {}
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
-    return std::make_unique<Consumer>(compiler, host_, use_);
+    compiler.getFrontendOpts().DisableFree = true; // The process is about to end.
+    return std::make_unique<Consumer>(compiler, host_, use_, afterEachHeader_);
   }
 
 private:
   const HostCompiler& host_;
-  llvm::function_ref<void(ParsedUnit&)> use_;
+  Callback use_;
+  Callback afterEachHeader_;
 };
 
 } // namespace
 
-bool parse(const std::string& file, const Words& flags, const HostCompiler& host,
-           llvm::function_ref<void(ParsedUnit&)> use) {
+bool ParsedUnit::isSystemFile(FileID file) const {
+  const OptionalFileEntryRef entry = sources().getFileEntryRefForID(file);
+  if (!entry) return sources().isInSystemHeader(sources().getLocForStartOfFile(file));
+  return SrcMgr::isSystem(
+      compiler.getPreprocessor().getHeaderSearchInfo().getFileDirFlavor(*entry));
+}
+
+bool ParsedUnit::isPragmaOnce(FileEntryRef file) const {
+  const HeaderFileInfo* info =
+      compiler.getPreprocessor().getHeaderSearchInfo().getExistingFileInfo(file);
+  return info && info->isPragmaOnce;
+}
+
+bool ParsedUnit::isInMainFile(SourceLocation location) const {
+  return sources().isInMainFile(location) ||
+         sources().getFileID(sources().getExpansionLoc(location)) == resumedMainFile;
+}
+
+bool parse(const std::string& file, const Words& flags, const HostCompiler& host, Callback use,
+           Callback afterEachHeader) {
   Words command{"clang++", "-fsyntax-only"};
   append(command, flags);
   append(command, {"-x", "c++", file});
@@ -129,7 +163,8 @@ bool parse(const std::string& file, const Words& flags, const HostCompiler& host
   };
   const auto files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions());
   const bool succeeded =
-      tooling::ToolInvocation(command, std::make_unique<Action>(host, guardedUse), files.get())
+      tooling::ToolInvocation(command, std::make_unique<Action>(host, guardedUse, afterEachHeader),
+                              files.get())
           .run();
   if (failure) std::rethrow_exception(failure);
   return succeeded;

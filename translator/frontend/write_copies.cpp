@@ -1,11 +1,10 @@
 #include "frontend/write_copies.hpp"
 
-#include "command/process.hpp"
+#include "command/files.hpp"
 #include "command/rewritten_unit.hpp"
 #include "model/c_literal.hpp"
 
 #include <clang/Basic/SourceManager.h>
-#include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/Lexer.h>
 #include <clang/Lex/Preprocessor.h>
 
@@ -31,7 +30,7 @@ public:
       : unit_(unit), sources_(unit.sources()), edits_(std::move(edits)),
         directory_(std::move(directory)) {}
 
-  std::string write(const std::string& epilogue) {
+  Copies write() {
     const FileID main = sources_.getMainFileID();
     copy(main);
     for (const auto& [file, edits] : edits_) copy(file);
@@ -41,23 +40,21 @@ public:
       for (const Inclusion& inclusion : unit_.inclusions)
         if (copyOf(inclusion)) copy(sources_.getFileID(inclusion.hash));
     }
-    for (const auto& [file, path] : copies_)
+    for (const auto& [file, copied] : copies_)
       if (file != main)
-        writeFile(path, (isSystem(file) ? "#pragma GCC system_header\n" : "") + editedText(file));
-    writeFile(copies_[main],
-              prologue() + editedText(main) + "\n\n#include " + headerName(epilogue) + "\n");
-    return copies_[main];
+        writeFile(copied.path,
+                  editedText(file, unit_.isSystemFile(file) ? "#pragma GCC system_header\n" : ""));
+    writeFile(copies_[main].path, editedText(main, prologue()) + "\n\n#include " +
+                                      headerName(descriptorsPath(directory_)) + "\n");
+    writeFile(headerListPath(directory_), userHeaders());
+    return std::move(copies_);
   }
 
 private:
   void copy(FileID file) {
     if (sources_.getFileEntryRefForID(file) && !copies_.contains(file))
-      copies_[file] =
-          rewrittenPath(directory_, static_cast<unsigned>(copies_.size()), nameOf(file));
-  }
-
-  [[nodiscard]] bool isSystem(FileID file) const {
-    return sources_.isInSystemHeader(sources_.getLocForStartOfFile(file));
+      copies_[file] = {
+          rewrittenPath(directory_, static_cast<unsigned>(copies_.size()), nameOf(file)), {}};
   }
 
   [[nodiscard]] StringRef nameOf(FileID file) const {
@@ -66,14 +63,20 @@ private:
 
   [[nodiscard]] const std::string* copyOf(const Inclusion& inclusion) const {
     if (const auto found = copies_.find(inclusion.entered); found != copies_.end())
-      return &found->second;
+      return &found->second.path;
     if (inclusion.entered.isValid()) return nullptr;
-    const HeaderFileInfo* info =
-        unit_.compiler.getPreprocessor().getHeaderSearchInfo().getExistingFileInfo(inclusion.file);
-    if (!info || !info->isPragmaOnce) return nullptr;
-    for (const auto& [file, path] : copies_)
-      if (sources_.getFileEntryRefForID(file) == inclusion.file) return &path;
+    if (!unit_.isPragmaOnce(inclusion.file)) return nullptr;
+    for (const auto& [file, copied] : copies_)
+      if (sources_.getFileEntryRefForID(file) == inclusion.file) return &copied.path;
     return nullptr;
+  }
+
+  [[nodiscard]] std::string userHeaders() const {
+    std::string list;
+    for (const Inclusion& inclusion : unit_.inclusions)
+      if (inclusion.entered.isValid() && !unit_.isSystemFile(inclusion.entered))
+        list += inclusion.file.getName().str() + '\0';
+    return list;
   }
 
   [[nodiscard]] std::string prologue() const {
@@ -82,7 +85,8 @@ private:
       text += "#pragma clang diagnostic ignored \"-Wunused-lambda-capture\"\n";
     for (const Inclusion& inclusion : unit_.inclusions) {
       if (sources_.getFileID(inclusion.hash) !=
-          unit_.compiler.getPreprocessor().getPredefinesFileID())
+              unit_.compiler.getPreprocessor().getPredefinesFileID() ||
+          inclusion.spelledName == deviceLibraryName)
         continue;
       const std::string* copied = copyOf(inclusion);
       text +=
@@ -139,7 +143,7 @@ private:
     }
   }
 
-  std::string editedText(FileID file) {
+  std::string editedText(FileID file, std::string text) {
     std::vector<TextEdit> edits = std::move(edits_[file]);
     redirectInclusions(file, edits);
     redirectQuotedNames(file, edits);
@@ -150,12 +154,15 @@ private:
     const StringRef original = sources_.getBufferData(file);
     const StringRef byteOrderMark = "\xEF\xBB\xBF";
     std::size_t done = original.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
-    std::string text = "#line 1 " + stringLiteral(nameOf(file)) + "\n";
+    text += "#line 1 " + stringLiteral(nameOf(file)) + "\n";
+    std::map<unsigned, std::size_t>& stretches = copies_[file].stretches;
+    stretches[done] = text.size();
     for (const TextEdit& edit : edits) {
       if (edit.begin < done) continue; // Inside a directive or invocation that was replaced whole.
       text += original.slice(done, edit.begin);
       text += edit.text;
       done = edit.end;
+      stretches[done] = text.size();
     }
     return text + original.substr(done).str();
   }
@@ -164,14 +171,13 @@ private:
   const SourceManager& sources_;
   FileEdits edits_;
   std::string directory_;
-  std::map<FileID, std::string> copies_;
+  Copies copies_;
 };
 
 } // namespace
 
-std::string writeCopies(const ParsedUnit& unit, FileEdits edits, const std::string& directory,
-                        const std::string& epilogue) {
-  return Copier(unit, std::move(edits), directory).write(epilogue);
+Copies writeCopies(const ParsedUnit& unit, FileEdits edits, const std::string& directory) {
+  return Copier(unit, std::move(edits), directory).write();
 }
 
 } // namespace kiln::translator

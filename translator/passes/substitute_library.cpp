@@ -51,11 +51,22 @@ void unrollRecursion(Function& function) {
   changeToUnreachable(&deepest);
 }
 
+/// Debug mode's iterators take a lock only to guard their container's list of them.
+void dropIteratorLocks(Function& function) {
+  for (CallBase* call : instructionsOf<CallBase>(function)) {
+    if (!calleeName(*call).starts_with("_ZN9__gnu_cxx13__scoped_lock")) continue;
+    if (auto* invoke = dyn_cast<InvokeInst>(call)) call = changeToCall(invoke);
+    call->eraseFromParent();
+  }
+}
+
 } // namespace
 
 void substituteLibrary(Function& function) {
   if (function.getName().starts_with("_ZSt16__introsort_loop")) forceHeapSort(function);
   if (function.getName().starts_with("_ZNSt24uniform_int_distribution")) unrollRecursion(function);
+  if (function.getName().starts_with("_ZN11__gnu_debug14_Safe_iterator"))
+    dropIteratorLocks(function);
   for (CallBase* call : instructionsOf<CallBase>(function)) {
     const Function* callee = call->getCalledFunction();
     if (!callee) continue;

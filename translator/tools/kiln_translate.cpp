@@ -1,5 +1,6 @@
 // kiln-translate: prints the OpenCL C of a file's kernels, or rewrites the file for kiln-launch.
-#include "command/process.hpp"
+#include "command/files.hpp"
+#include "command/unsupported_flags.hpp"
 #include "driver/translate_unit.hpp"
 
 #include <clang/Tooling/CompilationDatabase.h>
@@ -89,9 +90,7 @@ Words commandFromDatabase(const std::string& buildDirectory, std::string& file) 
   if (commands.empty()) throw std::runtime_error(buildDirectory + " has no command for " + file);
   if (const std::error_code error = llvm::sys::fs::set_current_path(commands[0].Directory))
     throw std::runtime_error("cannot enter " + commands[0].Directory + ": " + error.message());
-  Words words = commands[0].CommandLine;
-  if (llvm::sys::path::filename(words.at(0)) == "kiln-launch") words.erase(words.begin());
-  return words;
+  return commands[0].CommandLine;
 }
 
 /// Lets `kiln-translate FILE --` find Kiln's headers, installed or in the source tree.
@@ -124,7 +123,12 @@ int translate(const std::string& program, const Words& words) {
     append(command, ownHeaders(program));
   }
   options.command = CompilerCommand::parse(command);
-  return translateUnit(options) ? 0 : 1;
+  try {
+    return translateUnit(options) ? 0 : 1;
+  } catch (const UnsupportedFlag& error) {
+    llvm::errs() << options.file << ": error: " << error.what() << '\n';
+    return options.sources ? 1 : UnsupportedFlag::exitStatus;
+  }
 }
 
 } // namespace

@@ -1,0 +1,130 @@
+#include "launch/include_scan.hpp"
+
+#include "command/host_compiler.hpp"
+#include "command/rewritten_unit.hpp"
+#include "launch/directives.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/xxhash.h>
+
+#include <optional>
+#include <set>
+
+namespace kiln::translator {
+namespace {
+
+using llvm::StringRef;
+namespace path = llvm::sys::path;
+
+/// Knowing these saves asking the compiler where its own headers are.
+bool isStandardHeader(StringRef name) {
+  if (!name.contains('/') && !name.contains('.')) return true;
+  if (name.starts_with("sys/") || name.starts_with("bits/")) return true;
+  return name.consume_back(".h") &&
+         llvm::is_contained<std::initializer_list<StringRef>>(
+             {"assert",    "ctype",    "dirent", "dlfcn",   "errno",  "fcntl",  "fenv",    "float",
+              "immintrin", "inttypes", "limits", "locale",  "math",   "omp",    "pthread", "sched",
+              "setjmp",    "signal",   "stdarg", "stdbool", "stddef", "stdint", "stdio",   "stdlib",
+              "string",    "strings",  "time",   "unistd",  "wchar",  "wctype"},
+             name);
+}
+
+/// Flags that find headers in ways which only the compiler knows.
+bool hidesIncludes(const Option& option) {
+  const StringRef flag = option.words[0];
+  if (flag == "-include-pch") return true;
+  const bool isPassedOn = flag.starts_with("-Wp,") || flag == "-Xpreprocessor" || flag == "-Xclang";
+  if (!isPassedOn) return flag.starts_with("-iwithprefix") || flag.starts_with("-ivfsoverlay");
+  const std::string whole = llvm::join(option.words, ",");
+  return option.role == Role::Compile && StringRef(whole).contains_insensitive(",-i");
+}
+
+Words namedDirectories(const CompilerCommand& command) {
+  Words directories;
+  for (const char* flag : {"-iquote", "-I", "-isystem", "-cxx-isystem", "-idirafter"})
+    append(directories, command.flagValues(flag));
+  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
+    if (const std::optional<std::string> list = llvm::sys::Process::GetEnv(variable))
+      for (const StringRef directory : llvm::split(*list, ':'))
+        directories.push_back(directory.str());
+  return directories;
+}
+
+class Scanner {
+public:
+  explicit Scanner(const CompilerCommand& command)
+      : command_(command), named_(namedDirectories(command)) {}
+
+  IncludeScan scan(const std::string& source) {
+    scan_.mayIncludeKiln = llvm::any_of(command_.options, hidesIncludes);
+    // One that is not found may exist only in precompiled form.
+    for (const std::string& name : command_.valuesOf(Role::ForcedInclude))
+      if (!follow({name, true, false}, "")) scan_.mayIncludeKiln = true;
+    reach("", source);
+    while (!pending_.empty()) read(pending_.pop_back_val());
+    return std::move(scan_);
+  }
+
+private:
+  void read(const std::string& file) {
+    const auto text = llvm::MemoryBuffer::getFile(file);
+    if (!text) return; // If the compiler needs the file, it will say that it cannot read it.
+    scan_.digest += llvm::utohexstr(llvm::xxh3_64bits((*text)->getBuffer())) + ' ';
+    for (const IncludeDirective& directive : findIncludeDirectives((*text)->getBuffer()))
+      follow(directive, path::parent_path(file));
+  }
+
+  /// Returns false if it found no file that it had not looked for already.
+  bool follow(const IncludeDirective& directive, StringRef here) {
+    const StringRef name = directive.name;
+    if (name.empty() || name.ends_with(kilnHeader)) scan_.mayIncludeKiln = true;
+    if (name.empty()) return false;
+    if (path::is_absolute(name)) return reach("", name);
+    if (directive.isQuoted && !directive.isNext && reach(here, name)) return true;
+    if (!searched_.insert((directive.isNext ? "next " : "first ") + name.str()).second)
+      return false;
+    const bool isFound = reachInEach(named_, name);
+    if ((isFound && !directive.isNext) || isStandardHeader(name)) return isFound;
+    if (!system_) system_ = HostCompiler::probe(command_).systemIncludes;
+    return reachInEach(*system_, name) || isFound;
+  }
+
+  bool reachInEach(const Words& directories, StringRef name) {
+    return llvm::count_if(directories, [&](StringRef each) { return reach(each, name); }) > 0;
+  }
+
+  bool reach(StringRef directory, StringRef name) {
+    llvm::SmallString<256> file(directory);
+    path::append(file, name);
+    llvm::sys::fs::file_status status;
+    if (llvm::sys::fs::status(file, status) || is_directory(status)) return false;
+    // A file with links in several directories has other neighbours in each.
+    llvm::sys::fs::UniqueID home{};
+    if (llvm::sys::fs::getUniqueID(path::parent_path(file), home)) home = {};
+    // Reading a pipe would take its text from the compiler.
+    if (is_regular_file(status) && reached_.emplace(home, status.getUniqueID()).second)
+      pending_.push_back(file.str().str());
+    return true;
+  }
+
+  const CompilerCommand& command_;
+  Words named_;
+  std::optional<Words> system_;
+  llvm::StringSet<> searched_;
+  std::set<std::pair<llvm::sys::fs::UniqueID, llvm::sys::fs::UniqueID>> reached_;
+  llvm::SmallVector<std::string> pending_;
+  IncludeScan scan_;
+};
+
+} // namespace
+
+IncludeScan scanIncludes(const CompilerCommand& command, const std::string& source) {
+  return Scanner(command).scan(source);
+}
+
+} // namespace kiln::translator

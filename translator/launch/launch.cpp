@@ -1,0 +1,100 @@
+#include "launch/launch.hpp"
+
+#include "command/process.hpp"
+#include "launch/ccache.hpp"
+#include "launch/include_scan.hpp"
+#include "launch/precompiled_headers.hpp"
+#include "launch/unit_build.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
+
+#include <cstdlib>
+#include <deque>
+#include <map>
+
+namespace kiln::translator {
+namespace {
+
+/// Tells a launcher further down the chain how far the one above it has come.
+constexpr const char* stageVariable = "KILN_LAUNCH_STAGE";
+constexpr const char* underCcache = "ccache";
+constexpr const char* translated = "translated";
+
+using Scans = std::map<std::string, IncludeScan>;
+
+/// The sources that the command compiles and that may include Kiln.
+Scans findCandidates(const CompilerCommand& command) {
+  const Words stages = command.wordsOf({Role::Stage});
+  const Words sources = command.valuesOf(Role::CxxSource);
+  if (!llvm::all_of(stages, [](const std::string& flag) { return flag == "-c" || flag == "-S"; }))
+    return {};
+  if (!stages.empty() && !command.valuesOf(Role::Output).empty() && sources.size() > 1)
+    return {}; // The compiler has the message for this mistake.
+  Scans scans;
+  for (const std::string& source : sources)
+    if (IncludeScan scan = scanIncludes(command, source); scan.mayIncludeKiln)
+      scans.emplace(source, std::move(scan));
+  return scans;
+}
+
+/// Units with kernels are compiled one by one; the rest of the command runs after them.
+int build(const Words& words, const CompilerCommand& command, const Scans& candidates,
+          const Tools& tools) {
+  const bool links = command.wordsOf({Role::Stage}).empty();
+  const Words outputs = command.valuesOf(Role::Output);
+  Words rest = command.wrappers;
+  rest.push_back(command.compiler);
+  std::deque<UnitBuild> units;
+  std::map<std::string, unsigned> stems;
+  bool hasOtherInput = false;
+  for (const Option& option : command.options) {
+    if (option.role == Role::CxxSource && candidates.contains(option.value)) {
+      const std::string stem = llvm::sys::path::stem(option.value).str();
+      const std::string ownName = stem + (command.has("-S") ? ".s" : ".o");
+      const std::string target = outputs.empty() ? ownName : outputs.back();
+      // As g++ names the files that a linking command makes on the way.
+      const std::string objectToLink = (outputs.empty() || !isReplaceable(target) ? "a" : target) +
+                                       "-" + stem + ".o" + std::to_string(stems[stem]++);
+      UnitBuild& unit =
+          units.emplace_back(command, tools, option.value, target, links ? objectToLink : target);
+      if (unit.includesKiln()) {
+        if (const int status = unit.compile()) return status;
+        if (!links)
+          unit.install();
+        else if (option.language == "none")
+          rest.push_back(unit.compiled());
+        else
+          append(rest, {"-x", "none", unit.compiled(), "-x", option.language});
+        continue;
+      }
+      units.pop_back();
+    }
+    hasOtherInput |= option.role == Role::CxxSource || option.role == Role::OtherInput;
+    append(rest, option.words);
+  }
+  if (units.empty()) return run(words);
+  return links || hasOtherInput ? run(rest) : 0;
+}
+
+} // namespace
+
+int launch(const Words& words, const Tools& tools) {
+  const std::optional<std::string> stage = llvm::sys::Process::GetEnv(stageVariable);
+  if (stage == translated) become(words);
+  CompilerCommand command = CompilerCommand::parse(words);
+  replacePrecompiledHeaders(command);
+  const Scans candidates = findCandidates(command);
+  const bool isCached =
+      !stage && candidates.size() == 1 && command.has("-c") && usesCcache(command);
+  if (stage || !candidates.empty()) setenv(stageVariable, isCached ? underCcache : translated, 1);
+  if (candidates.empty()) become(words);
+
+  forwardInterruptions();
+  if (!isCached) return build(words, command, candidates, tools);
+  return runThroughCcache(command, {llvm::find(words, command.compiler) + 1, words.end()},
+                          candidates.begin()->second, tools);
+}
+
+} // namespace kiln::translator

@@ -1,0 +1,159 @@
+#include "launch/unit_build.hpp"
+
+#include "command/path_map.hpp"
+#include "command/process.hpp"
+#include "command/rewritten_unit.hpp"
+#include "command/unsupported_flags.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <stdexcept>
+
+namespace kiln::translator {
+namespace {
+
+using llvm::StringRef;
+namespace path = llvm::sys::path;
+
+/// It keeps the stem, from which the compiler names its other outputs, such as `.gcno` and `.dwo`.
+std::string partName(const std::string& object) {
+  if (!isReplaceable(object)) return object;
+  const StringRef extension = path::extension(object);
+  return (StringRef(object).drop_back(extension.size()) + ".kiln-part-" + extension.substr(1))
+      .str();
+}
+
+ScratchDirectory scratchBeside(StringRef object) {
+  if (!isReplaceable(object.str())) return {};
+  const StringRef name = path::filename(object);
+  return ScratchDirectory((object.drop_back(name.size()) + "." + name + ".kiln").str());
+}
+
+/// Gives the copies' paths the names that the originals would have had.
+Words prefixMaps(const CompilerCommand& command, const std::string& scratch, StringRef source) {
+  Words flags;
+  for (const std::string kind : {"debug", "macro"}) {
+    const auto add = [&](const std::string& from, const std::string& to) {
+      // Compilers disagree about which '=' divides the two.
+      if (!StringRef(from + to).contains('='))
+        flags.push_back("-f" + kind + "-prefix-map=" + from + "=" + to);
+    };
+    const PathMap users(command, kind);
+    add(relativePathPrefix(), "");
+    for (const PathMap::Rule& rule : users.rules())
+      if (path::is_relative(rule.from)) add(relativePathPrefix() + rule.from, rule.to);
+    add(scratch, "kiln");
+    add(path::parent_path(rewrittenPath(scratch, 0, source)).str() + "/",
+        users(source.drop_back(path::filename(source).size()).str()));
+  }
+  return flags;
+}
+
+std::string responseFileText(const Words& words) {
+  std::string text;
+  for (const std::string& word : words) {
+    text += '"';
+    for (const char character : word) {
+      if (character == '"' || character == '\\') text += '\\';
+      text += character;
+    }
+    text += "\"\n";
+  }
+  return text;
+}
+
+} // namespace
+
+UnitBuild::UnitBuild(const CompilerCommand& command, const Tools& tools, std::string source,
+                     const std::string& target, std::string object)
+    : command_(command), tools_(tools), source_(std::move(source)), object_(std::move(object)),
+      compiled_(partName(object_)), scratch_(scratchBeside(object_)),
+      dependencies_(DependencyRequest::of(command, target)) {}
+
+UnitBuild::~UnitBuild() {
+  if (compiled_ == object_) return;
+  [[maybe_unused]] const std::error_code leftBehind = llvm::sys::fs::remove(compiled_);
+}
+
+bool UnitBuild::includesKiln() {
+  const bool servesDepfile = dependencies_ && dependencies_->listsSystemHeaders;
+  const Captured rules =
+      runCaptured(onOriginal(servesDepfile ? dependencies_->printingFlags() : Words{"-M", "-w"}));
+  isPreprocessed_ = rules.status == 0;
+  if (!isPreprocessed_) return true;
+  if (servesDepfile) rules_ = rules.output;
+  return StringRef(rules.output).contains(kilnHeader);
+}
+
+int UnitBuild::compile() {
+  if (const int status = translate()) return status;
+  Words program = command_.wrappers;
+  program.push_back(command_.compiler);
+  Words arguments = command_.wordsOf({Role::Compile});
+  append(arguments, prefixMaps(command_, scratch_.path(), source_));
+  append(arguments, {"-Wno-invalid-pch", command_.has("-S") ? "-S" : "-c", "-o", compiled_, "-x",
+                     "c++", rewrittenPath(scratch_.path(), 0, source_)});
+  if (const int status = run(withArguments(program, arguments))) return status;
+  return writeDependencies();
+}
+
+void UnitBuild::install() const {
+  if (compiled_ == object_) return;
+  if (const std::error_code error = llvm::sys::fs::rename(compiled_, object_))
+    throw std::runtime_error("cannot write " + object_ + ": " + error.message());
+}
+
+int UnitBuild::translate() {
+  const Captured translation =
+      runCaptured(withArguments({tools_.translator, "--rewrite-into", scratch_.path(), "--compiler",
+                                 command_.compiler, source_, "--"},
+                                command_.wordsOf({Role::Compile, Role::ForcedInclude})));
+  const bool blamesFlags = isPreprocessed_ && translation.status == UnsupportedFlag::exitStatus;
+  // Ordinary errors should look as the user's own compiler gives them.
+  if (translation.status != 0 && !blamesFlags)
+    if (const int status = run(onOriginal({"-fsyntax-only"}))) return status;
+  llvm::errs() << translation.errors;
+  return translation.status != 0 ? 1 : 0;
+}
+
+/// From the original, so that the build tool sees the user's own headers.
+int UnitBuild::writeDependencies() {
+  if (!dependencies_) return 0;
+  if (rules_.empty()) {
+    const Captured rules = runCaptured(onOriginal(dependencies_->printingFlags()));
+    llvm::errs() << rules.errors;
+    if (rules.status != 0) return rules.status;
+    rules_ = rules.output;
+  }
+  Words more{nameForBuildTool(tools_.launcher), nameForBuildTool(tools_.translator)};
+  const std::string headers = readFile(headerListPath(scratch_.path()));
+  for (const StringRef header : llvm::split(headers, '\0'))
+    if (!header.empty()) more.push_back(header.str());
+  dependencies_->write(rules_, more);
+  return 0;
+}
+
+/// The user's compiler, flags and original source, with `flags` added.
+Words UnitBuild::onOriginal(const Words& flags) const {
+  Words arguments = command_.wordsOf({Role::Compile, Role::ForcedInclude});
+  append(arguments, flags);
+  append(arguments, {"-x", "c++", source_});
+  return withArguments({command_.compiler}, arguments);
+}
+
+/// Arguments that came from a response file may need one again.
+Words UnitBuild::withArguments(Words program, const Words& arguments) const {
+  if (llvm::sys::commandLineFitsWithinSystemLimits(
+          program[0], std::vector<StringRef>(arguments.begin(), arguments.end()))) {
+    append(program, arguments);
+  } else {
+    const std::string file = scratch_.path() + "/arguments";
+    writeFile(file, responseFileText(arguments));
+    program.push_back("@" + file);
+  }
+  return program;
+}
+
+} // namespace kiln::translator

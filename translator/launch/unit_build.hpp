@@ -1,0 +1,45 @@
+// Builds one source that may include Kiln.
+#pragma once
+
+#include "command/files.hpp"
+#include "launch/dependency_file.hpp"
+#include "launch/tools.hpp"
+
+namespace kiln::translator {
+
+class UnitBuild {
+public:
+  /// `target` is what the depfile is for, and `object` where the unit's code belongs. Files made on
+  /// the way lie beside it, under names that are the same in every build, and go with this object.
+  UnitBuild(const CompilerCommand& command, const Tools& tools, std::string source,
+            const std::string& target, std::string object);
+  UnitBuild(const UnitBuild&) = delete;
+  UnitBuild& operator=(const UnitBuild&) = delete;
+  ~UnitBuild();
+
+  /// Asks the host's preprocessor. True also if that fails, since a guess must not lose a kernel.
+  bool includesKiln();
+  /// Translates, compiles to `compiled()`, and writes the depfile. Returns an exit status.
+  int compile();
+  [[nodiscard]] const std::string& compiled() const { return compiled_; }
+  /// Moves the finished code to the object's own name.
+  void install() const;
+
+private:
+  int translate();
+  int writeDependencies();
+  [[nodiscard]] Words onOriginal(const Words& flags) const;
+  [[nodiscard]] Words withArguments(Words program, const Words& arguments) const;
+
+  const CompilerCommand& command_;
+  const Tools& tools_;
+  std::string source_;
+  std::string object_;
+  std::string compiled_;
+  ScratchDirectory scratch_;
+  std::optional<DependencyRequest> dependencies_;
+  bool isPreprocessed_ = false;
+  std::string rules_; ///< For the depfile, if they are known already.
+};
+
+} // namespace kiln::translator
