@@ -1,7 +1,13 @@
+function(_kiln_put_launcher_first target)
+  get_property(launcher TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
+  list(REMOVE_ITEM launcher "$<TARGET_FILE:Kiln::launch>")
+  set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER "$<TARGET_FILE:Kiln::launch>" ${launcher})
+endfunction()
+
 # kiln_add_kernels(<target>...)
 #
 # Translates the kernels in each target's C++ sources as they are compiled, and links Kiln::kiln.
-# A compiler launcher that the target has already, such as ccache, stays in the chain.
+# A compiler launcher of the target's own, such as ccache, stays in the chain.
 function(kiln_add_kernels)
   if(ARGC EQUAL 0)
     message(FATAL_ERROR "kiln_add_kernels needs the name of a target.")
@@ -10,6 +16,10 @@ function(kiln_add_kernels)
     if(NOT TARGET ${target})
       message(FATAL_ERROR "kiln_add_kernels: '${target}' is not a target. "
                           "Call it after add_executable or add_library.")
+    endif()
+    get_target_property(aliased ${target} ALIASED_TARGET)
+    if(aliased)
+      set(target ${aliased})
     endif()
     get_target_property(type ${target} TYPE)
     if(NOT type MATCHES "^(EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY)$")
@@ -32,9 +42,10 @@ function(kiln_add_kernels)
       message(FATAL_ERROR "kiln_add_kernels needs a Ninja or Makefile generator; "
                           "'${CMAKE_GENERATOR}' does not run compiler launchers.")
     endif()
-    get_property(launcher TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
-    list(REMOVE_ITEM launcher "$<TARGET_FILE:Kiln::launch>")
-    set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER "$<TARGET_FILE:Kiln::launch>" ${launcher})
+    _kiln_put_launcher_first(${target})
+    # Again at the very end, in case the project sets the target's launcher after this call.
+    cmake_language(EVAL CODE
+      "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==] CALL _kiln_put_launcher_first ${target})")
     add_dependencies(${target} Kiln::launch)
   endforeach()
 endfunction()
