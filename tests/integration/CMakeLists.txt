@@ -23,6 +23,12 @@ endfunction()
 
 kiln_integration_test(package g++ clang++-19)
 kiln_integration_test(launcher g++ clang++-19)
+kiln_integration_test(detection g++)
+kiln_integration_test(chain g++)
+kiln_integration_test(rebuild g++)
+kiln_integration_test(flags g++)
+kiln_integration_test(sources g++ clang++-19)
+kiln_integration_test(projects g++ clang++-19)
 kiln_integration_test(deployment g++)
 kiln_integration_test(translate g++)
 

@@ -2,7 +2,7 @@
 
 import re
 
-from workspace import HERE, WorkspaceTest
+from workspace import HERE, KILN_CFLAGS, WorkspaceTest
 
 PROJECT = """
 cmake_minimum_required(VERSION 3.25)
@@ -47,3 +47,13 @@ class Translate(WorkspaceTest):
         blocks = dict(reversed(re.findall(r"(?s)```(\w+)\n(.*?)```", readme)))
         (self.shell.path / "add.cpp").write_text(blocks["cpp"])
         self.assertEqual(self.shell.run("kiln-translate add.cpp --").out.strip(), blocks["c"].strip())
+
+    def test_a_resumed_parse_gives_what_a_whole_one_does(self) -> None:
+        # A traced run takes no checkpoints.
+        for folder, option in (("resumed.out", ""), ("whole.out", "--trace")):
+            self.shell.run(f"kiln-translate {option} --rewrite-into {folder} resumed/main.cpp -- {KILN_CFLAGS}")
+        resumed, whole = ((self.shell.path / folder / "descriptors.hpp").read_text()
+                          for folder in ("resumed.out", "whole.out"))
+        self.assertEqual(resumed, whole)
+        self.assertIn('{"resumed/once.hpp", 10U,', resumed)
+        self.assertIn('{"resumed/main.cpp", 10U,', resumed)

@@ -44,6 +44,15 @@ class Workspace:
                                  f"{done.stdout}{done.stderr}")
         return Result(done.stdout, done.stderr)
 
+    def write(self, name: str, text: str | bytes) -> None:
+        """A text that starts with `#!` becomes a program."""
+        file = self.path / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        content = text.encode() if isinstance(text, str) else text
+        file.write_bytes(content)
+        if content.startswith(b"#!"):
+            file.chmod(0o755)
+
     def replace(self, name: str, old: str, new: str) -> None:
         text = (self.path / name).read_text()
         if old not in text:

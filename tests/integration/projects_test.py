@@ -1,0 +1,35 @@
+"""A CMake project with the features that real ones use."""
+
+import os
+
+from workspace import PREFIX, WorkspaceTest
+
+IS_CLANG = "clang" in os.environ["CXX"]
+# The other way round from package_test. Clang's LTO would need its own linker.
+OPTIONS = "-G 'Unix Makefiles' -DWITH_LTO=OFF" if IS_CLANG else "-G Ninja -DWITH_LTO=ON"
+PLUGIN_ANSWERS = "plugin: 7 14 on opencl\nclass: 100 110 on opencl\n"
+
+
+class Projects(WorkspaceTest):
+    template = "projects"
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        super().setUpClass()
+        cls.built = cls.shell.run(
+            f"export CCACHE_DIR=\"$PWD/cache\" CMAKE_NINJA_FORCE_RESPONSE_FILE=1; cmake -S . -B build {OPTIONS} "
+            f"-DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH='{PREFIX}' && cmake --build build")
+
+    def test_the_build_warns_of_nothing(self) -> None:
+        self.assertNotIn("warning", (self.built.out + self.built.err).lower())
+
+    def test_each_target_runs_its_own_kernels_also_when_loaded_again(self) -> None:
+        self.assertEqual(self.shell.run("KILN_DEVICE=opencl build/app").out,
+                         "app: 2 4 on opencl\n" + 2 * PLUGIN_ANSWERS)
+
+    def test_a_kernel_in_a_precompiled_header_is_checked_as_the_users_own(self) -> None:
+        failed = self.shell.run("KILN_DEVICE=opencl KILN_CHECK=1 build/app further", status=1)
+        self.assertRegex(failed.out, r"(?s)shared\.hpp:16.*multiples|multiples.*shared\.hpp:16")
+
+    def test_a_second_build_compiles_nothing(self) -> None:
+        self.assertNotIn("Building", self.shell.run("CCACHE_DIR=$PWD/cache cmake --build build").out)
