@@ -12,6 +12,10 @@ add_test(NAME translator.snapshot
   COMMAND ${CMAKE_COMMAND} -DTRANSLATE=$<TARGET_FILE:kiln-translate>
           -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/snapshots/kernels.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/snapshot.cmake)
 
+add_test(NAME translator.reproducible
+  COMMAND ${CMAKE_COMMAND} -DTRANSLATE=$<TARGET_FILE:kiln-translate>
+          -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/long_blocks.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/reproducible.cmake)
+
 add_executable(catalogue_test catalogue_test.cpp ${PROJECT_SOURCE_DIR}/translator/model/diagnostics.cpp)
 kiln_own_target(catalogue_test)
 target_include_directories(catalogue_test PRIVATE ${PROJECT_SOURCE_DIR}/translator)

@@ -68,21 +68,25 @@ void Variables::chooseNested(const BasicBlock& block) {
   unsigned laterWrites = 0;
   for (const Instruction& instruction : reverse(block)) {
     if (instruction.mayWriteToMemory()) ++laterWrites;
-    const auto home =
-        instruction.hasOneUse() ? homes.find(evaluatedAt(*instruction.use_begin())) : homes.end();
+    // A copy, as adding this instruction's home may move the others.
+    std::optional<Home> home;
+    if (instruction.hasOneUse())
+      if (const auto found = homes.find(evaluatedAt(*instruction.use_begin()));
+          found != homes.end())
+        home = found->second;
     // A load must not move past a write.
-    const bool fits = home != homes.end() &&
-                      (!instruction.mayReadFromMemory() || home->second.laterWrites == laterWrites);
+    const bool fits =
+        home && (!instruction.mayReadFromMemory() || home->laterWrites == laterWrites);
     if (const VectorAccess* vector = vectorOf(instruction); vector && isa<LoadInst>(instruction)) {
       if (vector->anchor != &instruction) nested_.insert(&instruction);
     } else if (isWrappedIndex(instruction)) {
       homes[&instruction] = {laterWrites, 0};
     } else if (isRepeated(instruction)) {
       nested_.insert(&instruction);
-      if (fits) homes[&instruction] = Home(home->second);
-    } else if (fits && mayNest(instruction) && home->second.depth < deepestNesting) {
+      if (fits) homes[&instruction] = *home;
+    } else if (fits && mayNest(instruction) && home->depth < deepestNesting) {
       nested_.insert(&instruction);
-      homes[&instruction] = Home{home->second.laterWrites, home->second.depth + 1};
+      homes[&instruction] = {home->laterWrites, home->depth + 1};
     } else {
       homes[&instruction] = {laterWrites, 0};
     }

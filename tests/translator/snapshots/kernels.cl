@@ -24,7 +24,7 @@ __kernel void sumGroups_kernel(
   const int i = first_x + (int)get_global_id(0);
   const int me = (int)get_local_id(0);
   partial[me] = in[i];
-  for (int half_ = (int)get_local_size(0) / 2; half_ > 0; half_ = half_ / 2) {
+  for (int half_ = (int)get_local_size(0) / 2; half_ != 0; half_ = half_ / 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
     if (me < half_) {
       partial[me] = partial[me] + partial[me + half_];

@@ -39,7 +39,7 @@ void sumGroups(const std::vector<int>& in, std::vector<int>& sums,
   kiln::parallelFor(kiln::Range::create(in.size(), partial.size()), [&](int i) {
     const int me = kiln::getLocalId();
     partial[me] = in[i];
-    for (int half = kiln::getLocalSize() / 2; half > 0; half /= 2) {
+    for (int half = kiln::getLocalSize() / 2; half != 0; half /= 2) {
       kiln::localBarrier();
       if (me < half) partial[me] += partial[me + half];
     }
