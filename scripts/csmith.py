@@ -3,7 +3,8 @@
 
 Each program is wrapped in a struct, so that its globals become members and its functions methods.
 A kernel makes one, runs it, and gives a checksum of the members, which must equal the host's.
-KILN_DEVICE picks the device; if that is the thread pool, KILN_SIMD must name an instruction set.
+KILN_DEVICE picks the device. The thread pool runs each program in every instruction set that the
+machine has, and then an item at a time under KILN_CHECK=1.
 Programs that the host does not finish quickly are skipped.
 """
 
@@ -21,6 +22,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 HOST_SECONDS = 0.5
 DEVICE_SECONDS = 300
+IS_POOL = os.environ.get("KILN_DEVICE") == "threads"
+DECLINED = 2
 
 
 def wrap(seed: int, program: str) -> str:
@@ -38,9 +41,11 @@ def wrap(seed: int, program: str) -> str:
         raise ValueError(f"Csmith's output for seed {seed} does not have the expected sections")
     members = re.sub(r"^static ", "", sections["globals"] + sections["functions"], flags=re.MULTILINE)
     main = re.sub(r"platform_main_begin\(\);|crc32_gentab\(\);|if \(print_hash_value\) printf.*", "", sections["main"])
+    numbers = re.findall(r"^static u?int\d+_t (g_\d+) =", sections["globals"], flags=re.MULTILINE)
+    vary = "".join(f" {name} ^= item * {2 * place + 1};" for place, name in enumerate(numbers))
     return (
         f"namespace csmith{seed} {{\n{sections['types']}\nstruct Program : Checksum {{\n{members}\n"
-        f"void main() {{{main}}}\n}};\n}}\n"
+        f"void vary(int item) {{{vary} }}\nvoid main() {{{main}}}\n}};\n}}\n"
     )
 
 
@@ -49,7 +54,8 @@ def build(seeds: list[int], options: argparse.Namespace) -> tuple[Path, str]:
     directory: Path = options.directory
     for seed in seeds:
         generated = subprocess.run(
-            ["csmith", "--lang-cpp", "--no-volatiles", "--no-argc", "--seed", str(seed)],
+            ["csmith", "--lang-cpp", "--no-volatiles", "--no-argc", "--max-funcs", str(options.functions),
+             "--seed", str(seed)],
             cwd=directory, check=True, capture_output=True, text=True,
         )
         (directory / f"seed{seed}.hpp").write_text(wrap(seed, generated.stdout))
@@ -63,7 +69,7 @@ def build(seeds: list[int], options: argparse.Namespace) -> tuple[Path, str]:
     library = options.build / "runtime"
     compiled = subprocess.run(
         [options.build / "translator/kiln-launch", options.compiler, "-std=c++20", "-w", "-Wno-narrowing", "-s",
-         f"-DKILN_SIMD={int(os.environ.get('KILN_DEVICE') == 'threads')}",
+         f"-DKILN_SIMD={int(IS_POOL)}",
          f"-I{ROOT}/runtime/include", f"-I{ROOT}/tests/csmith", "-isystem", "/usr/include/csmith",
          executable.with_suffix(".cpp"), "-o", executable, f"-L{library}", f"-Wl,-rpath,{library}", "-lkiln"],
         check=False, capture_output=True, text=True,
@@ -71,20 +77,28 @@ def build(seeds: list[int], options: argparse.Namespace) -> tuple[Path, str]:
     return executable, compiled.stderr if compiled.returncode != 0 else ""
 
 
+def run_once(executable: Path, seed: int, settings: dict[str, str]) -> str:
+    try:
+        result = subprocess.run([executable, str(seed)], env=os.environ | settings, check=False, capture_output=True,
+                                text=True, timeout=DEVICE_SECONDS)
+        if result.returncode in (0, DECLINED):
+            return "passed" if result.returncode == 0 else "declined"
+        problem = f"status {result.returncode}: {result.stdout}{result.stderr[-2000:]}"
+    except subprocess.TimeoutExpired:
+        problem = f"no result in {DEVICE_SECONDS} seconds"
+    print(f"seed {seed}: {problem}", flush=True)
+    return "failed"
+
+
 def run(executable: Path, seed: int) -> str:
-    """The seed's verdict: passed, skipped or failed."""
+    """The seed's verdict: passed, skipped, failed, or declined if it is too long or tangled for lanes."""
     try:
         subprocess.run([executable, str(seed), "host"], check=True, timeout=HOST_SECONDS)
     except (subprocess.TimeoutExpired, subprocess.CalledProcessError):
         return "skipped"
-    try:
-        result = subprocess.run([executable, str(seed)], check=False, capture_output=True, text=True, timeout=DEVICE_SECONDS)
-        problem = f"status {result.returncode}: {result.stdout}{result.stderr[-2000:]}" if result.returncode != 0 else ""
-    except subprocess.TimeoutExpired:
-        problem = f"no result in {DEVICE_SECONDS} seconds"
-    if problem:
-        print(f"seed {seed}: {problem}", flush=True)
-    return "failed" if problem else "passed"
+    if IS_POOL and (verdict := run_once(executable, seed, {"KILN_CHECK": "1"})) != "passed":
+        return verdict
+    return run_once(executable, seed, {})
 
 
 def check(seeds: list[int], options: argparse.Namespace) -> Counter[str]:
@@ -105,13 +119,14 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("count", type=int, help="how many seeds")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="Kiln's build directory")
     parser.add_argument("--compiler", default="g++", help="the host compiler")
+    parser.add_argument("--functions", type=int, default=10, help="the most in a program")
     parser.add_argument("--batch", type=int, default=10, help="seeds in each executable")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="batches at a time")
     parser.add_argument("--directory", type=Path, help="keep the programs here")
     parser.add_argument("--step", choices=["build", "run"], help="do only this, to run on another machine")
     options = parser.parse_args()
-    if options.count < 1 or options.batch < 1 or options.jobs < 1:
-        parser.error("count, --batch and --jobs must be at least 1")
+    if min(options.count, options.functions, options.batch, options.jobs) < 1:
+        parser.error("count, --functions, --batch and --jobs must be at least 1")
     if options.step and not options.directory:
         parser.error("--step needs --directory")
     options.build = options.build.resolve()

@@ -1,6 +1,7 @@
 // Runs Csmith programs that scripts/csmith.py has wrapped in structs, on the host and on a device.
 #pragma once
 
+#include <kiln/detail/override_simd.hpp>
 #include <kiln/kiln.hpp>
 
 #include <cstdint>
@@ -19,30 +20,43 @@ struct Checksum {
   }
 };
 
+/// Each item starts with other values in the globals, so that neighbours take different branches.
 template <class Program>
-std::uint64_t checksumOf() {
+std::uint64_t checksumOf(int item) {
   Program program;
+  program.vary(item);
   program.main();
   return program.hash;
 }
 
-/// Gives the exit status: 0 if every item on the default device agrees with the host.
+/// Gives the exit status: 0 if every item on the default device agrees with the host, and 2 if the
+/// thread pool has no code of its own for the program.
 template <class Program>
 int compare(bool hostOnly) {
-  const std::uint64_t expected = checksumOf<Program>();
-  if (hostOnly) return 0;
   const kiln::Device device = kiln::Device::best();
-  // The thread pool gets more than a vector of items.
-  std::vector<std::uint64_t> results(device.isOpenCL() ? 2 : 19);
-  auto kernel = kiln::makeKernel([&](int i) { results[i] = checksumOf<Program>(); });
-  kernel.setDevice(device).execute(kiln::Range::create(results.size(), 1));
-  if (!device.isOpenCL() && kernel.getProfile().instructionSet.empty()) {
-    std::puts("the kernel ran neither on an OpenCL device nor in SIMD lanes");
-    return 1;
+  // The thread pool gets more than its widest block.
+  std::vector<std::uint64_t> expected(device.isOpenCL() ? 2 : 67);
+  constexpr int variants = 5;
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    expected[i] = i < variants ? checksumOf<Program>(int(i)) : expected[i % variants];
+  if (hostOnly) return 0;
+
+  std::vector<std::uint64_t> results;
+  auto kernel = kiln::makeKernel([&](int i) { results[i] = checksumOf<Program>(i % variants); });
+  for (const char* set : {"baseline", "avx2", "avx512"}) {
+    if (!kiln::detail::overrideSimd(set)) break;
+    results.assign(expected.size(), 0);
+    kernel.setDevice(device).execute(kiln::Range::create(results.size(), 1));
+    const std::string used(kernel.getProfile().instructionSet);
+    if (!device.isOpenCL() && used.empty()) return 2;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      if (results[i] == expected[i]) continue;
+      std::printf("%s: item %zu gave %lx, not %lx\n", used.c_str(), i, results[i], expected[i]);
+      return 1;
+    }
+    if (used != set) break;
   }
-  if (results == std::vector(results.size(), expected)) return 0;
-  std::printf("checksums %lx and %lx, not %lx\n", results[0], results[1], expected);
-  return 1;
+  return 0;
 }
 
 /// Takes `SEED`, or `SEED host` to find out whether the program ends at all.

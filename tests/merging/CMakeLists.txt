@@ -40,3 +40,26 @@ add_merging_test(Conformance.Oclgrind KILN_MERGE=4x2,unroll=2,bold,accumulate ${
 # Nothing is built at run time, so each instruction set gets many inputs.
 add_test(NAME merging.Lanes COMMAND ${CMAKE_COMMAND} -E env KILN_DEVICE=threads KILN_TEST_WAYS=24
   $<TARGET_FILE:merging> --gtest_filter=Atomics.*:Flow.*:Indices.*:Lanes.*:Memory.*-*.Adopted*)
+
+add_executable(pool pool_test.cpp)
+kiln_own_target(pool)
+kiln_add_kernels(pool)
+target_link_libraries(pool PRIVATE GTest::gtest_main)
+target_compile_options(pool PRIVATE -O1)
+add_test(NAME pool.Lanes COMMAND pool --gtest_filter=Pool.*)
+add_test(NAME pool.Lanes.checked COMMAND pool --gtest_filter=PoolChecks.*)
+set_tests_properties(pool.Lanes PROPERTIES ENVIRONMENT KILN_THREADS=4)
+set_tests_properties(pool.Lanes.checked PROPERTIES ENVIRONMENT KILN_CHECK=1)
+
+if(NOT KILN_SANITIZE)
+  add_executable(sanitized_user sanitized_user.cpp)
+  kiln_own_target(sanitized_user)
+  target_link_libraries(sanitized_user PRIVATE Kiln::kiln -fsanitize=thread)
+  target_compile_options(sanitized_user PRIVATE -O0 -fsanitize=thread)
+  add_test(NAME pool.ThreadSanitizer COMMAND sanitized_user)
+  set_tests_properties(pool.ThreadSanitizer PROPERTIES ENVIRONMENT "KILN_DEVICE=threads;KILN_THREADS=4")
+endif()
+
+add_test(NAME csmith.Lanes COMMAND ${PROJECT_SOURCE_DIR}/scripts/csmith.py 1 8 --batch 8 --functions 2
+  --build ${PROJECT_BINARY_DIR})
+set_tests_properties(csmith.Lanes PROPERTIES ENVIRONMENT KILN_DEVICE=threads)

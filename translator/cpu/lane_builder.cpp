@@ -5,7 +5,6 @@
 namespace kiln::translator {
 
 using namespace llvm;
-using detail::InstructionSet;
 using detail::Scalar;
 using detail::SimdCall;
 
@@ -59,7 +58,7 @@ Type* LaneBuilder::typeOf(Scalar type) {
 }
 
 VectorType* LaneBuilder::vectorOf(Type* element) {
-  const bool isWidened = element->isIntegerTy(1) && form_.set != InstructionSet::Avx512;
+  const bool isWidened = element->isIntegerTy(1) && form_.processor->masking != Masking::All;
   return FixedVectorType::get(isWidened ? getInt32Ty() : element, form_.lanes());
 }
 

@@ -1,6 +1,7 @@
 #include "cpu/lane_kernel.hpp"
 
 #include "cpu/lane_math.hpp"
+#include "cpu/variant_facts.hpp"
 #include "merge/accumulation.hpp"
 #include "merge/mergeable.hpp"
 #include "merge/variance.hpp"
@@ -13,22 +14,6 @@ using detail::Accumulation;
 using detail::Op;
 using detail::Scalar;
 
-const char* obstacleInData(const LoweredKernel& lowered, const LoweredVariant& variant) {
-  if (!variant.printFormats.empty()) return "it prints";
-  if (any_of(variant.uses, [](const detail::Use& use) { return use.patched; }) ||
-      any_of(variant.arrays, [&](const Array& array) {
-        return array.region >= 0 && lowered.regions[array.region].isFamily;
-      }))
-    return "it follows pointers that lie in its data";
-  const auto isServed = [](const Array& array) {
-    return is_contained({Space::Private, Space::Table, Space::GroupFlag, Space::Global,
-                         Space::ConstantView, Space::GroupScratch},
-                        array.space) ||
-           (array.space == Space::Local && array.region >= 0);
-  };
-  return all_of(variant.arrays, isServed) ? nullptr : "it uses a kind of memory that lanes lack";
-}
-
 bool hasLaneForm(const LinearStep& step) {
   if (step.isAccess()) return step.type >= Scalar::Char;
   if (step.op != Op::Expression) return true;
@@ -37,48 +22,20 @@ bool hasLaneForm(const LinearStep& step) {
          (step.type != Scalar::None && canCompute(cast<Instruction>(*step.origin)));
 }
 
-/// For each step up to the end of `loop`, how much it grows in each round, if that is known.
-std::vector<std::optional<std::int64_t>> findGrowth(const LinearKernel& steps, std::size_t loop) {
-  std::vector<std::optional<std::int64_t>> growth(steps[loop].number, 0);
-  const auto of = [&](std::int32_t step) { return step < 0 ? 0 : growth[step]; };
-  for (std::size_t index = loop; index < growth.size(); ++index) {
-    const LinearStep& step = steps[index];
-    const bool isExact = step.type == Scalar::Long || (step.flags & detail::Step::cannotWrap) != 0;
-    const bool hasFactor =
-        step.b >= 0 && steps[step.b].op == Op::Constant && isInt<16>(steps[step.b].number);
-    const auto a = of(step.a), b = of(step.b);
-    std::optional<std::int64_t>& own = growth[index] = std::nullopt;
-    if (step.op > Op::Convert && step.op != Op::Induction) continue;
-    if (!a || !b || !isInt<16>(*a) || !isInt<16>(*b)) continue;
-    if (step.op == Op::Induction) {
-      if (std::cmp_equal(step.number, loop) && hasFactor && isExact) own = steps[step.b].number;
-    } else if (*a == 0 && *b == 0) {
-      own = 0;
-    } else if (isExact && step.op == Op::Add) {
-      own = *a + *b;
-    } else if (isExact && step.op == Op::Multiply && hasFactor) {
-      own = *a * steps[step.b].number;
-    } else if (isExact && step.op == Op::Convert && (step.flags & detail::Step::isUnsigned) == 0) {
-      own = a;
-    }
-  }
-  return growth;
-}
-
 void findRuns(LaneKernel& kernel) {
   const LinearKernel& steps = kernel.steps;
   for (const auto& [loop, header] : enumerate(steps)) {
     if (header.op != Op::Loop || header.c == detail::Step::none) continue;
-    const auto growth = findGrowth(steps, loop);
+    const Strides growth = findGrowth(steps, *kernel.variant, loop);
     bool isInEachRound = false;
-    for (std::size_t index = loop + 1; index < growth.size(); ++index) {
+    for (std::size_t index = loop + 1; std::cmp_less(index, header.number); ++index) {
       const LinearStep& step = steps[index];
       if (step.op == Op::Guard) {
         const LinearStep& mask = steps[step.a];
         isInEachRound = &mask == &header || (mask.op == Op::And && &steps[mask.a] == &header &&
                                              steps[mask.b].op == Op::Stays);
       }
-      if (step.op == Op::Load && isInEachRound && growth[step.a] == sizeOf(step.type) &&
+      if (step.op == Op::Load && isInEachRound && growth[step.a].isExactly(sizeOf(step.type)) &&
           !arrayOf(step, *kernel.variant).isWritten &&
           arrayOf(step, *kernel.variant).space != Space::Private)
         kernel.runs[index] = loop;
@@ -86,12 +43,14 @@ void findRuns(LaneKernel& kernel) {
   }
 }
 
-std::vector<bool> findLive(const LaneKernel& kernel) {
+/// The steps on which the flow depends, and the accesses that pass `matters`.
+std::vector<bool> findLive(const LaneKernel& kernel, function_ref<bool(const Array&)> matters) {
   const LinearKernel& steps = kernel.steps;
   std::vector<bool> isLive(steps.size());
   SmallVector<std::int32_t> pending;
   for (const auto& [index, step] : enumerate(steps))
-    if (is_contained({Op::Store, Op::Atomic, Op::Guard, Op::Loop, Op::Repeat}, step.op) ||
+    if (is_contained({Op::Guard, Op::Loop, Op::Repeat}, step.op) ||
+        (step.isAccess() && step.op != Op::Load && matters(arrayOf(step, *kernel.variant))) ||
         (step.op == Op::Expression && isBarrier(*step.origin)))
       pending.push_back(std::int32_t(index));
   while (!pending.empty()) {
@@ -104,6 +63,16 @@ std::vector<bool> findLive(const LaneKernel& kernel) {
       pending.push_back(steps[run->second].c);
   }
   return isLive;
+}
+
+/// A failure's report holds all three ids, whatever the range.
+unsigned countDims(const LaneKernel& kernel) {
+  const std::vector<bool> isLive =
+      findLive(kernel, [](const Array& array) { return !isReport(array); });
+  int last = 0;
+  for (const auto& [index, step] : enumerate(kernel.steps))
+    if (isLive[index]) last = std::max(last, idDimension(step));
+  return last + 1;
 }
 
 Accumulation accumulationOf(const AtomicRMWInst& update) {
@@ -180,12 +149,12 @@ std::uint32_t LaneKernel::argumentOf(const Value* placeholder) const {
 }
 
 bool LaneKernel::isOnlyWritten(const Array& array) const {
-  return variant->mode == Mode::Plain && array.region >= 0 && !variant->uses[array.region].read;
+  return array.region >= 0 && !variant->uses[array.region].read;
 }
 
-std::string analyseForLanes(LaneKernel& kernel, const LoweredKernel& lowered, Mode mode,
+std::string analyseForLanes(LaneKernel& kernel, const LoweredKernel& lowered,
                             unsigned mostInstructions) {
-  const LoweredVariant& variant = *lowered.variants[static_cast<std::size_t>(mode)];
+  const LoweredVariant& variant = *lowered.variants[static_cast<std::size_t>(Mode::Plain)];
   if (const char* obstacle = obstacleInData(lowered, variant)) return obstacle;
   Mergeable mergeable = analyseForLockstep(variant, mostInstructions);
   if (!mergeable.obstacle.empty()) return mergeable.obstacle;
@@ -194,7 +163,8 @@ std::string analyseForLanes(LaneKernel& kernel, const LoweredKernel& lowered, Mo
   kernel.variant = &variant;
   kernel.steps = std::move(mergeable.steps);
   if (!lowered.usesGroups) findRuns(kernel);
-  kernel.isLive = findLive(kernel);
+  kernel.isLive = findLive(kernel, [](const Array&) { return true; });
+  kernel.dims = countDims(kernel);
   unsigned depth = 0;
   for (const LinearStep& step : kernel.steps) {
     kernel.depths.push_back(depth);
@@ -204,7 +174,7 @@ std::string analyseForLanes(LaneKernel& kernel, const LoweredKernel& lowered, Mo
   kernel.isRepeatable = !kernel.usesGroups && all_of(kernel.steps, [&](const LinearStep& step) {
     return !hasLastingEffect(kernel, step) || kernel.isOnlyWritten(arrayOf(step, variant));
   });
-  if (mode == Mode::Plain) findAccumulators(kernel);
+  findAccumulators(kernel);
   return "";
 }
 

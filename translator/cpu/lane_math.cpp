@@ -7,7 +7,6 @@ namespace kiln::translator {
 namespace {
 
 using namespace llvm;
-using detail::InstructionSet;
 using detail::SimdCall;
 using Names = std::initializer_list<StringRef>;
 
@@ -19,8 +18,8 @@ constexpr std::array inVectorLibrary{"acos", "acosh", "asin",  "asinh", "atan", 
 constexpr std::array tooRoughInFloat{"cbrt", "log"};
 constexpr std::array inScalarLibrary{"fdim", "fmod",      "ilogb", "ldexp",     "lgamma",
                                      "logb", "nextafter", "pown",  "remainder", "tgamma"};
-/// These are instructions only beyond the baseline.
-constexpr std::array inBaselineLibrary{"ceil", "floor", "fma", "rint", "round", "trunc"};
+/// These are instructions where `Processor::rounds`.
+constexpr std::array roundings{"ceil", "floor", "fma", "rint", "round", "trunc"};
 
 Intrinsic::ID intrinsicFor(StringRef name) {
   return StringSwitch<Intrinsic::ID>(name)
@@ -58,9 +57,12 @@ bool maySplit(const Instruction& instruction) {
 }
 
 bool needsScalarCall(const LaneBuilder& builder, const Instruction& instruction) {
-  return callsScalarLibrary(instruction) ||
-         (builder.form().set == InstructionSet::Baseline && !maySplit(instruction) &&
-          is_contained(inBaselineLibrary, builtinOf(instruction)));
+  const BlockForm& form = builder.form();
+  if (callsLibrary(instruction))
+    return callsScalarLibrary(instruction) || form.kind == BlockKind::Scalar ||
+           form.processor->vectorAbi == 0;
+  return !form.processor->rounds && !maySplit(instruction) &&
+         is_contained(roundings, builtinOf(instruction));
 }
 
 std::string cName(const Instruction& call) {
@@ -83,7 +85,7 @@ Value* callVector(LaneBuilder& builder, const Instruction& call, ArrayRef<Value*
   const unsigned parts = isDouble ? 2 : 1;
   const unsigned lanes = builder.form().lanes() / parts;
   Type* type = FixedVectorType::get(isDouble ? builder.getDoubleTy() : builder.getFloatTy(), lanes);
-  const std::string name = std::string("_ZGV") + "bde"[static_cast<int>(builder.form().set)] + "N" +
+  const std::string name = std::string("_ZGV") + builder.form().processor->vectorAbi + "N" +
                            std::to_string(lanes) + std::string(operands.size(), 'v') + "_" +
                            builtinOf(call).str() + (isDouble ? "" : "f");
   SmallVector<Value*> results;
@@ -103,7 +105,7 @@ Value* inlineBuiltin(LaneBuilder& builder, const Instruction& call, ArrayRef<Val
   const StringRef name = builtinOf(call);
   Value* first = operands[0];
   Type* type = first->getType();
-  if (maySplit(call) && builder.form().set == InstructionSet::Baseline)
+  if (maySplit(call) && !builder.form().processor->rounds)
     return builder.CreateFAdd(builder.CreateFMul(first, operands[1]), operands[2]);
   if (const Intrinsic::ID intrinsic = intrinsicFor(name))
     return builder.CreateIntrinsic(intrinsic, type, operands);

@@ -1,6 +1,6 @@
 #include "cpu/lane_plan.hpp"
 
-#include "cpu/block_body.hpp"
+#include "cpu/lane_columns.hpp"
 #include "cpu/lane_math.hpp"
 #include "merge/mergeable.hpp"
 #include "merge/variance.hpp"
@@ -11,7 +11,6 @@ namespace kiln::translator {
 namespace {
 
 using namespace llvm;
-using detail::InstructionSet;
 using detail::Op;
 using detail::Scalar;
 
@@ -40,8 +39,7 @@ double scalarCost(const LinearStep& step) {
 /// What a block does in one of its steps.
 class StepJudge {
 public:
-  StepJudge(const LaneKernel& kernel, unsigned dims)
-      : kernel_(kernel), spread_(spreadOf(kernel, true, dims > 1)) {}
+  StepJudge(const LaneKernel& kernel, const Spread& spread) : kernel_(kernel), spread_(spread) {}
 
   /// The sum of `cost` over the work, with more weight inside loops.
   double total(function_ref<double(std::size_t)> cost, double divergentFactor) const {
@@ -140,17 +138,22 @@ private:
   }
 
   const LaneKernel& kernel_;
-  Spread spread_;
+  const Spread& spread_;
 };
 
-double costInLanes(const LaneKernel& kernel, unsigned dims) {
-  const StepJudge judge(kernel, dims);
+double costAlone(const LaneKernel& kernel, const Spread& spread) {
+  return StepJudge(kernel, spread)
+      .total([&](std::size_t step) { return scalarCost(kernel.steps[step]); }, 1);
+}
+
+double costInLanes(const LaneKernel& kernel, const Spread& spread) {
+  const StepJudge judge(kernel, spread);
   return judge.total([&](std::size_t step) { return judge.laneCost(step); }, divergence);
 }
 
 /// Enough independent sums to hide an addition's latency, and no more than fit in the registers.
 void fillRegisters(BlockForm& form, const StepJudge& judge, unsigned dims) {
-  const std::size_t sums = form.set == InstructionSet::Avx512 ? 16 : 8;
+  const std::size_t sums = form.processor->registers / 2;
   const auto copies = unsigned(std::max<std::size_t>(bit_floor(sums / judge.carriedVectors()), 1));
   const bool isDivergent = judge.any([&](std::size_t, const LinearStep& step) {
     return step.op == Op::Loop && judge.isDivergent(step);
@@ -167,40 +170,36 @@ void fillRegisters(BlockForm& form, const StepJudge& judge, unsigned dims) {
 
 } // namespace
 
-unsigned countDims(const LaneKernel& kernel) {
-  int last = 0;
-  for (const LinearStep& step : kernel.steps) last = std::max(last, idDimension(step));
-  return last + 1;
-}
-
-void chooseLaneDim(LaneKernel& kernel, unsigned dims) {
-  if (dims < 2 || kernel.usesGroups) return;
-  const double alongX = costInLanes(kernel, dims);
+LanePlan::LanePlan(LaneKernel& kernel)
+    : kernel_(kernel), spread_(spreadOf(kernel, true, kernel.dims > 1)) {
+  if (kernel.dims < 2 || kernel.usesGroups) return;
+  const double alongX = costInLanes(kernel, spread_);
   kernel.laneDim = 1;
-  if (costInLanes(kernel, dims) > 0.8 * alongX) kernel.laneDim = 0;
+  Spread alongY = spreadOf(kernel, true, true);
+  if (costInLanes(kernel, alongY) > 0.8 * alongX)
+    kernel.laneDim = 0;
+  else
+    spread_ = std::move(alongY);
 }
 
-bool areLanesWorthwhile(const LaneKernel& kernel, unsigned dims) {
-  if (kernel.variant->synchronises) return true;
-  const double scalar =
-      StepJudge(kernel, dims)
-          .total([&](std::size_t step) { return scalarCost(kernel.steps[step]); }, 1);
-  return costInLanes(kernel, dims) < 0.75 * scalar;
+bool LanePlan::areLanesWorthwhile() const {
+  return kernel_.variant->synchronises ||
+         costInLanes(kernel_, spread_) < 0.75 * costAlone(kernel_, spread_);
 }
 
-std::optional<BlockForm> chooseWideForm(const LaneKernel& kernel, InstructionSet set,
-                                        unsigned dims) {
-  const StepJudge judge(kernel, dims);
+std::optional<BlockForm> LanePlan::chooseWideForm(const Processor& processor) const {
+  const unsigned dims = kernel_.dims;
+  const StepJudge judge(kernel_, spread_);
   const std::size_t size =
       judge.count([](std::size_t, const LinearStep& step) { return doesWork(step); });
-  if (size > mostWideSteps / 2) return std::nullopt;
+  if (!processor.isCommon || size > mostWideSteps / 2) return std::nullopt;
 
-  BlockForm form{set, true};
-  if (kernel.usesGroups) {
+  BlockForm form{&processor, BlockKind::Wide};
+  if (kernel_.usesGroups) {
     // Groups are mostly 16 by 16, or a multiple of 64 in one dimension.
     form.vectors = dims > 1 ? 16 / form.lanes() : 4;
     form.rows = dims > 1 ? 4 : 1;
-  } else if (is_contained(kernel.depths, 1)) {
+  } else if (is_contained(kernel_.depths, 1)) {
     fillRegisters(form, judge, dims);
   } else if (judge.hasColumns()) {
     form.rows = form.lanes();
@@ -208,23 +207,19 @@ std::optional<BlockForm> chooseWideForm(const LaneKernel& kernel, InstructionSet
     form.vectors = 2;
   }
   const std::size_t budget =
-      kernel.variant->privateBytes > 1024 ? 0 : mostWideSteps / std::max<std::size_t>(size, 1);
+      kernel_.variant->privateBytes > 1024 ? 0 : mostWideSteps / std::max<std::size_t>(size, 1);
   while (form.vectors * form.rows > std::max<std::size_t>(budget, 1))
     (form.rows > 1 ? form.rows : form.vectors) /= 2;
   return form;
 }
 
-std::uint32_t chooseStripWidth(const LaneKernel& kernel, unsigned dims) {
-  if (dims < 2) return 0;
-  const StepJudge judge(kernel, dims);
-  return judge.sharesLoads(true) || judge.hasColumns() ? 64 : 0;
+std::uint32_t LanePlan::chooseStripWidth() const {
+  const StepJudge judge(kernel_, spread_);
+  return kernel_.dims > 1 && (judge.sharesLoads(true) || judge.hasColumns()) ? 64 : 0;
 }
 
-std::uint32_t countItemSteps(const LaneKernel& kernel) {
-  if (is_contained(kernel.depths, 1)) return 0;
-  return std::uint32_t(1 +
-                       StepJudge(kernel, 1).total(
-                           [&](std::size_t step) { return scalarCost(kernel.steps[step]); }, 1));
+std::uint32_t LanePlan::countItemSteps() const {
+  return is_contained(kernel_.depths, 1) ? 0 : std::uint32_t(1 + costAlone(kernel_, spread_));
 }
 
 } // namespace kiln::translator

@@ -5,21 +5,22 @@
 
 namespace kiln::translator {
 
-/// The dimension in which more of the accesses are to neighbours. It leaves `laneDim` there.
-void chooseLaneDim(LaneKernel& kernel, unsigned dims);
+class LanePlan {
+public:
+  /// Sets `laneDim` to the dimension in which more of the accesses are to neighbours.
+  explicit LanePlan(LaneKernel& kernel);
 
-/// Whether lanes should beat the host compiler's loop over the items.
-bool areLanesWorthwhile(const LaneKernel& kernel, unsigned dims);
+  /// Whether lanes should beat a loop over the items.
+  [[nodiscard]] bool areLanesWorthwhile() const;
+  /// Nothing if a second routine would not repay its compilation.
+  [[nodiscard]] std::optional<BlockForm> chooseWideForm(const Processor& processor) const;
+  /// As in `detail::SimdCode`.
+  [[nodiscard]] std::uint32_t chooseStripWidth() const;
+  [[nodiscard]] std::uint32_t countItemSteps() const;
 
-/// Nothing for a kernel that is too long to be worth a second routine.
-std::optional<BlockForm> chooseWideForm(const LaneKernel& kernel, detail::InstructionSet set,
-                                        unsigned dims);
-
-/// As in `detail::SimdCode`.
-std::uint32_t chooseStripWidth(const LaneKernel& kernel, unsigned dims);
-std::uint32_t countItemSteps(const LaneKernel& kernel);
-
-/// The dimensions in which the kernel's items differ.
-unsigned countDims(const LaneKernel& kernel);
+private:
+  const LaneKernel& kernel_;
+  Spread spread_;
+};
 
 } // namespace kiln::translator

@@ -2,6 +2,7 @@
 
 #include "cpu/block_body.hpp"
 #include "cpu/machine_code.hpp"
+#include "cpu/scalar_body.hpp"
 #include "cpu/split_at_barriers.hpp"
 
 namespace kiln::translator {
@@ -14,16 +15,26 @@ Value* givenWord(LaneBuilder& builder, std::size_t offset, unsigned index = 0) {
   return builder.given(builder.getInt64Ty(), offset + index * sizeof(std::int64_t));
 }
 
-/// The lanes from `place` that come before `end`. A wide block has no others.
+/// The lanes from `place` that come before `end`. Only a narrow block has others.
 Vectors lanesBefore(LaneBuilder& builder, Value* place, Value* end) {
-  if (builder.form().isWide) return {};
+  if (builder.form().kind != BlockKind::Narrow) return {};
   Value* left =
       builder.splat(builder.CreateTrunc(builder.CreateSub(end, place), builder.getInt32Ty()));
   const Vectors lanes = builder.series(builder.getInt32(0), builder.getInt64(1));
   return {builder.toMask(builder.CreateICmpSLT(lanes[0], left))};
 }
 
-/// Gives the bytes of scratch that it needs.
+/// This and the next two give the bytes of scratch that they need.
+std::uint64_t buildBody(LaneBuilder& builder, const LaneKernel& kernel, const BlockSetting& setting,
+                        Value* scratch) {
+  ArrayPlaces places(builder, kernel, scratch);
+  if (builder.form().kind == BlockKind::Scalar)
+    buildScalarBody(builder, places, kernel, setting);
+  else
+    buildBlockBody(builder, places, kernel, setting);
+  return places.scratchBytes();
+}
+
 std::uint64_t buildRow(LaneBuilder& builder, const LaneKernel& kernel) {
   BlockSetting setting;
   for (const auto& [dim, id] : enumerate(setting.globalIds))
@@ -37,16 +48,15 @@ std::uint64_t buildRow(LaneBuilder& builder, const LaneKernel& kernel) {
   setting.mask = lanesBefore(builder, place, end);
   setting.failure = builder.newBlock();
 
-  LaneMemory memory(builder, kernel,
-                    builder.given(builder.getPtrTy(), offsetof(SimdCall, scratch)));
-  buildBlockBody(builder, memory, kernel, setting);
+  const std::uint64_t scratchBytes = buildBody(
+      builder, kernel, setting, builder.given(builder.getPtrTy(), offsetof(SimdCall, scratch)));
   Value* next = builder.CreateNSWAdd(place, builder.getInt64(builder.form().width()));
   place->addIncoming(next, builder.GetInsertBlock());
   BasicBlock* done = builder.newBlock();
   builder.CreateCondBr(builder.CreateICmpSLT(next, end), block, done);
   Builder(done).CreateRet(end);
   Builder(setting.failure).CreateRet(place);
-  return memory.scratchBytes();
+  return scratchBytes;
 }
 
 std::uint64_t buildGroup(LaneBuilder& builder, const LaneKernel& kernel, MachineCode& code) {
@@ -67,25 +77,24 @@ std::uint64_t buildGroup(LaneBuilder& builder, const LaneKernel& kernel, Machine
   const auto barrier = [&] { markBarrier(builder); };
   setting.barrier = barrier;
 
-  LaneMemory memory(builder, kernel, marks.scratch);
-  buildBlockBody(builder, memory, kernel, setting);
+  const std::uint64_t scratchBytes = buildBody(builder, kernel, setting, marks.scratch);
   markBlockEnd(builder);
   Builder(setting.failure).CreateRet(builder.getInt64(1));
 
   // What is dead, or could be worked out again, must not be kept across a barrier.
   code.tidy(*setting.failure->getParent());
-  return splitAtBarriers(builder, memory.scratchBytes());
+  return splitAtBarriers(builder, scratchBytes);
 }
 
 } // namespace
 
 Routine buildRoutine(MachineCode& code, const LaneKernel& kernel, const BlockForm& form,
                      const std::string& name) {
-  Function& function = code.addFunction(name, form.set);
+  Function& function = code.addFunction(
+      name, *form.processor, kernel.variant->mode == Mode::Checked ? Effort::Least : Effort::Full);
   LaneBuilder builder(function, form);
   const std::uint64_t scratchBytes =
       kernel.usesGroups ? buildGroup(builder, kernel, code) : buildRow(builder, kernel);
-  code.optimise(function);
   return {function.getName().str(), form, scratchBytes, builder.imports()};
 }
 

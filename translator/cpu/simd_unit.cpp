@@ -1,25 +1,24 @@
 #include "cpu/simd_unit.hpp"
 
 #include "cpu/lane_plan.hpp"
+#include "cpu/scalar_body.hpp"
+#include "cpu/variant_facts.hpp"
+#include "passes/lower_work_items.hpp"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/TargetParser/Triple.h>
 
 namespace kiln::translator {
 namespace {
 
 using namespace llvm;
-using detail::InstructionSet;
 
-constexpr std::array setNames{"baseline", "avx2", "avx512"};
+/// In lanes each instruction takes about a millisecond to compile, for all the routines together.
+constexpr unsigned mostInLanes = 2000;
+constexpr unsigned mostInstructions = 20'000;
 
-/// Each instruction takes about a millisecond to compile, for all the routines together.
-unsigned mostInstructions(SimdPolicy policy) {
-  return policy == SimdPolicy::Always ? 20'000 : 2000;
-}
-
-bool hasWordAtomics(const LaneKernel& kernel) {
-  return any_of(kernel.steps, [](const LinearStep& step) { return step.op == detail::Op::Atomic; });
+/// Whether the variant has a routine for one item at a time.
+bool canRunAlone(const LoweredKernel& lowered, const LoweredVariant& variant) {
+  return !obstacleInData(lowered, variant) && hasScalarForm(variant);
 }
 
 } // namespace
@@ -49,48 +48,70 @@ MachineCode& SimdUnit::code() { return code_ ? *code_ : code_.emplace(*host_, tr
 
 SimdKernel SimdUnit::add(const LoweredKernel& lowered, const std::string& name) {
   SimdKernel result;
-  if (!lowered.variants[0]) return result;
+  const auto& [plain, aliased, checked] = lowered.variants;
+  if (!plain) return result;
   if (policy_ == SimdPolicy::Never) {
     result.obstacle = "its unit was built without SIMD code";
     return result;
   }
-  if (const Triple triple(host_->getTargetTriple());
-      triple.getArch() != Triple::x86_64 || !triple.isOSBinFormatELF()) {
-    result.obstacle = "there is SIMD code only for x86-64";
+  const ArrayRef<Processor> all = processorsOf(Triple(host_->getTargetTriple()));
+  if (all.empty()) {
+    result.obstacle = "there is SIMD code only for x86-64 and AArch64";
     return result;
   }
-  addPlain(result, lowered, "kiln_" + name);
-  if (LaneKernel checked;
-      lowered.variants[static_cast<std::size_t>(Mode::Checked)] &&
-      analyseForLanes(checked, lowered, Mode::Checked, mostInstructions(policy_)).empty())
-    result.checked = buildRoutine(code(), checked, {}, "kiln_" + name + "_checked");
+  result.facts.hasWordAtomics = hasAtomics(*plain);
+
+  const StringRef features = plain->function->getFnAttribute("target-features").getValueAsString();
+  if (plain->function->hasFnAttribute(skipLanesAttribute))
+    result.obstacle = "its items each take a long stretch, or are arranged for a GPU";
+  else
+    addPlain(result, lowered, policy_ == SimdPolicy::Always ? all : dropOutclassed(all, features),
+             "kiln_" + name + "_");
+  if (checked && canRunAlone(lowered, *checked))
+    result.checked = buildRoutine(code(), {.variant = &*checked, .usesGroups = lowered.usesGroups},
+                                  {&all.front(), BlockKind::Scalar}, "kiln_" + name + "_checked");
   return result;
 }
 
-void SimdUnit::addPlain(SimdKernel& result, const LoweredKernel& lowered, const std::string& name) {
+void SimdUnit::addPlain(SimdKernel& result, const LoweredKernel& lowered,
+                        ArrayRef<Processor> processors, const std::string& stem) {
+  const LoweredVariant& plain = *lowered.variants[0];
+  const auto programFor = [&](const Processor& processor) -> SimdKernel::Program& {
+    return result.plain[static_cast<std::size_t>(processor.set)];
+  };
+  const auto addScalar = [&] {
+    programFor(processors.front()).narrow =
+        buildRoutine(code(), {.variant = &plain, .usesGroups = lowered.usesGroups},
+                     {&processors.front(), BlockKind::Scalar}, stem + "scalar");
+  };
+
   LaneKernel kernel;
-  result.obstacle = analyseForLanes(kernel, lowered, Mode::Plain, mostInstructions(policy_));
-  if (!result.obstacle.empty()) return;
-  const unsigned dims = countDims(kernel);
-  chooseLaneDim(kernel, dims);
-  result.facts.hasWordAtomics = hasWordAtomics(kernel);
-  result.facts.itemSteps = countItemSteps(kernel);
-  if (policy_ != SimdPolicy::Always && !areLanesWorthwhile(kernel, dims)) {
+  result.obstacle = analyseForLanes(kernel, lowered,
+                                    policy_ == SimdPolicy::Always ? mostInstructions : mostInLanes);
+  if (!result.obstacle.empty()) {
+    // Anything is much faster than fibers.
+    if (hasBarriers(plain) && plain.function->getInstructionCount() <= mostInstructions &&
+        canRunAlone(lowered, plain))
+      addScalar();
+    return;
+  }
+  const LanePlan plan(kernel);
+  result.facts.itemSteps = plan.countItemSteps();
+  if (policy_ != SimdPolicy::Always && !plan.areLanesWorthwhile()) {
     result.obstacle = "its items would gain little from lanes";
+    // The host's loop finds every array again for each item, but has better atomics.
+    if (!lowered.usesGroups && !result.facts.hasWordAtomics) addScalar();
     return;
   }
   result.facts.laneDim = kernel.laneDim;
-  result.facts.stripWidth = chooseStripWidth(kernel, dims);
+  result.facts.stripWidth = plan.chooseStripWidth();
   result.facts.isRepeatable = kernel.isRepeatable;
   result.accumulators = kernel.accumulators;
-  for (const auto& [index, program] : enumerate(result.plain)) {
-    const auto set = static_cast<InstructionSet>(index);
-    const std::string stem = name + "_" + setNames[index];
-    program.narrow = buildRoutine(code(), kernel, {set}, stem);
-    // Few machines have nothing better than the baseline, and every routine slows the build.
-    if (set == InstructionSet::Baseline) continue;
-    if (const std::optional<BlockForm> form = chooseWideForm(kernel, set, dims))
-      program.wide = buildRoutine(code(), kernel, *form, stem + "_wide");
+  for (const Processor& processor : processors) {
+    SimdKernel::Program& program = programFor(processor);
+    program.narrow = buildRoutine(code(), kernel, {&processor}, stem + processor.name);
+    if (const std::optional<BlockForm> form = plan.chooseWideForm(processor))
+      program.wide = buildRoutine(code(), kernel, *form, stem + processor.name + "_wide");
   }
 }
 

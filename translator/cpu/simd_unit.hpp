@@ -37,7 +37,8 @@ public:
 
 private:
   MachineCode& code();
-  void addPlain(SimdKernel& result, const LoweredKernel& lowered, const std::string& name);
+  void addPlain(SimdKernel& result, const LoweredKernel& lowered,
+                llvm::ArrayRef<Processor> processors, const std::string& stem);
 
   const llvm::Module* host_;
   SimdPolicy policy_;

@@ -13,7 +13,6 @@ constexpr StringLiteral startMark = "kiln.block.start";
 constexpr StringLiteral numberMark = "kiln.block.number";
 constexpr StringLiteral barrierMark = "kiln.block.barrier";
 constexpr StringLiteral endMark = "kiln.block.end";
-constexpr std::uint64_t scratchAlignment = 64;
 
 Value* mark(Builder& builder, StringRef name, Type* result) {
   CallInst* call =
@@ -36,7 +35,7 @@ std::uint64_t keepInScratch(Function& function, Value* scratch, std::uint64_t us
 
     Type* type = definition->getType();
     const std::uint64_t size = function.getDataLayout().getTypeAllocSize(type);
-    const Align alignment(std::min(PowerOf2Ceil(size), scratchAlignment));
+    const Align alignment(std::min(PowerOf2Ceil(size), cacheLine));
     const std::uint64_t offset = alignTo(usedBytes, alignment);
     usedBytes = offset + size;
     const auto slot = [&](Builder& builder) {
@@ -55,7 +54,7 @@ std::uint64_t keepInScratch(Function& function, Value* scratch, std::uint64_t us
     }
     for (Use* use : stranded) updater.RewriteUse(*use);
   }
-  return alignTo(usedBytes, scratchAlignment);
+  return alignTo(usedBytes, cacheLine);
 }
 
 } // namespace
@@ -133,8 +132,7 @@ std::uint64_t splitAtBarriers(LaneBuilder& builder, std::uint64_t usedBytes) {
       builder.CreateAnd(builder.CreateIsNotNull(number), builder.CreateICmpNE(reached, expected)),
       1);
   Value* nextNumber = builder.CreateAdd(number, builder.getInt64(1));
-  auto* nextScratch =
-      cast<Instruction>(builder.CreatePtrAdd(scratch, builder.getInt64(scratchAlignment)));
+  auto* nextScratch = cast<Instruction>(builder.CreatePtrAdd(scratch, builder.getInt64(cacheLine)));
   BasicBlock* samePhase = builder.newBlock();
   BasicBlock* newPhase = builder.newBlock();
   builder.CreateCondBr(builder.CreateICmpULT(nextNumber, blockCount), samePhase, newPhase);

@@ -32,7 +32,7 @@ std::string writeMachineCode(const LinkedCode& code, const std::string& name) {
     addLine(".size " + symbol + "," + std::to_string(place.size));
   }
   addLine(".popsection");
-  addLine("{leaq .Lkiln%=(%%rip),%0|lea %0,[rip+.Lkiln%=]}");
+  addLine(code.loadAddress);
   return text + "  : \"=r\"(kilnAddress));\n  return kilnAddress;\n}\n";
 }
 

@@ -106,6 +106,9 @@ void lowerWorkItems(LoweredVariant& variant, LoweredKernel& kernel) {
     } else if (name == "work_alone") {
       kernel.usesGroups = true; // Of one item each, which keeps them from being merged.
       call->eraseFromParent();
+    } else if (name == "skip_lanes") {
+      variant.function->addFnAttr(skipLanesAttribute);
+      call->eraseFromParent();
     } else if (name == "has_shuffles" || name == "shuffle") {
       replaceInstruction(
           *call, callOpenCl(builder, name == "shuffle" ? shuffleHelper : hasShufflesHelper,

@@ -6,6 +6,9 @@ namespace kiln::translator {
 
 inline constexpr unsigned dimCount = 3;
 
+/// On a variant's function, if the thread pool has no use for its SIMD code.
+inline constexpr llvm::StringLiteral skipLanesAttribute = "kiln-skip-lanes";
+
 /// Replaces the work-item functions and barriers by OpenCL's, and records in the kernel what they
 /// demand of a range.
 void lowerWorkItems(LoweredVariant& variant, LoweredKernel& kernel);

@@ -30,12 +30,15 @@ inline T groupInclusiveScan(T value, Op op = {},
 }
 
 /// Every item gets the value of the one at place `localId` in the group's order. All must name the
-/// same item. As with an index, only host devices check that there is one.
+/// same item. As with an index, translated code checks that there is one under `KILN_CHECK=1`.
 template <class T>
 inline T groupBroadcast(T value, int localId, detail::Line line = detail::Line{__builtin_LINE()}) {
-#ifndef KILN_TRANSLATING
-  if (localId < 0 || localId >= detail::itemsInGroup())
-    detail::throwNoSuchItem(localId, detail::itemsInGroup());
+  const int count = detail::itemsInGroup();
+  const bool isInGroup = localId >= 0 && localId < count;
+#ifdef KILN_TRANSLATING
+  kiln_builtin_check_index(isInGroup, localId, count);
+#else
+  if (!isInGroup) detail::throwNoSuchItem(localId, count);
 #endif
   T* const shared = detail::groupSlots<T>();
   if (detail::rankInGroup() == localId) *shared = value;

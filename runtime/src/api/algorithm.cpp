@@ -1,7 +1,10 @@
 #include <kiln/detail/algorithm_plan.hpp>
 #include <kiln/group.hpp>
 
+#include "cpu/simd_run.hpp"
+#include "launch/scheduler.hpp"
 #include "plan/footprint.hpp"
+#include "plan/lookup.hpp"
 #include "support/text.hpp"
 
 #include <kiln/error.hpp>
@@ -17,6 +20,14 @@ int countParts(Device device, std::int64_t count, std::int64_t smallest) noexcep
                                                                    : 1;
   return static_cast<int>(
       std::clamp<std::int64_t>(count / smallest, 1, forEachUnit * device.getComputeUnits()));
+}
+
+int lanesOf(Kernel& kernel) {
+  const Binding binding = KernelAccess::binding(kernel);
+  const KernelDescriptor* descriptor = findDescriptor(binding);
+  if (descriptor == nullptr || descriptor->isHostOnly) return 0;
+  Ticket::awaitUnknownLaunches();
+  return widthOfLanes({*descriptor, binding.object});
 }
 
 void checkReduceRange(const Range& range, const IdParameters& parameters) {

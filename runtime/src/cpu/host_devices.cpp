@@ -86,4 +86,20 @@ void runOnHost(const DeviceInfo& device, const Job& job, Profile& profile) {
   }
 }
 
+std::string whatItemThrows(const Job& job, const Triple& item, int pass) {
+  HostItem start = describeRange(job, {1, 1, 1});
+  start.pass = Coordinate{pass};
+  for (int dim = 0; dim < 3; ++dim) start.axes[dim].id = Coordinate{item[dim]};
+  FirstError unused;
+  const ItemRunner runner(job, start, ItemRunner::isInsideKernel(), unused);
+  try {
+    job.kernel().run();
+    return "";
+  } catch (const std::exception& exception) {
+    return exception.what();
+  } catch (...) {
+    return "";
+  }
+}
+
 } // namespace kiln::detail

@@ -14,4 +14,7 @@ DeviceInfo& sequentialDevice();
 /// Runs every pass. A translated kernel's buffers must already be on the host.
 void runOnHost(const DeviceInfo& device, const Job& job, Profile& profile);
 
+/// Runs one item of a kernel without groups on this thread. Gives its exception's text, if any.
+std::string whatItemThrows(const Job& job, const Triple& item, int pass);
+
 } // namespace kiln::detail

@@ -62,6 +62,19 @@ void* findInLibraries(const char* name) {
   return vector != nullptr ? dlsym(vector, name) : nullptr;
 }
 
+/// It has no function if there is no such routine, or an import is missing.
+LoadedRoutine loadRoutine(const SimdCode& code, const SimdRoutine& routine) {
+  if (routine.width == 0) return {};
+  for (SimdImport& import : routine.imports) {
+    if (import.address.load(std::memory_order_acquire) != nullptr) continue;
+    void* const address = findInLibraries(import.name);
+    if (address == nullptr) return {};
+    import.address.store(address, std::memory_order_release);
+  }
+  auto* const start = const_cast<std::byte*>(code.find() + routine.offset);
+  return {&routine, reinterpret_cast<SimdFunction>(start)};
+}
+
 } // namespace
 
 SimdSetting simdSetting() { return current().load(std::memory_order_relaxed); }
@@ -74,15 +87,21 @@ bool overrideSimd(std::string_view text) {
   return parsed.has_value();
 }
 
-SimdFunction loadRoutine(const SimdCode& code, const SimdRoutine& routine) {
-  if (routine.width == 0) return nullptr;
-  for (SimdImport& import : routine.imports) {
-    if (import.address.load(std::memory_order_acquire) != nullptr) continue;
-    void* const address = findInLibraries(import.name);
-    if (address == nullptr) return nullptr;
-    import.address.store(address, std::memory_order_release);
-  }
-  return reinterpret_cast<SimdFunction>(const_cast<std::byte*>(code.find() + routine.offset));
+LoadedProgram loadProgram(const SimdCode& code, const SimdSetting& setting, bool isChecked) {
+  if (setting.isOff) return {"KILN_SIMD is off"};
+  auto set = isChecked ? 0 : static_cast<std::size_t>(setting.set);
+  while (set > 0 && code.plain[set].narrow.width == 0) --set;
+  const SimdRoutine& narrow = isChecked ? code.checked : code.plain[set].narrow;
+  if (narrow.width == 0) return {code.obstacle != nullptr ? code.obstacle : "it has no such code"};
+
+  LoadedProgram program{nullptr, static_cast<InstructionSet>(set), loadRoutine(code, narrow)};
+  if (program.narrow.function == nullptr) return {"the C library lacks one of its functions"};
+  if (isChecked) return program;
+  if (!setting.isNarrowOnly) program.wide = loadRoutine(code, code.plain[set].wide);
+  program.laneDim = code.laneDim;
+  program.stripWidth = code.stripWidth;
+  program.isRepeatable = code.isRepeatable;
+  return program;
 }
 
 } // namespace kiln::detail

@@ -22,7 +22,28 @@ std::string_view nameOf(InstructionSet set);
 
 using SimdFunction = std::int64_t (*)(SimdCall*);
 
-/// Finds the routine's imports first. Null if there is no such routine, or an import is missing.
-SimdFunction loadRoutine(const SimdCode& code, const SimdRoutine& routine);
+struct LoadedRoutine {
+  const SimdRoutine* routine = nullptr;
+  SimdFunction function = nullptr;
+
+  std::int64_t operator()(SimdCall& call) const {
+    call.imports = routine->imports.data();
+    return function(&call);
+  }
+};
+
+struct LoadedProgram {
+  /// If not null, why the kernel has nothing to run.
+  const char* obstacle = nullptr;
+  InstructionSet set = InstructionSet::Baseline;
+  LoadedRoutine narrow = {};
+  LoadedRoutine wide = {}; ///< May have no function.
+  std::uint32_t laneDim = 0;
+  std::uint32_t stripWidth = 0;
+  bool isRepeatable = false;
+};
+
+/// The best routines that the setting allows, with their imports found.
+LoadedProgram loadProgram(const SimdCode& code, const SimdSetting& setting, bool isChecked);
 
 } // namespace kiln::detail

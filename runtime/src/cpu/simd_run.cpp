@@ -1,5 +1,6 @@
 #include "cpu/simd_run.hpp"
 
+#include "cpu/host_devices.hpp"
 #include "cpu/simd_arguments.hpp"
 #include "cpu/simd_walk.hpp"
 #include "cpu/work_shares.hpp"
@@ -35,84 +36,79 @@ bool shouldStream(const Layout& layout) {
 #endif
 }
 
+bool isChecked(const KernelDescriptor& descriptor) {
+  return &preferredVariant(descriptor) == &descriptor.checked;
+}
+
+/// A view may be part of another array, and tagged addresses would not keep their distance.
+bool mayCompareViews(const KernelDescriptor& descriptor) {
+  const auto isView = [&](const Argument& argument) {
+    return argument.kind == ArgumentKind::Address &&
+           descriptor.regions[argument.index].source == Source::PointerAndCount;
+  };
+  return std::ranges::any_of(descriptor.plain.arguments, isView);
+}
+
+/// A small atomic load has become an update, which a read-only page would not allow.
+bool mayUpdateConstant(const KernelDescriptor& descriptor, const Variant& variant) {
+  if (!descriptor.simdCode.hasWordAtomics) return false;
+  for (std::size_t index = 0; index < variant.uses.size(); ++index)
+    if (variant.uses[index].written && descriptor.regions[index].isConst &&
+        isHostMemory(descriptor.regions[index]))
+      return true;
+  return false;
+}
+
+/// Fills `layout`, or else says why routines cannot use the data where it lies.
+const char* planInPlace(const Footprint& footprint, const Range& range, Layout& layout) {
+  const KernelDescriptor& descriptor = footprint.descriptor();
+  if (mayCompareViews(descriptor)) return "it uses the address of a view";
+  try {
+    layout = planLayout(footprint, range);
+  } catch (const DeviceError&) {
+    return "its data overlaps";
+  }
+  if (layout.variant != &preferredVariant(descriptor)) return "its data overlaps";
+  if (!SimdArguments::canBind(layout, descriptor.simdCode) ||
+      mayUpdateConstant(descriptor, *layout.variant))
+    return "its data cannot be used in place";
+  return nullptr;
+}
+
 class SimdRun {
 public:
   SimdRun(const DeviceInfo& pool, const Job& job, const Footprint& footprint, Profile& profile)
       : pool_(pool), job_(job), footprint_(footprint), profile_(profile),
         descriptor_(footprint.descriptor()), code_(descriptor_.simdCode),
-        isChecked_(&preferredVariant(descriptor_) == &descriptor_.checked),
-        threads_(usefulThreads(job, pool.computeUnits, stepsForThread)) {}
+        isChecked_(isChecked(descriptor_)),
+        threads_(usefulThreads(job, pool.computeUnits, stepsForThread)),
+        program_(loadProgram(code_, setting_, isChecked_)) {}
 
   /// Gives the reason if it did not run.
   const char* run() {
-    if (setting_.isOff) return "KILN_SIMD is off";
-    if (const char* obstacle = load()) return obstacle;
+    if (program_.obstacle != nullptr) return program_.obstacle;
     const Triple size = job_.size();
     const Triple group = job_.givenGroup()[0] != 0 ? job_.givenGroup() : Triple{1, 1, 1};
-    if (mayCompareViews()) return "it uses the address of a view";
     if (std::ranges::max(size) > longestSimdSide) return "its range is too long";
-    if (!setting_.isForced && !isChecked_ && !fillsLanes(descriptor_.usesGroups ? group : size))
+    if (!setting_.isForced && !isChecked_ && !isWorthwhile(size, group))
       return "its range is too small";
     job_.checkGroup(group, pool_.maxGroupSize, pool_.name);
 
-    std::optional<Layout> layout;
-    try {
-      layout = planLayout(footprint_, job_.range());
-    } catch (const DeviceError&) {
-      return "its data overlaps";
-    }
-    if (layout->variant != &preferredVariant(descriptor_)) return "its data overlaps";
-    if (!SimdArguments::canBind(*layout, code_) || mayUpdateConstant(*layout->variant))
-      return "its data cannot be used in place";
-    return descriptor_.usesGroups ? runPasses(GroupWalk(program_, size, group), *layout)
-                                  : runPasses(BlockWalk(program_, size, threads_), *layout);
+    Layout layout;
+    if (const char* obstacle = planInPlace(footprint_, job_.range(), layout)) return obstacle;
+    return descriptor_.usesGroups ? runPasses(GroupWalk(program_, size, group), layout)
+                                  : runPasses(BlockWalk(program_, size, threads_), layout);
   }
 
 private:
-  const char* load() {
-    const auto loaded = [&](const SimdRoutine& routine) {
-      return LoadedRoutine{&routine, loadRoutine(code_, routine)};
-    };
-    if (isChecked_) {
-      setting_.set = InstructionSet::Baseline;
-      program_.narrow = loaded(code_.checked);
-    } else {
-      const SimdProgram& plain = code_.plain[static_cast<std::size_t>(setting_.set)];
-      program_ = {loaded(plain.narrow), loaded(plain.wide), code_.laneDim, code_.stripWidth,
-                  code_.isRepeatable};
-      if (setting_.isNarrowOnly) program_.wide = {};
-    }
-    if (program_.narrow.function != nullptr) return nullptr;
-    if (program_.narrow.routine->width != 0) return "the C library lacks one of its functions";
-    return code_.obstacle != nullptr ? code_.obstacle : "it has no such code";
-  }
-
-  /// A view may be part of another array, and tagged addresses would not keep their distance.
-  [[nodiscard]] bool mayCompareViews() const {
-    const auto isView = [&](const Argument& argument) {
-      return argument.kind == ArgumentKind::Address &&
-             descriptor_.regions[argument.index].source == Source::PointerAndCount;
-    };
-    return std::ranges::any_of(descriptor_.plain.arguments, isView);
-  }
-
-  /// An atomic load has become an update, which a read-only page would not allow.
-  [[nodiscard]] bool mayUpdateConstant(const Variant& variant) const {
-    for (std::size_t index = 0; code_.hasWordAtomics && index < variant.uses.size(); ++index)
-      if (variant.uses[index].written && descriptor_.regions[index].isConst &&
-          isHostMemory(descriptor_.regions[index]))
-        return true;
-    return false;
-  }
-
-  /// Lanes must not take the work of whole threads.
-  [[nodiscard]] bool fillsLanes(const Triple& sides) const {
+  /// Lanes must not take the work of whole threads. Even one lane is faster than fibers.
+  [[nodiscard]] bool isWorthwhile(const Triple& size, const Triple& group) const {
+    if (descriptor_.usesGroups) return group[0] * group[1] * group[2] >= fewestLanes;
     const std::int64_t items = job_.range().getItemCount();
-    if (code_.itemSteps != 0 && !descriptor_.usesGroups &&
-        items < stepsForLayout / code_.itemSteps / job_.passes())
+    if (code_.itemSteps != 0 && items < stepsForLayout / code_.itemSteps / job_.passes())
       return false;
-    return sides[program_.laneDim] >= fewestLanes &&
-           (descriptor_.usesGroups || items / threads_ >= program_.narrow.routine->width);
+    return size[program_.laneDim] >= fewestLanes &&
+           items / threads_ >= program_.narrow.routine->width;
   }
 
   template <class Walk>
@@ -123,7 +119,7 @@ private:
                             isChecked_ ? std::span<const Accumulator>() : code_.accumulators,
                             walk.scratchBytes(), shares.threads());
     const bool streams = shouldStream(layout);
-    profile_.instructionSet = nameOf(setting_.set);
+    profile_.instructionSet = nameOf(program_.set);
 
     const TimedSpan span(profile_.kernelTime, "kernel", job_.name(), pool_.name);
     for (int pass = 0; job_.tryStartPass(pass); ++pass) {
@@ -141,7 +137,7 @@ private:
         if (streams) finishStreaming();
       });
       if (arguments.hasFailed())
-        throw KernelError(job_.describeFailure(arguments.report(), *layout.variant));
+        throw KernelError(describe(arguments.report(), *layout.variant, pass));
       error.rethrow();
     }
     return nullptr;
@@ -152,6 +148,25 @@ private:
 #ifdef __x86_64__
     __builtin_ia32_sfence();
 #endif
+  }
+
+  /// The item must need no others, and must find all that it reads as it did before.
+  [[nodiscard]] bool wouldThrowAgain(const Report& report, const Variant& variant) const {
+    const auto isUpdated = [](const Use& use) { return use.read && use.written; };
+    return !isChecked_ && !descriptor_.usesGroups &&
+           std::ranges::none_of(variant.uses, isUpdated) &&
+           report.failure <= variant.failureSites.size() &&
+           std::string_view(variant.failureSites[report.failure - 1].what).starts_with("threw");
+  }
+
+  /// Only the host compiler's code makes an exception's text, so it runs the item once more.
+  [[nodiscard]] std::string describe(const Report& report, const Variant& variant, int pass) const {
+    std::string message = job_.describeFailure(report, variant);
+    if (!wouldThrowAgain(report, variant)) return message;
+    const std::string text = whatItemThrows(job_, std::to_array(report.item), pass);
+    return text.empty() || message.find(": " + text + " (") != std::string::npos
+               ? message
+               : concat(message, ": ", text);
   }
 
   [[nodiscard]] std::exception_ptr disagreement(const SimdCall& call) const {
@@ -178,9 +193,27 @@ private:
 bool tryRunInLanes(const DeviceInfo& pool, const Job& job, const Footprint& footprint,
                    Profile& profile) {
   const char* obstacle = SimdRun(pool, job, footprint, profile).run();
-  if (obstacle != nullptr)
-    logDebug("kernel '", job.name(), "' runs the host compiler's code: ", obstacle);
-  return obstacle == nullptr;
+  if (obstacle == nullptr) return true;
+  logDebug("kernel '", job.name(), "' runs the host compiler's code: ", obstacle);
+  static constinit std::atomic_flag hasWarned;
+  if (isChecked(footprint.descriptor()) && !hasWarned.test_and_set()) {
+    logWarning("KILN_CHECK=1 does not check kernel '", job.name(),
+               "', which runs the host compiler's code: ", obstacle,
+               "; KILN_LOG=debug names any others");
+  }
+  return false;
+}
+
+int widthOfLanes(const Footprint& footprint) {
+  constexpr std::uint32_t fewestWorthwhile = 8;
+  const KernelDescriptor& descriptor = footprint.descriptor();
+  const SimdSetting setting = simdSetting();
+  const LoadedProgram program = loadProgram(descriptor.simdCode, setting, isChecked(descriptor));
+  Layout layout;
+  if (program.obstacle != nullptr || planInPlace(footprint, 1, layout) != nullptr) return 0;
+  const std::uint32_t width =
+      (program.wide.function != nullptr ? program.wide : program.narrow).routine->width;
+  return width >= (setting.isForced ? fewestLanes : fewestWorthwhile) ? int(width) : 0;
 }
 
 } // namespace kiln::detail

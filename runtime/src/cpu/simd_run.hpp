@@ -14,4 +14,8 @@ namespace kiln::detail {
 bool tryRunInLanes(const DeviceInfo& pool, const Job& job, const Footprint& footprint,
                    Profile& profile);
 
+/// For a kernel in one-dimensional groups: the group that is one block of its best routine, or 0 if
+/// a launch would have few lanes or none.
+int widthOfLanes(const Footprint& footprint);
+
 } // namespace kiln::detail

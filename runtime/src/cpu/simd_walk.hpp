@@ -8,25 +8,6 @@
 
 namespace kiln::detail {
 
-struct LoadedRoutine {
-  const SimdRoutine* routine = nullptr;
-  SimdFunction function = nullptr;
-
-  std::int64_t operator()(SimdCall& call) const {
-    call.imports = routine->imports.data();
-    return function(&call);
-  }
-};
-
-/// `wide` may have no function.
-struct LoadedProgram {
-  LoadedRoutine narrow;
-  LoadedRoutine wide;
-  std::uint32_t laneDim = 0;
-  std::uint32_t stripWidth = 0;
-  bool isRepeatable = false;
-};
-
 /// For a kernel that does not use groups. A unit is one block, and what is left over beside it.
 class BlockWalk {
 public:

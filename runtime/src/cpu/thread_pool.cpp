@@ -13,6 +13,13 @@
 #include <thread>
 #include <vector>
 
+// NOLINTBEGIN(*-reserved-identifier,*-identifier-naming): ThreadSanitizer's, if the program has it
+extern "C" {
+[[gnu::weak, gnu::visibility("default")]] void __tsan_acquire(void* address);
+[[gnu::weak, gnu::visibility("default")]] void __tsan_release(void* address);
+}
+// NOLINTEND(*-reserved-identifier,*-identifier-naming)
+
 namespace kiln::detail {
 
 namespace {
@@ -26,6 +33,15 @@ void relax() noexcept {
 #elif defined(__aarch64__)
   asm volatile("yield");
 #endif
+}
+
+/// A sanitizer sees no atomic in a library that was built without it, and would report races.
+void announceRelease(void* address) noexcept {
+  if (__tsan_release != nullptr) __tsan_release(address);
+}
+
+void announceAcquire(void* address) noexcept {
+  if (__tsan_acquire != nullptr) __tsan_acquire(address);
 }
 
 template <class Condition>
@@ -53,7 +69,9 @@ public:
       const Task* task = nullptr;
       waitUntil([&] { return (task = mailbox_.load()) != nullptr; });
       if (!mailbox_.compare_exchange_strong(task, taken(task))) continue;
+      announceAcquire(&mailbox_);
       task->call(task->work, index);
+      announceRelease(&sleepers_);
       mailbox_.store(nullptr);
       wakeSleepers();
     }
@@ -61,6 +79,7 @@ public:
 
   void offer(const Task& task) {
     const Task* empty = nullptr;
+    announceRelease(&mailbox_);
     if (mailbox_.compare_exchange_strong(empty, &task)) wakeSleepers();
   }
 
@@ -69,6 +88,7 @@ public:
     const Task* seen = mailbox_.load();
     if (seen == &task && mailbox_.compare_exchange_strong(seen, nullptr)) return;
     waitUntil([&] { return mailbox_.load() != taken(&task); });
+    announceAcquire(&sleepers_);
   }
 
 private:

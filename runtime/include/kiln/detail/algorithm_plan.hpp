@@ -10,6 +10,10 @@
 #include <cstdint>
 #include <span>
 
+namespace kiln {
+class Kernel;
+}
+
 namespace kiln::detail {
 
 /// A CPU is fastest when each thread takes a long stretch of the data by itself. A GPU is fastest
@@ -26,6 +30,9 @@ inline constexpr int algorithmGroupSize = 256;
 /// Into how many parts to divide `count` things, each of at least `smallest` if there are that
 /// many. It depends on nothing else, so that every run combines values in the same order.
 KILN_API int countParts(Device device, std::int64_t count, std::int64_t smallest) noexcept;
+
+/// How many neighbouring items the thread pool's SIMD code would run at once, or 0.
+KILN_API int lanesOf(Kernel& kernel);
 
 /// `count` things in parts whose sizes differ by at most one.
 class Partition {

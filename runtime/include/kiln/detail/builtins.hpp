@@ -26,6 +26,10 @@ unsigned kiln_builtin_shuffle(unsigned value, unsigned lane, unsigned lanes) noe
 void kiln_builtin_become_item(long x, long y, long z, long width, long height, long depth) noexcept;
 /// Keeps this kernel's items from being merged, and makes any use of groups in it a build error.
 void kiln_builtin_work_alone() noexcept;
+/// Under `KILN_CHECK=1`, the item fails unless `holds`. The label is the translator's own marker.
+void kiln_builtin_check_index(bool holds, long index, long size) noexcept __asm__("kiln.check");
+/// Spares the build this kernel's SIMD code.
+void kiln_builtin_skip_lanes() noexcept;
 [[gnu::const]] float kiln_builtin_rsqrtf(float value) noexcept;
 [[gnu::const]] double kiln_builtin_rsqrt(double value) noexcept;
 }

@@ -1,4 +1,4 @@
-// The two kernels behind `reduce`. Each leaves a few partial results for the host to combine. No
+// The three kernels behind `reduce`. Each leaves a few partial results for the host to combine. No
 // identity element is known, so every total starts from a first value.
 #pragma once
 
@@ -19,7 +19,7 @@ struct Reduction {
   Op op;
   Map map;
   BoxFor<Map> box;
-  /// The items among the chunks; or rows of one item for each of a group's, among the groups.
+  /// The items among the chunks; or whole rows of one item for each of a group's, among the groups.
   Partition shares{};
   /// The items after the last whole row, which go to the last group.
   int leftOver = 0;
@@ -89,6 +89,7 @@ struct ReduceInGroups {
   Reduction<T, Op, Map>& job;
 
   void operator()() const {
+    skipLanes();
     const int group = getGroupId();
     const int rank = getLocalId();
     const bool takesLeftOver = group == getNumGroups() - 1 && rank < job.leftOver;
@@ -121,6 +122,41 @@ struct ReduceInGroups {
   }
 };
 
+/// Each group is one block of SIMD lanes, which goes along the rows of its stretch. Every item
+/// leaves a result. A row of the range is at least as long as a group.
+template <class T, class Op, class Map>
+struct ReduceInLanes {
+  Reduction<T, Op, Map>& job;
+
+  void operator()() const {
+    const int lane = getLocalId();
+    const int lanes = getLocalSize();
+    const int group = getGroupId();
+    T& result = job.partials.data()[group * lanes + lane];
+    result = detail::asStandIn<T>(job.map, job.box, [&](const auto& item) {
+      BoxFor<Map> blocks = job.box;
+      blocks.size.x /= lanes;
+      Position at = blocks.locate(job.shares.startOf(group));
+      // Any value will do. A second call of the map would lengthen the build.
+      T total = result;
+      bool hasTotal = false;
+      for (std::int64_t left = job.shares.sizeOf(group); left > 0;) {
+        const std::int64_t count = left < blocks.size.x - at.x ? left : blocks.size.x - at.x;
+        const std::int64_t end =
+            at.x + count < blocks.size.x ? (at.x + count) * lanes : job.box.size.x;
+        for (std::int64_t x = at.x * lanes; x < end; x += lanes, hasTotal = true) {
+          if (lane >= end - x) continue;
+          const T value = item(idAfter(item.idOf(x), lane), at.y, at.z);
+          total = hasTotal ? detail::combine<T>(job.op, total, value) : value;
+        }
+        blocks.advance(at, {count, 0, 0});
+        left -= count;
+      }
+      return total;
+    });
+  }
+};
+
 /// `device` may be null.
 template <class T, class Op, class Map>
 T reduceWith(Strategy strategy, const Device* device, const Range& range, T init, Op op, Map map) {
@@ -133,6 +169,7 @@ T reduceWith(Strategy strategy, const Device* device, const Range& range, T init
        {range.getGlobalSize(0), range.getGlobalSize(1), range.getGlobalSize(2)}}};
   auto inChunks = kiln::makeKernel(ReduceInChunks<T, Op, Map>{job});
   auto inGroups = kiln::makeKernel(ReduceInGroups<T, Op, Map>{job});
+  auto inLanes = kiln::makeKernel(ReduceInLanes<T, Op, Map>{job});
   if (device != nullptr) {
     inChunks.setDevice(*device);
     inGroups.setDevice(*device);
@@ -146,7 +183,18 @@ T reduceWith(Strategy strategy, const Device* device, const Range& range, T init
     job.partials = BufferAccess::scratch<T>(parts);
     return parts;
   };
-  if (usesGroups(strategy, first) && inGroups.getMaxGroupSize() >= algorithmGroupSize) {
+  const bool mayUseLanes =
+      strategy == Strategy::SuitDevice && first.getKind() == DeviceKind::ThreadPool;
+  const int lanes = mayUseLanes ? lanesOf(inLanes) : 0;
+  const std::int64_t blocks = lanes == 0 ? 0 : count / job.box.size.x * (job.box.size.x / lanes);
+  if (blocks >= first.getComputeUnits()) {
+    // The host combines a result for each lane, so the parts are long.
+    const int most = countParts(first, blocks, 256);
+    const int parts = most > first.getComputeUnits() ? most : first.getComputeUnits();
+    job.shares = {blocks, parts};
+    job.partials = BufferAccess::scratch<T>(parts * lanes);
+    inLanes.setDevice(first).execute(rangeLike(range, parts * lanes, lanes));
+  } else if (usesGroups(strategy, first) && inGroups.getMaxGroupSize() >= algorithmGroupSize) {
     // Every item must have a first value.
     const int groupSize = count < algorithmGroupSize ? static_cast<int>(count) : algorithmGroupSize;
     job.leftOver = static_cast<int>(count % algorithmGroupSize);

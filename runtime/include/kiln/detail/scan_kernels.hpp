@@ -125,6 +125,7 @@ struct ScanInGroups {
   Local<T> tile{tileSize};
 
   void operator()() const {
+    skipLanes();
     const ScanPass pass = job.currentPass();
     const int part = getGroupId();
     T* const totals = job.totals.data();

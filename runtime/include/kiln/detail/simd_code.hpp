@@ -8,7 +8,7 @@
 
 namespace kiln::detail {
 
-/// x86-64, and its levels v3 and v4.
+/// What every processor of the architecture has, and the levels v3 and v4 of x86-64.
 enum class InstructionSet : std::uint8_t { Baseline, Avx2, Avx512 };
 inline constexpr std::size_t instructionSetCount = 3;
 
@@ -60,7 +60,7 @@ struct SimdRoutine {
 };
 
 struct SimdProgram {
-  SimdRoutine narrow; ///< One vector, which may be partly filled.
+  SimdRoutine narrow; ///< One vector, which may be partly filled; or one item.
   SimdRoutine wide;   ///< Whole blocks only.
 };
 
@@ -88,7 +88,7 @@ struct Accumulator {
 inline constexpr std::int64_t longestSimdSide = 0x7FFF0000;
 
 struct SimdCode {
-  const char* obstacle;       ///< Why there is no code for the plain variant, if it is known.
+  const char* obstacle;       ///< Why the plain variant has no lanes, if it is known.
   const std::byte* (*find)(); ///< Gives the unit's machine code. Null if there are no routines.
   std::uint32_t laneDim;      ///< 0 or 1. Rows are in the other of the two.
   std::uint32_t stripWidth;   ///< If not 0, go down strips of this many items, not along rows.
@@ -97,7 +97,7 @@ struct SimdCode {
   bool hasWordAtomics;        ///< It may update the aligned word around a smaller value.
   std::span<const Accumulator> accumulators;
   SimdProgram plain[instructionSetCount];
-  SimdRoutine checked; ///< Narrow, for the baseline. Its lanes are in dimension 0.
+  SimdRoutine checked; ///< One item at a time, for the baseline.
 };
 
 // NOLINTEND(*-avoid-c-arrays)

@@ -125,11 +125,19 @@ inline T asStandIn(F& function, const BoxFor<F>& box, Work work) {
 #endif
 }
 
+/// For a kernel that the thread pool never runs in lanes.
+inline void skipLanes() noexcept {
+#ifdef KILN_TRANSLATING
+  kiln_builtin_skip_lanes();
+#endif
+}
+
 /// For a kernel in groups of one, whose items each run the user's code over a long stretch.
 inline void workAlone() noexcept {
 #ifdef KILN_TRANSLATING
   kiln_builtin_work_alone();
 #endif
+  skipLanes();
 }
 
 } // namespace kiln::detail

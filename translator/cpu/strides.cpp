@@ -1,4 +1,4 @@
-#include "merge/strides.hpp"
+#include "cpu/strides.hpp"
 
 #include "merge/variance.hpp"
 #include "model/ir.hpp"
@@ -32,6 +32,20 @@ public:
   StrideFinder(const LinearKernel& steps, const LoweredVariant& variant,
                const StrideQuestion& question)
       : steps_(steps), variant_(variant), question_(question), strides_(steps.size()) {}
+
+  /// What precedes the loop stays as it is, and only arithmetic is followed inside it.
+  Strides findGrowth(std::size_t loop) {
+    for (index_ = loop; std::cmp_less(index_, steps_[loop].number); ++index_) {
+      const LinearStep& step = steps_[index_];
+      Stride& stride = strides_[index_] = step.op <= Op::Select ? ofArithmetic(step) : irregular;
+      if (step.op == Op::Induction && std::cmp_equal(step.number, loop) &&
+          steps_[step.b].op == Op::Constant) {
+        stride = withAmount(steps_[step.b].number);
+        stride.fits = step.type == Scalar::Long || (step.flags & Step::cannotWrap) != 0;
+      }
+    }
+    return std::move(strides_);
+  }
 
   /// Only loops and what they carry look ahead, and those never become uniform again.
   Strides find() {
@@ -191,6 +205,11 @@ Strides findStrides(const LinearKernel& steps, const LoweredVariant& variant,
   return StrideFinder(steps, variant, question).find();
 }
 
+Strides findGrowth(const LinearKernel& steps, const LoweredVariant& variant, std::size_t loop) {
+  const auto never = [](std::size_t) { return Speculation::None; };
+  return StrideFinder(steps, variant, {.speculation = never}).findGrowth(loop);
+}
+
 bool needsGuard(const LinearKernel& steps, const LinearStep& step) {
   if (step.op == Op::Divide || step.op == Op::Remainder)
     return steps[step.b].op != Op::Constant || steps[step.b].number <= 0;
@@ -199,11 +218,10 @@ bool needsGuard(const LinearKernel& steps, const LinearStep& step) {
   return !callee || !callee->name.starts_with("get_");
 }
 
-int idDimension(const LinearStep& step) {
-  if (step.op == Op::Id) return int(step.number);
-  const auto callee = step.op == Op::Expression ? asOpenClCall(*step.origin) : std::nullopt;
-  if (!callee || callee->name != "get_local_id") return -1;
-  return int(cast<ConstantInt>(cast<CallInst>(step.origin)->getArgOperand(0))->getZExtValue());
+int idDimension(const Value& value) {
+  const std::optional<OpenClCall> callee = asOpenClCall(value);
+  if (!callee || (callee->name != "get_global_id" && callee->name != "get_local_id")) return -1;
+  return int(cast<ConstantInt>(cast<CallInst>(value).getArgOperand(0))->getZExtValue());
 }
 
 } // namespace kiln::translator

@@ -50,10 +50,16 @@ struct StrideQuestion {
 Strides findStrides(const LinearKernel& steps, const LoweredVariant& variant,
                     const StrideQuestion& question);
 
+/// The same from one round of a loop to the next, for one item.
+Strides findGrowth(const LinearKernel& steps, const LoweredVariant& variant, std::size_t loop);
+
 /// Whether a step may run only for the items that have its guard's mask.
 bool needsGuard(const LinearKernel& steps, const LinearStep& step);
 
-/// The dimension of a global or local id, or -1 for any other step.
-int idDimension(const LinearStep& step);
+/// The dimension of a global or local id, or -1 for anything else.
+int idDimension(const llvm::Value& value);
+inline int idDimension(const LinearStep& step) {
+  return step.origin ? idDimension(*step.origin) : -1;
+}
 
 } // namespace kiln::translator

@@ -1,0 +1,204 @@
+// The thread pool in an ordinary optimised build, where the translator chooses each kernel's code.
+#include <kiln/detail/override_simd.hpp>
+#include <kiln/kiln.hpp>
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <numeric>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace {
+
+using kiln::Range;
+
+/// Lets a result show whose code made it.
+#ifdef KILN_TRANSLATING
+constexpr int isTranslated = 1;
+#else
+constexpr int isTranslated = 0;
+#endif
+
+template <class F>
+std::string_view run(const Range& range, F function) {
+  auto kernel = kiln::makeKernel(function);
+  return kernel.setDevice(kiln::Device::threadPool()).execute(range).getProfile().instructionSet;
+}
+
+template <class Action>
+std::string failureOf(Action action) {
+  try {
+    action();
+  } catch (const kiln::KernelError& error) {
+    return error.what();
+  }
+  return "nothing was thrown";
+}
+
+template <class Action>
+void inEachInstructionSet(Action action) {
+  for (const char* set : {"baseline", "avx2", "avx512"}) {
+    SCOPED_TRACE(set);
+    if (kiln::detail::overrideSimd(set)) action();
+  }
+  kiln::detail::overrideSimd("auto");
+}
+
+TEST(Pool, GathersInUnevenLoopsRunAnItemAtATime) {
+  constexpr int n = 3000;
+  std::vector<int> starts{0}, columns, x(n), y(n), expected(n);
+  std::iota(x.begin(), x.end(), -7);
+  for (int row = 0; row < n; ++row) {
+    for (int k = 0; k < row % 11; ++k) expected[row] += x[columns.emplace_back(row * k % n)];
+    starts.push_back(int(columns.size()));
+  }
+  const std::string_view set = run(n, [&](int row) {
+    for (int k = starts[row]; k < starts[row + 1]; ++k) y[row] += x[columns[k]];
+  });
+  EXPECT_EQ(set, "baseline");
+  EXPECT_EQ(y, expected);
+}
+
+TEST(Pool, BarriersAreLoopsEvenWhereLanesAreNot) {
+  constexpr int group = 24, n = 5 * group;
+  const kiln::Local<int> shared{group};
+  std::atomic<int> total{0};
+  std::vector<int> out(n);
+  const std::string_view set = run(Range::create(n, group), [&](int i) {
+    int own[3] = {i, 2 * i, 3 * i};
+    shared[kiln::getLocalId()] = i;
+    kiln::localBarrier();
+    own[i % 3] = shared[group - 1 - kiln::getLocalId()];
+    total += own[i % 3];
+    kiln::localBarrier();
+    out[i] = own[0] + own[1] + own[2];
+  });
+  EXPECT_EQ(set, "baseline");
+  EXPECT_EQ(total, n * (n - 1) / 2);
+  for (int i = 0; i < n; ++i)
+    ASSERT_EQ(out[i], (5 - i % 3) * i + i / group * group + group - 1 - i % group) << i;
+}
+
+TEST(Pool, AFailureHasTheExceptionsOwnText) {
+  std::vector<int> in(5000, 1), out(in.size());
+  in[4321] = -9;
+  const std::string message = failureOf([&] {
+    run(in.size(), [&](int i) {
+      if (in[i] < 0) throw std::runtime_error("found " + std::to_string(in[i]));
+      out[i] = in[i];
+    });
+  });
+  EXPECT_NE(message.find("item 4321: threw std::runtime_error ("), std::string::npos) << message;
+  EXPECT_TRUE(message.ends_with("): found -9")) << message;
+}
+
+TEST(Pool, AnItemThatChangedItsInputDoesNotRunAgain) {
+  std::vector<int> counts(5000);
+  const std::string message = failureOf([&] {
+    run(counts.size(), [&](int i) {
+      ++counts[i];
+      if (i == 77) throw std::runtime_error(std::to_string(counts[i]));
+    });
+  });
+  EXPECT_NE(message.find("item 77: threw std::runtime_error ("), std::string::npos) << message;
+  EXPECT_EQ(counts[77], 1);
+}
+
+TEST(Pool, ReduceTakesEachItemOnceInLanes) {
+  const auto check = [](const Range& range) {
+    const int width = int(range.getGlobalSize(0)), height = int(range.getGlobalSize(1));
+    std::vector<int> visits(range.getItemCount());
+    const std::int64_t total =
+        kiln::reduce(kiln::Device::threadPool(), range.withOffset(-3, 5, 1), std::int64_t{7},
+                     std::plus<>(), [&](int x, int y, int z) {
+                       const int place = ((z - 1) * height + y - 5) * width + x + 3;
+                       visits[place] += 1 + isTranslated;
+                       return place;
+                     });
+    EXPECT_EQ(total, 7 + range.getItemCount() * (range.getItemCount() - 1) / 2);
+    EXPECT_EQ(visits, std::vector(visits.size(), 2));
+  };
+  inEachInstructionSet([&] {
+    check(Range::create3D(100'003, 1, 1));
+    check(Range::create3D(64, 1500, 1));
+    check(Range::create3D(131, 37, 29));
+  });
+}
+
+TEST(Pool, ReduceInLanesNeedsNoIdentityAndNamesAFailingItem) {
+  std::vector<int> values(70'001);
+  std::iota(values.begin(), values.end(), 1000);
+  const auto least = [&](int count) {
+    return kiln::reduce(
+        kiln::Device::threadPool(), count, 1 << 30, [](int a, int b) { return a < b ? a : b; },
+        [&](int i) { return values.at(i) + isTranslated; });
+  };
+  inEachInstructionSet([&] {
+    EXPECT_EQ(least(70'001), 1001);
+    const std::string message = failureOf([&] { least(70'002); });
+    EXPECT_NE(message.find("item 70001: threw std::out_of_range"), std::string::npos) << message;
+  });
+}
+
+TEST(Pool, NestedAndConcurrentLaunchesKeepTheirOwnScratch) {
+  const auto countsAreRight = [](int salt) {
+    std::vector<int> bins(16);
+    const std::string_view set = run(16 * 2048, [&](int i) {
+      int own[4] = {};
+      own[i % 4] = salt;
+      kiln::atomicAdd(bins[i % 16], own[i / 16 % 4]);
+    });
+    return !set.empty() && bins == std::vector(16, 512 * salt);
+  };
+  std::atomic<int> right{0};
+  std::vector<std::jthread> threads(3);
+  for (std::jthread& thread : threads)
+    thread = std::jthread(
+        [&] { run(20, [&](int i) KILN_HOST_ONLY { right += int(countsAreRight(i)); }); });
+  threads.clear();
+  EXPECT_EQ(right, 60);
+}
+
+TEST(Pool, AnIdlePoolSleeps) {
+  run(64, [](int) KILN_HOST_ONLY {});
+  const auto isAwake = [](const std::filesystem::directory_entry& thread) {
+    std::string status;
+    std::getline(std::ifstream(thread.path() / "stat"), status);
+    return status.find("(kiln-worker) R") != std::string::npos;
+  };
+  const auto anyIsAwake = [&] {
+    return std::ranges::any_of(std::filesystem::directory_iterator("/proc/self/task"), isAwake);
+  };
+  for (int tries = 0; tries < 3000 && anyIsAwake(); ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  EXPECT_FALSE(anyIsAwake());
+}
+
+TEST(PoolChecks, ABroadcastFromNoItemFails) {
+  std::vector<int> out(16);
+  const auto broadcast = [&](int from) {
+    run(Range::create(16, 8), [&](int i) { out[i] = kiln::groupBroadcast(i, from); });
+  };
+  broadcast(7);
+  EXPECT_EQ(out[8], 15);
+  const std::string message = failureOf([&] { broadcast(8); });
+  EXPECT_NE(message.find("used an index that is out of range"), std::string::npos) << message;
+}
+
+TEST(PoolChecks, AKernelThatIsNotCheckedSaysSo) {
+  std::vector<std::vector<int>> rows(4, std::vector<int>(1));
+  testing::internal::CaptureStderr();
+  run(4, [&](int i) { rows[i][0] = i; });
+  const std::string warning = testing::internal::GetCapturedStderr();
+  EXPECT_NE(warning.find("KILN_CHECK=1 does not check"), std::string::npos) << warning;
+  EXPECT_EQ(rows[3][0], 3);
+}
+
+} // namespace
