@@ -7,7 +7,9 @@
 #include <kiln/kiln.hpp>
 
 #include <chrono>
+#include <cmath>
 #include <functional>
+#include <numbers>
 #include <numeric>
 #include <optional>
 #include <stdexcept>
@@ -85,6 +87,30 @@ void sum(benchmark::State& state) {
   compare(state, sides);
 }
 
+/// The midpoint rule for a bell curve, whose area is known. The time goes into the map.
+void integral(benchmark::State& state) {
+  const int count = elementCount() / 16;
+  const float step = 12.0F / float(count);
+  const auto area = [=](int i) {
+    const float x = (float(i) + 0.5F) * step - 6;
+    return double{std::exp(-x * x) * step};
+  };
+  double total = 0;
+  const auto isRight = [&] {
+    return std::abs(std::exchange(total, 0) - std::sqrt(std::numbers::pi)) < 1e-4;
+  };
+  const auto withOpenMp = [&] {
+    double own = 0;
+#pragma omp parallel for simd reduction(+ : own)
+    for (int i = 0; i < count; ++i) own += area(i);
+    total = own;
+  };
+  std::vector sides{
+      side("kiln", [&] { total = reduce(count, 0.0, std::plus<>(), area); }, isRight)};
+  if (isOnCpu()) sides.push_back(side("openmp", withOpenMp, isRight));
+  compare(state, sides);
+}
+
 void scan(benchmark::State& state) {
   const int count = elementCount();
   const Buffer<float> in = makeInput(count);
@@ -135,6 +161,7 @@ void fillUniform(benchmark::State& state) {
 
 constexpr int turns = 9;
 BENCHMARK(sum)->Iterations(turns)->UseManualTime()->Unit(benchmark::kMicrosecond);
+BENCHMARK(integral)->Iterations(turns)->UseManualTime()->Unit(benchmark::kMicrosecond);
 BENCHMARK(scan)->Iterations(turns)->UseManualTime()->Unit(benchmark::kMicrosecond);
 BENCHMARK(fillUniform)->Iterations(turns)->UseManualTime()->Unit(benchmark::kMicrosecond);
 
