@@ -53,6 +53,7 @@ def main() -> None:
     launcher = options.build / "translator/kiln-launch"
     if not launcher.exists():
         parser.error(f"there is no {launcher}; build Kiln, or give --build")
+    stb_flags = subprocess.check_output(["pkg-config", "--cflags", "stb"], text=True).split()
     print("| unit | plain, s | through Kiln, s | ratio | peak MB |\n| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         units = {f"`{name}`": ROOT / name for name in WITH_KERNELS}
@@ -60,8 +61,8 @@ def main() -> None:
             units[f"no Kiln: {name}"] = Path(scratch, f"{index}.cpp")
             units[f"no Kiln: {name}"].write_text(text)
         for name, source in units.items():
-            command = [options.compiler, "-std=c++20", "-O2", f"-I{ROOT}/runtime/include", "-MD", "-c", str(source),
-                       "-o", f"{scratch}/unit.o"]
+            command = [options.compiler, "-std=c++20", "-O2", f"-I{ROOT}/runtime/include", *stb_flags,
+                       "-MD", "-c", str(source), "-o", f"{scratch}/unit.o"]
             print_row(name, command, launcher, options.runs)
 
 

@@ -23,7 +23,7 @@ endfunction()
 
 kiln_integration_test(package g++ clang++-19)
 kiln_integration_test(launcher g++ clang++-19)
-kiln_integration_test(detection g++)
+kiln_integration_test(detection g++ clang++-19)
 kiln_integration_test(chain g++)
 kiln_integration_test(rebuild g++)
 kiln_integration_test(flags g++)

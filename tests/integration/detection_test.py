@@ -1,5 +1,7 @@
 """Which units the launcher translates: all that include Kiln, by whatever road, and no others."""
 
+import os
+
 from watched_launcher import KILN_HEADER, WatchedLauncherTest
 
 KILN = f"#include <{KILN_HEADER}>\n"
@@ -44,6 +46,16 @@ class Detection(WatchedLauncherTest):
         self.shell.write("wrapped", '#!/bin/sh\nexec $CXX -isystem private "$@"\n')
         self.shell.write("source.cpp", "#include <library.hpp>\n")
         self.assertEqual(self.translations("tools/kiln-launch ./wrapped -std=c++20 -Iinclude -c source.cpp"), 1)
+
+    def test_a_header_that_is_named_only_as_precompiled_counts(self) -> None:
+        # These are Meson's commands.
+        is_clang = "clang" in os.environ["CXX"]
+        output = "made/all.hpp.pch" if is_clang else "made/all.hpp.gch"
+        flags = f"-include-pch {output}" if is_clang else "-Imade -fpch-preprocess -include all.hpp"
+        for text, translations in ((KILN, 1), ("", 0)):
+            self.shell.write("my headers/all.hpp", f"{text}int declared;\n")
+            self.shell.run(f"mkdir -p made && {COMPILE} -MD 'my headers/all.hpp' -o {output}")
+            self.assertEqual(self.count("int& used = declared;\n", flags), translations)
 
     def test_a_directive_that_the_compiler_skips_does_not_count(self) -> None:
         for source in (f"#ifdef WANTED\n{KILN}#endif\n", f"/*\n{KILN}*/\n",

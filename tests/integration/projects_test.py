@@ -4,9 +4,8 @@ import os
 
 from workspace import PREFIX, WorkspaceTest
 
-IS_CLANG = "clang" in os.environ["CXX"]
-# The other way round from package_test. Clang's LTO would need its own linker.
-OPTIONS = "-G 'Unix Makefiles' -DWITH_LTO=OFF" if IS_CLANG else "-G Ninja -DWITH_LTO=ON"
+# The other way round from package_test.
+GENERATOR = "Unix Makefiles" if "clang" in os.environ["CXX"] else "Ninja"
 PLUGIN_ANSWERS = "plugin: 7 14 on opencl\nclass: 100 110 on opencl\n"
 
 
@@ -17,7 +16,7 @@ class Projects(WorkspaceTest):
     def setUpClass(cls) -> None:
         super().setUpClass()
         cls.built = cls.shell.run(
-            f"export CCACHE_DIR=\"$PWD/cache\" CMAKE_NINJA_FORCE_RESPONSE_FILE=1; cmake -S . -B build {OPTIONS} "
+            f"export CCACHE_DIR=\"$PWD/cache\" CMAKE_NINJA_FORCE_RESPONSE_FILE=1; cmake -S . -B build -G '{GENERATOR}' "
             f"-DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH='{PREFIX}' && cmake --build build")
 
     def test_the_build_warns_of_nothing(self) -> None:

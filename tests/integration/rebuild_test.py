@@ -100,3 +100,5 @@ class Rebuild(WatchedLauncherTest):
 
     def test_an_output_that_is_no_file_is_written_in_place(self) -> None:
         self.assertIn("translated", self.shell.run("tools/kiln-launch $CXX -std=c++20 -Iinclude -S unit.cpp -o -").out)
+        self.shell.run("mkfifo pipe && { cat pipe >piped.s & tools/kiln-launch $CXX -std=c++20 -Iinclude -S unit.cpp -o pipe; wait; }")
+        self.assert_translated("piped.s")

@@ -7,11 +7,13 @@
 #include <llvm/Support/FileSystem.h>
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <utility>
 
 namespace kiln::translator {
@@ -37,6 +39,7 @@ bool PausedProcess::resume(const Words& message) {
 }
 
 void PausedProcess::awaitMessage() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   llvm::SmallString<256> text;
   if (llvm::errorToBool(llvm::sys::fs::readNativeFileToEOF(socket_, text)) || text.empty())
     _exit(1);

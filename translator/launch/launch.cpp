@@ -39,6 +39,12 @@ Scans findCandidates(const CompilerCommand& command) {
   return scans;
 }
 
+/// With the stem by which g++ names the files that a linking command makes on the way.
+std::string objectToLink(const Words& outputs, const std::string& stem, unsigned repeat) {
+  const std::string program = outputs.empty() ? "a" : outputs.back();
+  return isReplaceable(program) ? program + "-" + stem + ".o" + std::to_string(repeat) : "";
+}
+
 /// Units with kernels are compiled one by one; the rest of the command runs after them.
 int build(const Words& words, const CompilerCommand& command, const Scans& candidates,
           const Tools& tools) {
@@ -54,11 +60,9 @@ int build(const Words& words, const CompilerCommand& command, const Scans& candi
       const std::string stem = llvm::sys::path::stem(option.value).str();
       const std::string ownName = stem + (command.has("-S") ? ".s" : ".o");
       const std::string target = outputs.empty() ? ownName : outputs.back();
-      // As g++ names the files that a linking command makes on the way.
-      const std::string objectToLink = (outputs.empty() || !isReplaceable(target) ? "a" : target) +
-                                       "-" + stem + ".o" + std::to_string(stems[stem]++);
       UnitBuild& unit =
-          units.emplace_back(command, tools, option.value, target, links ? objectToLink : target);
+          units.emplace_back(command, tools, option.value, target,
+                             links ? objectToLink(outputs, stem, stems[stem]++) : target);
       if (unit.includesKiln()) {
         if (const int status = unit.compile()) return status;
         if (!links)

@@ -26,7 +26,7 @@ std::string partName(const std::string& object) {
 }
 
 ScratchDirectory scratchBeside(StringRef object) {
-  if (!isReplaceable(object.str())) return {};
+  if (object.empty() || !isReplaceable(object.str())) return {};
   const StringRef name = path::filename(object);
   return ScratchDirectory((object.drop_back(name.size()) + "." + name + ".kiln").str());
 }
@@ -69,7 +69,8 @@ std::string responseFileText(const Words& words) {
 UnitBuild::UnitBuild(const CompilerCommand& command, const Tools& tools, std::string source,
                      const std::string& target, std::string object)
     : command_(command), tools_(tools), source_(std::move(source)), object_(std::move(object)),
-      compiled_(partName(object_)), scratch_(scratchBeside(object_)),
+      scratch_(scratchBeside(object_)),
+      compiled_(object_.empty() ? scratch_.path() + "/unit.o" : partName(object_)),
       dependencies_(DependencyRequest::of(command, target)) {}
 
 UnitBuild::~UnitBuild() {

@@ -11,6 +11,7 @@ class UnitBuild {
 public:
   /// `target` is what the depfile is for, and `object` where the unit's code belongs. Files made on
   /// the way lie beside it, under names that are the same in every build, and go with this object.
+  /// If `object` is empty, they are temporary files.
   UnitBuild(const CompilerCommand& command, const Tools& tools, std::string source,
             const std::string& target, std::string object);
   UnitBuild(const UnitBuild&) = delete;
@@ -35,8 +36,8 @@ private:
   const Tools& tools_;
   std::string source_;
   std::string object_;
-  std::string compiled_;
   ScratchDirectory scratch_;
+  std::string compiled_;
   std::optional<DependencyRequest> dependencies_;
   bool isPreprocessed_ = false;
   std::string rules_; ///< For the depfile, if they are known already.
