@@ -70,6 +70,13 @@ class Chain(WatchedLauncherTest):
         self.assertEqual(self.translations("tools/kiln-launch $CXX @flags"), 1)
         self.assert_translated("unit.o")
 
+    def test_the_flags_of_a_module_scan_go_only_with_a_depfile(self) -> None:
+        # CMake 3.28 gives these to g++ 14, which refuses -fdeps-format without -M or -MD.
+        self.shell.write("newer", '#!/bin/bash\n[[ " $* " != *" -fdeps-"* ]] || [[ " $* " == *" -M"* ]] || exit 1\n'
+                                  'exec $CXX "${@/-fdeps-*/-w}"\n')
+        self.assertEqual(self.translations(f"tools/kiln-launch ./newer -fdeps-format=p1689r5 {UNIT}"), 1)
+        self.assert_translated("unit.o")
+
     def test_a_missing_program_is_named(self) -> None:
         self.assertIn("'absent-g++'", self.shell.run(f"tools/kiln-launch absent-g++ {UNIT}", status=1).err)
         shutil.move(self.shell.path / "tools/kiln-translate", self.shell.path)

@@ -149,7 +149,7 @@ Option classifyFlag(Words words) {
     option = {Role::Language, {}, valueAfter("-x"), {}};
   } else if (isOneOf(flag, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-###"})) {
     option.role = Role::Stage;
-  } else if (startsWithOneOf(flag, {"-M", "-Wp,-M"})) {
+  } else if (startsWithOneOf(flag, {"-M", "-Wp,-M", "-fdeps-"})) {
     option.role = Role::Dependencies;
   } else if (startsWithOneOf(flag, {"-l", "-L", "-Wl,", "-fuse-ld=", "-static", "-shared"}) ||
              isOneOf(flag, {"-Xlinker", "-T", "-u", "-z", "-s", "-pie", "-no-pie", "-rdynamic"})) {
