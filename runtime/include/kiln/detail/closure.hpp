@@ -35,7 +35,8 @@ using LambdaAt = typename decltype(closureOf(Slot<S>{}))::type;
 /// Compilers differ on whether a lambda's tail padding may be reused, so a closure takes it up.
 template <class S, bool = std::is_empty_v<LambdaAt<S>>>
 struct Closure : LambdaAt<S> {
-  alignas(LambdaAt<S>) char kilnEnd[0]{}; // NOLINT(*-avoid-c-arrays): must take no room
+  // With one dimension, g++ -Wpedantic would warn of every class that holds a closure.
+  alignas(LambdaAt<S>) char kilnEnd[1][0]{}; // NOLINT(*-avoid-c-arrays): must take no room
 };
 template <class S>
 struct Closure<S, true> : LambdaAt<S> {};
