@@ -20,13 +20,13 @@ add_library(kiln_command OBJECT
 kiln_translator_target(kiln_command)
 kiln_compile_in_batches(kiln_command)
 
-# The launcher starts once for every source file, so it does not load the shared LLVM.
+# The launcher starts once for every source file, so it loads neither LLVM nor libstdc++.
 file(GLOB launch_sources CONFIGURE_DEPENDS launch/*.cpp)
 add_executable(kiln-launch tools/kiln_launch.cpp ${launch_sources})
 kiln_translator_target(kiln-launch)
 target_link_libraries(kiln-launch PRIVATE kiln_command
   ${KILN_LLVM_LIBRARY_DIR}/libLLVMSupport.a ${KILN_LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
-target_link_options(kiln-launch PRIVATE LINKER:--gc-sections)
+target_link_options(kiln-launch PRIVATE LINKER:--gc-sections -static-libstdc++ -static-libgcc)
 
 set(KILN_DEVICE_LIBRARY "")
 foreach(part IN ITEMS memory integers math complex report debug_mode)
