@@ -2,7 +2,7 @@
 
 import shutil
 
-from watched_launcher import TRANSLATED_UNIT, WatchedLauncherTest
+from watched_launcher import KILN_HEADER, TRANSLATED_UNIT, WatchedLauncherTest
 
 UNIT = "-std=c++20 -Iinclude -MD -c unit.cpp"
 
@@ -76,6 +76,11 @@ class Chain(WatchedLauncherTest):
                                   'exec $CXX "${@/-fdeps-*/-w}"\n')
         self.assertEqual(self.translations(f"tools/kiln-launch ./newer -fdeps-format=p1689r5 {UNIT}"), 1)
         self.assert_translated("unit.o")
+
+    def test_a_module_is_named_as_the_cause(self) -> None:
+        self.shell.write("unit.cpp", f"module;\n#include <{KILN_HEADER}>\nexport module kernels;\n")
+        self.assertIn("cannot be or import a module",
+                      self.shell.run(f"tools/kiln-launch $CXX -fmodules-ts {UNIT}", status=1).err)
 
     def test_a_missing_program_is_named(self) -> None:
         self.assertIn("'absent-g++'", self.shell.run(f"tools/kiln-launch absent-g++ {UNIT}", status=1).err)

@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <stdexcept>
@@ -49,6 +50,10 @@ Words prefixMaps(const CompilerCommand& command, const std::string& scratch, Str
         users(source.drop_back(path::filename(source).size()).str()));
   }
   return flags;
+}
+
+bool usesModules(StringRef text) {
+  return llvm::Regex("^(export +)?(module|import)[ ;<\"]", llvm::Regex::Newline).match(text);
 }
 
 std::string responseFileText(const Words& words) {
@@ -116,6 +121,8 @@ int UnitBuild::translate() {
   if (translation.status != 0 && !blamesFlags)
     if (const int status = run(onOriginal({"-fsyntax-only"}))) return status;
   llvm::errs() << translation.errors;
+  if (translation.status != 0 && usesModules(readFile(source_)))
+    llvm::errs() << source_ << ": note: a unit that includes Kiln cannot be or import a module\n";
   return translation.status != 0 ? 1 : 0;
 }
 
