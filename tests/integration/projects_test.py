@@ -28,7 +28,7 @@ class Projects(WorkspaceTest):
 
     def test_a_kernel_in_a_precompiled_header_is_checked_as_the_users_own(self) -> None:
         failed = self.shell.run("KILN_DEVICE=opencl KILN_CHECK=1 build/app further", status=1)
-        self.assertRegex(failed.out, r"(?s)shared\.hpp:16.*multiples|multiples.*shared\.hpp:16")
+        self.assertRegex(failed.out, r"(?s)shared\.hpp:20.*multiples|multiples.*shared\.hpp:20")
 
     def test_a_second_build_compiles_nothing(self) -> None:
         self.assertNotIn("Building", self.shell.run("CCACHE_DIR=$PWD/cache cmake --build build").out)

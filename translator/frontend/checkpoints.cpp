@@ -85,6 +85,7 @@ bool Checkpoints::isWorthTaking(const ParsedUnit& unit) const {
 void Checkpoints::offer(ParsedUnit& unit) {
   if (isResumed_ || !isWorthTaking(unit)) return;
   std::vector<Position> positions;
+  positions.reserve(unit.openFiles.size());
   for (Lexer* lexer : unit.openFiles)
     positions.push_back({lexer->getFileID(), lexer->getCurrentBufferOffset()});
   const Words& message =

@@ -3,6 +3,10 @@
 
 #include <dlfcn.h>
 
+#ifndef PLUGIN
+#define PLUGIN "the build did not say where the plugin is"
+#endif
+
 int main(int argc, char** /*argv*/) try {
   printMultiples("app", argc > 1 ? 3 : 2);
   for (int load = 0; load < 2; ++load) {

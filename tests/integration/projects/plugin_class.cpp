@@ -11,7 +11,9 @@ enum class Step : int { Large = 10 };
 class Counter : public kiln::Kernel {
 public:
   void run() override {
+#if __cplusplus > 202002
     counts[getGlobalId()] = first_ + std::to_underlying(Step::Large) * getGlobalId();
+#endif
   }
 
   std::vector<int> counts{0, 0};

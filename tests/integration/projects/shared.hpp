@@ -5,6 +5,10 @@
 #include <cstdio>
 #include <vector>
 
+#ifndef FACTOR
+#define FACTOR 0
+#endif
+
 inline void print(const char* name, const std::vector<int>& values, kiln::Kernel& kernel) {
   std::printf("%s: %d %d on %s\n", name, values[0], values[1],
               kernel.getProfile().device.isOpenCL() ? "opencl" : "the host");

@@ -4,7 +4,7 @@
 #include "once.hpp"
 #endif
 
-#include "guarded.hpp"
+#include "guarded.hpp" // NOLINT(readability-duplicate-include): the guard must still hold
 
 void second(std::vector<int>& values) {
   kiln::parallelFor(2, [&](int i) { values.at(i) = __LINE__ + __COUNTER__ + twice(i); });
