@@ -79,6 +79,7 @@ endfunction()
 kiln_drop_parents_preferences()
 
 set(CMAKE_CXX_VISIBILITY_PRESET default)
+set(CMAKE_DEBUG_POSTFIX "")
 foreach(switch IN ITEMS AUTOMOC AUTORCC AUTOUIC COMPILE_WARNING_AS_ERROR UNITY_BUILD VISIBILITY_INLINES_HIDDEN)
   set(CMAKE_${switch} OFF)
 endforeach()
