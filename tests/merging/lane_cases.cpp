@@ -158,6 +158,21 @@ MERGING_CASE(Lanes, SmallAndNegativeStrides) {
       out);
 }
 
+MERGING_CASE(Lanes, ChannelsOfSmallPixels) {
+  const int n = trial.length();
+  const auto bytes = trial.values<std::int8_t>(4 * n);
+  const auto shorts = trial.values<short>(2 * n, -30000, 30000);
+  std::vector<int> out(n);
+  trial.run(
+      n,
+      [&](int i) {
+        out[i] = bytes[2 * i + 1] + 3 * bytes[3 * i + 1] + 5 * bytes[4 * i] +
+                 7 * std::uint8_t(bytes[4 * i + 3]) + 11 * shorts[2 * i] +
+                 13 * std::uint16_t(shorts[2 * i + 1]);
+      },
+      out);
+}
+
 MERGING_CASE(Lanes, LoopsThatOnlySomeRowsEnter) {
   const auto size = largeArea(trial);
   const int w = size.first, h = size.second, rounds = trial.number(1, 5);

@@ -14,6 +14,8 @@ using detail::SimdCall;
 
 /// Up to here, loading everything in between and shuffling beats loading one by one.
 constexpr std::int64_t largestShuffledStride = 4;
+constexpr std::int64_t wordBytes = 4;
+constexpr std::int64_t pieceBytes = 16;
 
 } // namespace
 
@@ -77,6 +79,32 @@ Vectors LaneMemory::loadContiguous(const Place& place, const Vectors& mask) {
   });
 }
 
+/// For elements of 8 or 16 bits, up to a word apart. Bytes move cheaply only within a piece of a
+/// register, so each piece is loaded for its own lanes, and they get a word each.
+Value* LaneMemory::loadSmall(const Place& place, unsigned first, std::int64_t stride) {
+  const auto lanes = std::int64_t{builder_.form().lanes()};
+  const std::int64_t lastStart = (lanes - 1) * stride + place.size - pieceBytes;
+  SmallVector<Value*> pieces;
+  SmallVector<int> picks;
+  for (std::int64_t lane = 0; lane < lanes; ++lane) {
+    const std::int64_t piece = lane * wordBytes / pieceBytes;
+    const std::int64_t start = std::min(piece * pieceBytes / wordBytes * stride, lastStart);
+    if (std::cmp_equal(piece, pieces.size()))
+      pieces.push_back(builder_.CreateAlignedLoad(
+          FixedVectorType::get(builder_.getInt8Ty(), pieceBytes),
+          builder_.CreatePtrAdd(place.addressOf(builder_, first), builder_.getInt64(start)),
+          Align()));
+    for (std::int64_t byte = 0; byte < wordBytes; ++byte)
+      picks.push_back(int(byte < place.size ? piece * pieceBytes + lane * stride - start + byte
+                                            : lanes * wordBytes));
+  }
+  Value* bytes = concatenateVectors(builder_, pieces);
+  Value* words = builder_.CreateBitCast(
+      builder_.CreateShuffleVector(bytes, Constant::getNullValue(bytes->getType()), picks),
+      builder_.vectorOf(builder_.getInt32Ty()));
+  return builder_.CreateTrunc(words, builder_.vectorOf(place.type));
+}
+
 Vectors LaneMemory::loadStrided(const Place& place) {
   VectorType* type = builder_.vectorOf(place.type);
   const auto lanes = std::int64_t{builder_.form().lanes()};
@@ -88,6 +116,9 @@ Vectors LaneMemory::loadStrided(const Place& place) {
     if (stride == -1)
       return builder_.CreateVectorReverse(
           builder_.CreateAlignedLoad(type, place.addressOf(builder_, first + lanes - 1), Align()));
+    if (const std::int64_t apart = stride * place.size;
+        stride > 1 && apart <= wordBytes && (lanes - 1) * apart >= pieceBytes)
+      return loadSmall(place, first, apart);
     if (stride < 2 || stride > largestShuffledStride) {
       Value* result = PoisonValue::get(type);
       for (unsigned lane = 0; lane < lanes; ++lane)

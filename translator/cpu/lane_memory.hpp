@@ -25,6 +25,7 @@ private:
   [[nodiscard]] bool hasMaskedMoves(const Place& place) const;
 
   Vectors loadContiguous(const Place& place, const Vectors& mask);
+  llvm::Value* loadSmall(const Place& place, unsigned first, std::int64_t stride);
   Vectors gather(const Place& place, const Vectors& mask);
   void storeContiguous(const Place& place, const Vectors& values, const Vectors& mask);
   void stream(const Place& place, const Vectors& values);
