@@ -29,6 +29,7 @@ add_library(kiln_objects OBJECT
   src/merge/merged_program.cpp
   src/merge/sum.cpp
   src/cpu/accumulator_copy.cpp
+  src/cpu/cache_size.cpp
   src/cpu/cpu_count.cpp
   src/cpu/fiber.cpp
   src/cpu/host_devices.cpp

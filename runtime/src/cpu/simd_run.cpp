@@ -1,5 +1,6 @@
 #include "cpu/simd_run.hpp"
 
+#include "cpu/cache_size.hpp"
 #include "cpu/host_devices.hpp"
 #include "cpu/simd_arguments.hpp"
 #include "cpu/simd_walk.hpp"
@@ -9,8 +10,6 @@
 #include "support/trace.hpp"
 
 #include <kiln/error.hpp>
-
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -25,15 +24,13 @@ constexpr std::int64_t fewestLanes = 4;
 constexpr std::size_t mostScratchBytes = std::size_t{64} << 20;
 
 /// Whether a launch's results would have left the caches before anything read them.
-bool shouldStream(const Layout& layout) {
-#ifdef _SC_LEVEL3_CACHE_SIZE
-  static const long cacheSize = sysconf(_SC_LEVEL3_CACHE_SIZE);
+bool shouldStream(const Layout& layout, int threads) {
+  // No level-3 cache is smaller, so a small launch need not ask.
+  constexpr std::size_t smallestCache = std::size_t{1} << 20;
   std::size_t bytes = 0;
   for (const Block& block : layout.blocks) bytes += block.size;
-  return cacheSize > 0 && bytes > std::size_t(cacheSize);
-#else
-  return false;
-#endif
+  const std::size_t cacheBytes = bytes > smallestCache ? sharedCacheBytes(threads) : 0;
+  return cacheBytes != 0 && bytes > cacheBytes;
 }
 
 bool isChecked(const KernelDescriptor& descriptor) {
@@ -118,7 +115,7 @@ private:
     SimdArguments arguments(layout, job_.range(),
                             isChecked_ ? std::span<const Accumulator>() : code_.accumulators,
                             walk.scratchBytes(), shares.threads());
-    const bool streams = shouldStream(layout);
+    const bool streams = shouldStream(layout, shares.threads());
     profile_.instructionSet = nameOf(program_.set);
 
     const TimedSpan span(profile_.kernelTime, "kernel", job_.name(), pool_.name);
