@@ -37,6 +37,7 @@ kiln_runtime_test_program(runtime_unit_tests
   unit/text_test.cpp)
 target_link_libraries(runtime_unit_tests PRIVATE kiln_objects)
 target_link_options(runtime_unit_tests PRIVATE LINKER:--wrap=pwrite)
+kiln_compile_in_batches(runtime_unit_tests)
 kiln_runtime_test(unit runtime_unit_tests)
 
 add_library(runtime_buffer_model OBJECT support/buffer_model.cpp)
@@ -59,6 +60,7 @@ kiln_runtime_test_program(runtime_api_tests
   api/range_test.cpp
   api/transfer_test.cpp)
 target_link_libraries(runtime_api_tests PRIVATE runtime_buffer_model OpenCL::OpenCL)
+kiln_compile_in_batches(runtime_api_tests)
 kiln_runtime_test(api runtime_api_tests)
 kiln_runtime_test(api.copying runtime_api_tests KILN_ZERO_COPY=0 KILN_THREADS=5)
 
@@ -79,6 +81,7 @@ kiln_runtime_test_program(runtime_process_tests
   process/fresh_process.cpp
   process/resource_test.cpp)
 target_link_libraries(runtime_process_tests PRIVATE runtime_buffer_model runtime_fake_driver)
+kiln_compile_in_batches(runtime_process_tests)
 kiln_runtime_test(process runtime_process_tests)
 
 kiln_runtime_test_program(runtime_static_lifetime process/static_lifetime.cpp)
