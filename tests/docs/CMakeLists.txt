@@ -1,5 +1,5 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-find_program(KILN_CLANG NAMES clang++-19 clang++ REQUIRED)
+find_program(KILN_CLANG NAMES clang++-19 clang++-22 clang++ REQUIRED)
 
 # The examples are built by their tests, so that editing a page rebuilds nothing.
 function(kiln_docs_test name)
