@@ -11,9 +11,12 @@ add_library(kiln_objects OBJECT
   src/support/trace.cpp
   src/plan/coverage.cpp
   src/plan/footprint.cpp
+  src/plan/grouping.cpp
   src/plan/job.cpp
   src/plan/layout.cpp
   src/plan/lookup.cpp
+  src/plan/packing.cpp
+  src/plan/patches.cpp
   src/plan/piece.cpp
   src/merge/accesses.cpp
   src/merge/arithmetic.cpp
@@ -43,9 +46,11 @@ add_library(kiln_objects OBJECT
   src/cpu/work_shares.cpp
   src/opencl/api.cpp
   src/opencl/cl_device.cpp
+  src/opencl/constant_space.cpp
   src/opencl/context.cpp
   src/opencl/disk_cache.cpp
   src/opencl/grid.cpp
+  src/opencl/kernel_arguments.cpp
   src/opencl/memory_pool.cpp
   src/opencl/printf_records.cpp
   src/opencl/program.cpp
@@ -67,6 +72,8 @@ add_library(kiln_objects OBJECT
   src/launch/device_choice.cpp
   src/launch/device_run.cpp
   src/launch/launch.cpp
+  src/launch/placements.cpp
+  src/launch/preparation.cpp
   src/launch/scheduler.cpp
   src/native/native_launch.cpp
   src/native/native_program.cpp

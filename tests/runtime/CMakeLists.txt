@@ -28,6 +28,7 @@ endfunction()
 kiln_runtime_test_program(runtime_unit_tests
   unit/contest_test.cpp
   unit/cpu_count_test.cpp
+  unit/device_race_test.cpp
   unit/disk_cache_test.cpp
   unit/facts_test.cpp
   unit/grid_test.cpp

@@ -2,6 +2,7 @@
 
 #include "api/completion.hpp"
 #include "launch/launch.hpp"
+#include "launch/preparation.hpp"
 #include "plan/lookup.hpp"
 
 namespace kiln {

@@ -15,18 +15,12 @@ namespace {
 
 template <class T>
 T queueValue(cl_command_queue queue, cl_command_queue_info name) {
-  T value{};
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): some values are handles
-  KILN_CL(clGetCommandQueueInfo, queue, name, sizeof(T), static_cast<void*>(&value), nullptr);
-  return value;
+  return KILN_CL_GET(T, clGetCommandQueueInfo, queue, name);
 }
 
 template <class T>
 T memoryValue(cl_mem memory, cl_mem_info name) {
-  T value{};
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): some values are handles
-  KILN_CL(clGetMemObjectInfo, memory, name, sizeof(T), static_cast<void*>(&value), nullptr);
-  return value;
+  return KILN_CL_GET(T, clGetMemObjectInfo, memory, name);
 }
 
 /// Why Kiln cannot use the memory, or null.

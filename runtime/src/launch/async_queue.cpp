@@ -113,11 +113,12 @@ void Outcome::set(std::exception_ptr error) noexcept {
 bool Outcome::isDone() const noexcept { return isDone_.load() || isInherited(); }
 
 std::exception_ptr Outcome::wait() noexcept {
-  if (isDone_.load()) return std::exchange(error_, nullptr);
   if (isInherited()) {
+    if (isDone_.load()) return std::exchange(error_, nullptr);
     return std::make_exception_ptr(DeviceError(
         "this launch was still running at fork, and finishes only in the parent process"));
   }
+  // Even if it is done: a user's ThreadSanitizer sees this library's locks, but not its atomics.
   std::unique_lock lock(mutex_);
   done_.wait(lock, [this] { return isDone_.load(); });
   return std::exchange(error_, nullptr);

@@ -154,4 +154,8 @@ DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, c
   return {ranked.back(), {}, ranked.front()->isOpenCL() ? ranked.front() : nullptr};
 }
 
+std::string cannotRun(const char* kernel, const DeviceInfo& device, const DeviceError& error) {
+  return concat("kernel '", kernel, "' cannot run on ", device.name, ": ", error.what());
+}
+
 } // namespace kiln::detail

@@ -4,6 +4,7 @@
 #include "support/device_info.hpp"
 
 #include <kiln/detail/descriptor.hpp>
+#include <kiln/error.hpp>
 
 #include <span>
 #include <string_view>
@@ -32,5 +33,8 @@ struct DeviceChoice {
 /// `own` is the kernel's own device and `descriptor` its descriptor; either may be null. Throws
 /// `DeviceError` if the user named a device that can never run it.
 DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, const char* name);
+
+/// Why a device was passed over, for messages.
+std::string cannotRun(const char* kernel, const DeviceInfo& device, const DeviceError& error);
 
 } // namespace kiln::detail

@@ -1,11 +1,10 @@
 #include "launch/device_run.hpp"
 
-#include "memory/buffer_storage.hpp"
+#include "opencl/constant_space.hpp"
 #include "support/text.hpp"
 #include "support/trace.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace kiln::detail {
 
@@ -15,68 +14,14 @@ namespace {
 /// the wait at its end no longer matters.
 constexpr int largestBatch = 64;
 constexpr std::chrono::milliseconds longEnoughBatch{1};
-/// A smaller upload is not waited for, and so counts as part of the kernel's time.
-constexpr std::size_t smallestTimedUpload = std::size_t{256} << 10;
-/// Narrow atomics work on the aligned words of this size that hold them.
-constexpr std::size_t wordSize = 4;
-
-/// The same pieces, with their host bytes packed together at `storage`.
-Pieces relocated(const Pieces& pieces, std::byte* storage) {
-  Pieces moved = pieces;
-  for (Piece& piece : moved) {
-    piece.host = storage;
-    storage += piece.size;
-  }
-  return moved;
-}
-
-void writeChanges(std::byte* host, const std::byte* before, const std::byte* after,
-                  std::size_t size) {
-  constexpr std::size_t stride = 64;
-  for (std::size_t start = 0; start < size; start += stride) {
-    const std::size_t end = std::min(start + stride, size);
-    if (std::memcmp(before + start, after + start, end - start) == 0) continue;
-    for (std::size_t index = start; index < end; ++index) {
-      if (before[index] != after[index]) host[index] = after[index];
-    }
-  }
-}
-
-/// OpenCL refuses group memory of no size.
-std::size_t localBytes(std::size_t size) {
-  return roundUp(std::max<std::size_t>(size, 1), wordSize);
-}
 
 } // namespace
 
-ConstantSpace chooseConstantSpace(Context& context, const KernelDescriptor& descriptor,
-                                  const Layout& layout) {
-  const Variant& variant = *layout.variant;
-  std::size_t bytes = variant.constantBytes;
-  // The program's own tables may each take a slot too; one is assumed.
-  std::size_t slots = bytes != 0 ? 1 : 0;
-  bool hasViews = false;
-  for (std::size_t index = 0; index < variant.arguments.size(); ++index) {
-    const Argument& argument = variant.arguments[index];
-    if (argument.kind != ArgumentKind::Memory ||
-        !descriptor.regions[argument.index].isConstantView) {
-      continue;
-    }
-    const Block& block = layout.blocks[layout.arguments[index].block];
-    if (block.isWritten) return ConstantSpace::Global;
-    hasViews = true;
-    bytes += context.pool().capacityFor(block.size);
-    ++slots;
-  }
-  const ClDevice& device = context.device();
-  const bool fits = bytes <= device.constantMemorySize && slots <= device.maxConstantArguments;
-  return fits || !hasViews ? ConstantSpace::Constant : ConstantSpace::Global;
-}
-
 DeviceRun::DeviceRun(Context& context, const Job& job, const Layout& layout, Residency* residency,
                      Profile& profile)
-    : context_(context), job_(job), layout_(layout), residency_(residency), profile_(profile),
-      placements_(layout.blocks.size()), transfers_(context, profile) {}
+    : context_(context), job_(job), layout_(layout), profile_(profile),
+      placements_(context, *job.translation(), layout, residency, profile),
+      transfers_(context, profile) {}
 
 void DeviceRun::execute() {
   const Variant& variant = *layout_.variant;
@@ -90,13 +35,7 @@ void DeviceRun::execute() {
     summary_ = summarise(context_.device(), layout_, size);
   }
   chooseProgram();
-  checkCapacity();
-
-  const std::size_t bytesBefore = profile_.bytesToDevice;
-  for (std::size_t index = 0; index < placements_.size(); ++index) {
-    place(layout_.blocks[index], placements_[index]);
-  }
-  if (profile_.bytesToDevice - bytesBefore >= smallestTimedUpload) transfers_.finish();
+  placements_.upload(transfers_);
   if (std::ranges::count(variant.arguments, ArgumentKind::Report, &Argument::kind) != 0) {
     report_.emplace(context_, variant);
   }
@@ -105,104 +44,40 @@ void DeviceRun::execute() {
     runPasses();
   } catch (const KernelError&) {
     // What the kernel writes is unspecified now. The old contents are best where they survive.
-    undoDeviceWrites();
+    areInputsIntact_ = placements_.undoWrites();
     throw;
   } catch (...) {
-    if (hasStarted_) undoDeviceWrites();
+    if (hasStarted_) areInputsIntact_ = placements_.undoWrites();
     throw;
   }
   areInputsIntact_ = false;
-  commitDeviceWrites();
-  downloadResults();
+  placements_.collect(transfers_);
 }
 
 void DeviceRun::chooseProgram() {
   if (tuner_ != nullptr) choice_ = tuner_->choose(summary_, profile_);
   profile_.mergedItems = choice_.mergedItems;
-  if (choice_.built != nullptr) return;
-  const Triple group = job_.givenGroup();
-  const BuildChoice build{
-      layout_.variant, space_,
-      groupToBuildFor(context_.device(), std::size_t(group[0] * group[1] * group[2]))};
-  choice_.built = &builtKernel(context_, *job_.translation(), build, profile_);
-  choice_.grid =
-      planGrid(context_.device(), job_, choice_.built->maxGroupSize, layout_.largestLocalCount);
-  const Sides local = choice_.grid->slice(0).local;
-  scratchBytes_ = scratchPerItem(*layout_.variant) * local[0] * local[1] * local[2];
+  if (choice_.built == nullptr && plain_ == nullptr) findPlainProgram();
 }
 
-void DeviceRun::checkCapacity() const {
+void DeviceRun::findPlainProgram() {
   const ClDevice& device = context_.device();
+  const Triple group = job_.givenGroup();
+  const BuildChoice build{layout_.variant, space_,
+                          groupToBuildFor(device, std::size_t(group[0] * group[1] * group[2]))};
+  plain_ = &builtKernel(context_, *job_.translation(), build, profile_);
+  const Grid& grid =
+      plainGrid_.emplace(planGrid(device, job_, plain_->maxGroupSize, layout_.largestLocalCount));
+  if (const std::size_t perItem = scratchPerItem(*layout_.variant); perItem != 0) {
+    const Sides local = grid.slice(0).local;
+    scratchBytes_ = perItem * local[0] * local[1] * local[2];
+  }
   if (layout_.groupMemorySize + scratchBytes_ > device.localMemorySize) {
     throw DeviceError(concat("its Locals", scratchBytes_ != 0 ? " and group functions" : "",
                              " need ", layout_.groupMemorySize + scratchBytes_,
                              " bytes of local memory, and the device has ",
                              device.localMemorySize));
   }
-  std::size_t total = 0;
-  for (const Block& block : layout_.blocks) {
-    if (block.kind != Block::Kind::Local && block.needsMemory()) total += block.size;
-  }
-  if (total > device.globalMemorySize) {
-    throw DeviceError(concat("its data needs ", total, " bytes of memory, and the device has ",
-                             device.globalMemorySize));
-  }
-}
-
-bool DeviceRun::canUseInPlace(const Block& block) const {
-  return context_.device().sharesHostMemory && block.segments.size() == 1 &&
-         block.segments[0].offset == 0 && block.patches.empty() && block.guardedResults.empty() &&
-         addressOf(block.segments[0].host) % std::max(block.alignment, wordSize) == 0;
-}
-
-void DeviceRun::place(const Block& block, Placement& placement) {
-  if (block.kind == Block::Kind::Local || !block.needsMemory()) return;
-  if (block.kind == Block::Kind::Buffer) {
-    placement.memory = &BufferStorage::of(block.buffer)
-                            .useOnDevice(context_, block.needsContents(), block.name, profile_);
-    return;
-  }
-  if (block.isOnlyTable && block.segments.size() == 1 && !block.isWritten) {
-    placement.memory = &placeTable(block);
-    return;
-  }
-  if (residency_ != nullptr) {
-    placement.memory = residency_->reuse(&context_, block, profile_);
-    placement.isResident = placement.memory != nullptr;
-    if (placement.isResident) return;
-  }
-
-  placement.memory = &placement.owned;
-  if (canUseInPlace(block)) {
-    placement.owned =
-        context_.pool().wrap(block.segments[0].host, roundUp(block.size, wordSize), block.name);
-    return;
-  }
-  placement.owned = context_.pool().allocate(block.size, block.name);
-  placement.isResident =
-      residency_ != nullptr && Residency::canHold(block) && (block.isRead || block.isWritten);
-  if (!block.needsContents()) return;
-
-  // The device must start from the very bytes that its results are compared with.
-  placement.guarded.resize(2 * totalSize(block.guardedResults));
-  const Pieces snapshot = relocated(block.guardedResults, placement.guarded.data());
-  for (std::size_t index = 0; index < snapshot.size(); ++index) {
-    std::memcpy(snapshot[index].host, block.guardedResults[index].host, snapshot[index].size);
-  }
-  transfers_.upload(placement.owned, {block.segments, snapshot, block.patches}, block.name);
-}
-
-const DeviceMemory& DeviceRun::placeTable(const Block& block) {
-  ConstantTables& tables = tablesOf(context_, *job_.translation());
-  const std::lock_guard lock(tables.mutex);
-  DeviceMemory& table = tables.byHostAddress[block.segments[0].host];
-  if (!table) {
-    DeviceMemory memory = context_.pool().allocate(block.size, block.name);
-    transfers_.upload(memory, {block.segments}, block.name);
-    transfers_.finish();
-    table = std::move(memory);
-  }
-  return table;
 }
 
 void DeviceRun::runPasses() {
@@ -216,11 +91,11 @@ void DeviceRun::runPasses() {
         isTimed ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point{};
     if (report_) report_->clear(transfers_);
     {
-      const std::lock_guard lock(choice_.built->argumentMutex);
-      cl_kernel kernel = choice_.built->kernel.get();
-      setArguments(kernel);
-      for (const int end = pass + count; pass < end; ++pass)
-        enqueuePass(kernel, *choice_.grid, pass);
+      BuiltKernel& built = choice_.built != nullptr ? *choice_.built : *plain_;
+      const Grid& grid = choice_.built != nullptr ? *choice_.grid : *plainGrid_;
+      const std::lock_guard lock(built.argumentMutex);
+      setArguments(built.arguments);
+      for (const int end = pass + count; pass < end; ++pass) enqueuePass(built, grid, pass);
     }
     if (report_) {
       report_->collect(transfers_, job_);
@@ -238,33 +113,32 @@ void DeviceRun::runPasses() {
   }
 }
 
-void DeviceRun::setArguments(cl_kernel kernel) const {
+void DeviceRun::setArguments(KernelArguments& kernel) const {
   const std::span<const Argument> arguments = layout_.variant->arguments;
   for (cl_uint index = 0; index < arguments.size(); ++index) {
     const Layout::Source source = layout_.arguments[index];
-    const auto set = [&](std::size_t size, const void* value) {
-      KILN_CL(clSetKernelArg, kernel, index, size, value);
-    };
-    const auto setMemory = [&](cl_mem memory) { set(sizeof(cl_mem), static_cast<void*>(&memory)); };
     switch (arguments[index].kind) {
     case ArgumentKind::Memory:
       if (const Block& block = layout_.blocks[source.block]; block.kind == Block::Kind::Local) {
-        set(localBytes(block.size), nullptr);
+        kernel.setLocalSize(index, block.size);
       } else {
-        setMemory(placements_[source.block].memory->handle());
+        kernel.setMemory(index, placements_.memoryOf(source.block));
       }
       break;
-    case ArgumentKind::GroupMemory: set(localBytes(layout_.groupMemorySize), nullptr); break;
-    case ArgumentKind::GroupScratch: set(localBytes(scratchBytes_), nullptr); break;
-    case ArgumentKind::Report: setMemory(report_ ? report_->handle() : nullptr); break;
+    case ArgumentKind::GroupMemory: kernel.setLocalSize(index, layout_.groupMemorySize); break;
+    case ArgumentKind::GroupScratch: kernel.setLocalSize(index, scratchBytes_); break;
+    case ArgumentKind::Report:
+      if (report_) kernel.setMemory(index, report_->memory());
+      break;
     case ArgumentKind::GlobalOffset:
     case ArgumentKind::Pass: break; // Set for each slice of each pass.
-    default: set(arguments[index].size, layout_.scalars.data() + source.scalarOffset);
+    default:
+      kernel.setScalar(index, arguments[index].size, layout_.scalars.data() + source.scalarOffset);
     }
   }
 }
 
-void DeviceRun::enqueuePass(cl_kernel kernel, const Grid& grid, int pass) {
+void DeviceRun::enqueuePass(BuiltKernel& built, const Grid& grid, int pass) {
   const std::span<const Argument> arguments = layout_.variant->arguments;
   for (std::size_t number = 0; number < grid.sliceCount(); ++number) {
     const Slice slice = grid.slice(number);
@@ -277,62 +151,15 @@ void DeviceRun::enqueuePass(cl_kernel kernel, const Grid& grid, int pass) {
       } else if (argument.kind != ArgumentKind::Pass) {
         continue;
       }
-      KILN_CL(clSetKernelArg, kernel, index, argument.size, &value);
+      built.arguments.setScalar(index, argument.size, &value);
     }
     transfers_.noteQueued();
-    KILN_CL(clEnqueueNDRangeKernel, context_.queue(), kernel, cl_uint(job_.range().getDims()),
-            nullptr, slice.global.data(), slice.local.data(), 0, nullptr, nullptr);
+    KILN_CL(clEnqueueNDRangeKernel, context_.queue(), built.kernel.get(),
+            cl_uint(job_.range().getDims()), nullptr, slice.global.data(), slice.local.data(), 0,
+            nullptr, nullptr);
     hasStarted_ = true;
   }
   job_.startPass(pass);
-}
-
-void DeviceRun::commitDeviceWrites() {
-  for (std::size_t index = 0; index < placements_.size(); ++index) {
-    const Block& block = layout_.blocks[index];
-    Placement& placement = placements_[index];
-    if (placement.isResident) {
-      residency_->keep(context_, block, std::move(placement.owned));
-    } else if (block.kind == Block::Kind::Buffer && block.isWritten) {
-      BufferStorage::of(block.buffer).markWritten(context_);
-    }
-  }
-}
-
-void DeviceRun::undoDeviceWrites() {
-  for (std::size_t index = 0; index < placements_.size(); ++index) {
-    const Block& block = layout_.blocks[index];
-    const Placement& placement = placements_[index];
-    if (block.kind == Block::Kind::Local || !block.isWritten) continue;
-    if (block.kind == Block::Kind::Buffer) {
-      areInputsIntact_ &= BufferStorage::of(block.buffer).undoWrite(context_);
-    } else if (placement.isResident) {
-      areInputsIntact_ &= residency_->discard(context_, block);
-    } else {
-      areInputsIntact_ &= !placement.memory->isHostMemory();
-    }
-  }
-}
-
-void DeviceRun::downloadResults() {
-  for (std::size_t index = 0; index < placements_.size(); ++index) {
-    const Block& block = layout_.blocks[index];
-    Placement& placement = placements_[index];
-    if (block.kind != Block::Kind::Host || !block.isWritten || placement.isResident) continue;
-    std::byte* const after = placement.guarded.data() + placement.guarded.size() / 2;
-    transfers_.download(*placement.memory, block.results, block.name);
-    transfers_.download(*placement.memory, relocated(block.guardedResults, after), block.name);
-  }
-  transfers_.finish();
-
-  for (std::size_t index = 0; index < placements_.size(); ++index) {
-    const std::vector<std::byte>& guarded = placements_[index].guarded;
-    const std::byte* before = guarded.data();
-    for (const Piece& piece : layout_.blocks[index].guardedResults) {
-      writeChanges(piece.host, before, before + guarded.size() / 2, piece.size);
-      before += piece.size;
-    }
-  }
 }
 
 } // namespace kiln::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "memory/residency.hpp"
+#include "launch/placements.hpp"
 #include "opencl/grid.hpp"
 #include "opencl/program.hpp"
 #include "opencl/report_buffer.hpp"
@@ -10,12 +10,8 @@
 #include "tune/tuner.hpp"
 
 #include <optional>
-#include <vector>
 
 namespace kiln::detail {
-
-ConstantSpace chooseConstantSpace(Context& context, const KernelDescriptor& descriptor,
-                                  const Layout& layout);
 
 /// One attempt to run a job on an OpenCL device.
 class DeviceRun {
@@ -31,42 +27,27 @@ public:
   [[nodiscard]] bool areInputsIntact() const noexcept { return areInputsIntact_; }
 
 private:
-  /// A block's memory for this run.
-  struct Placement {
-    const DeviceMemory* memory = nullptr;
-    DeviceMemory owned;
-    bool isResident = false;
-    /// For `Block::guardedResults`: their bytes as uploaded, and then as downloaded.
-    std::vector<std::byte> guarded;
-  };
-
   void chooseProgram();
-  void checkCapacity() const;
-
-  void place(const Block& block, Placement& placement);
-  const DeviceMemory& placeTable(const Block& block);
-  [[nodiscard]] bool canUseInPlace(const Block& block) const;
+  void findPlainProgram();
 
   void runPasses();
-  void setArguments(cl_kernel kernel) const;
-  void enqueuePass(cl_kernel kernel, const Grid& grid, int pass);
-
-  void commitDeviceWrites();
-  void undoDeviceWrites();
-  void downloadResults();
+  void setArguments(KernelArguments& kernel) const;
+  void enqueuePass(BuiltKernel& built, const Grid& grid, int pass);
 
   Context& context_;
   const Job& job_;
   const Layout& layout_;
-  Residency* residency_;
   Profile& profile_;
   ConstantSpace space_ = ConstantSpace::Constant;
   /// Null unless the items can be merged.
   Tuner* tuner_ = nullptr;
   LaunchSummary summary_;
   Choice choice_;
+  /// Found when first needed, which may be never.
+  BuiltKernel* plain_ = nullptr;
+  std::optional<Grid> plainGrid_;
   std::size_t scratchBytes_ = 0; ///< Local memory for the group functions.
-  std::vector<Placement> placements_;
+  Placements placements_;
   std::optional<ReportBuffer> report_;
   bool hasStarted_ = false;
   bool areInputsIntact_ = true;

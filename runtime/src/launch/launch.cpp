@@ -26,24 +26,6 @@ bool isFirstWarning(const void* subject, const DeviceInfo* device) {
   return warned.about.emplace(subject, device).second;
 }
 
-std::string cannotRun(const char* kernel, const DeviceInfo& device, const DeviceError& error) {
-  return concat("kernel '", kernel, "' cannot run on ", device.name, ": ", error.what());
-}
-
-/// For a long range, and the kernel's members as they are now.
-void prepareMerging(Context& context, Kernel& kernel, const KernelDescriptor& descriptor) {
-  if (descriptor.itemCode.steps.empty()) return;
-  const Range range = descriptor.guardedDims == 1   ? Range::create(1 << 24)
-                      : descriptor.guardedDims == 2 ? Range::create2D(4096, 4096)
-                                                    : Range::create3D(256, 256, 256);
-  const Layout layout = planLayout({descriptor, KernelAccess::binding(kernel).object}, range);
-  const Sides size =
-      toSides({range.getGlobalSize(0), range.getGlobalSize(1), range.getGlobalSize(2)});
-  if (Tuner* tuner = Tuner::find(context, descriptor, *layout.variant,
-                                 chooseConstantSpace(context, descriptor, layout), size))
-    tuner->prepare(summarise(context.device(), layout, size));
-}
-
 std::int64_t microseconds(std::chrono::nanoseconds time) {
   return std::chrono::duration_cast<std::chrono::microseconds>(time).count();
 }
@@ -198,30 +180,6 @@ void Launch::publishProfile() {
   buffers_.clear();
   const std::lock_guard lock(state_.mutex);
   state_.profile = std::move(profile_);
-}
-
-std::size_t prepare(Kernel& kernel, const KernelDescriptor* descriptor, const KernelState& state,
-                    Preparation preparation) {
-  const char* name = kernelName(kernel, descriptor);
-  const DeviceChoice choice = chooseDevice(state.device, descriptor, name);
-  DeviceInfo* device = choice.first;
-  for (auto next = choice.fallbacks.begin(); device->isOpenCL(); device = *next++) {
-    try {
-      Profile unused;
-      auto& openCl = static_cast<ClDevice&>(*device);
-      const BuiltKernel& built =
-          builtKernel(openCl.open(), *descriptor, {&preferredVariant(*descriptor)}, unused);
-      if (preparation == Preparation::WithMerging)
-        prepareMerging(openCl.open(), kernel, *descriptor);
-      const std::size_t scratch =
-          std::max<std::size_t>(scratchPerItem(preferredVariant(*descriptor)), 1);
-      return std::max(built.maxGroupSize, std::min(groupToBuildFor(openCl, device->maxGroupSize),
-                                                   device->localMemorySize / scratch));
-    } catch (const DeviceError& error) {
-      if (next == choice.fallbacks.end()) throw DeviceError(cannotRun(name, *device, error));
-    }
-  }
-  return device->maxGroupSize;
 }
 
 } // namespace kiln::detail

@@ -55,11 +55,4 @@ private:
   bool areInputsIntact_ = true;
 };
 
-enum class Preparation : std::uint8_t { PlainOnly, WithMerging };
-
-/// Builds the kernel's program on the first of its devices that can run it, and returns the largest
-/// group that it can have there.
-std::size_t prepare(Kernel& kernel, const KernelDescriptor* descriptor, const KernelState& state,
-                    Preparation preparation);
-
 } // namespace kiln::detail

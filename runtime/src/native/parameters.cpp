@@ -103,8 +103,8 @@ std::string describe(const ProgramArgument& argument) {
 } // namespace
 
 std::vector<NativeParameter> parametersOf(cl_kernel kernel) {
-  cl_uint count = 0;
-  KILN_CL(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr);
+  const auto count =
+      KILN_CL_GET(cl_uint, clGetKernelInfo, kernel, cl_kernel_info{CL_KERNEL_NUM_ARGS});
   std::vector<NativeParameter> parameters;
   parameters.reserve(count);
   for (cl_uint index = 0; index < count; ++index) parameters.push_back(describe(kernel, index));

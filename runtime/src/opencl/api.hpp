@@ -93,6 +93,17 @@ auto callWithStatus(Function function, const char* name, Arguments... arguments)
 #define KILN_CL_CREATE(function, ...)                                                              \
   ::kiln::detail::callWithStatus(::kiln::detail::cl().function, #function, __VA_ARGS__)
 
+/// Fetches a `T` with one of the `clGet...Info` functions, given the arguments before the size.
+template <class T, class Function, class... Arguments>
+T queryValue(Function function, const char* name, Arguments... arguments) {
+  T value{};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): some values are handles
+  check(function(arguments..., sizeof(T), static_cast<void*>(&value), nullptr), name);
+  return value;
+}
+#define KILN_CL_GET(T, function, ...)                                                              \
+  ::kiln::detail::queryValue<T>(::kiln::detail::cl().function, #function, __VA_ARGS__)
+
 /// Fetches a string from `query(size, value, sizeNeeded)`, which checks its own status.
 template <class Query>
 std::string queryString(Query query) {

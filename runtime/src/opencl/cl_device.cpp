@@ -14,10 +14,7 @@ namespace {
 
 template <class T>
 T deviceValue(cl_device_id id, cl_device_info name) {
-  T value{};
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): one value is a handle
-  KILN_CL(clGetDeviceInfo, id, name, sizeof(T), static_cast<void*>(&value), nullptr);
-  return value;
+  return KILN_CL_GET(T, clGetDeviceInfo, id, name);
 }
 
 std::string deviceText(cl_device_id id, cl_device_info name) {

@@ -86,7 +86,6 @@ std::size_t groupBudget(std::size_t limit, std::size_t largestLocalCount) {
 
 Grid planGrid(const ClDevice& device, const Job& job, std::size_t limit,
               std::size_t largestLocalCount) {
-
   const Sides size = toSides(job.size());
   Sides local = toSides(job.givenGroup());
   const bool usesGroups = job.translation()->usesGroups;

@@ -4,6 +4,7 @@
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <utility>
 
@@ -14,13 +15,19 @@ namespace {
 constexpr std::size_t mostIdleBuffers = 64;
 constexpr std::size_t mostIdleBytes = std::size_t{4} << 30;
 
+constinit std::atomic<std::uint64_t> nextSerial{1};
+
 } // namespace
+
+DeviceMemory::DeviceMemory(ClMemory handle, std::size_t capacity, MemoryPool* pool) noexcept
+    : handle_(std::move(handle)), capacity_(capacity), pool_(pool), serial_(nextSerial++) {}
 
 DeviceMemory& DeviceMemory::operator=(DeviceMemory&& other) noexcept {
   DeviceMemory taken(std::move(other));
   std::swap(handle_, taken.handle_);
   std::swap(capacity_, taken.capacity_);
   std::swap(pool_, taken.pool_);
+  std::swap(serial_, taken.serial_);
   std::swap(isApplications_, taken.isApplications_);
   return *this;
 }

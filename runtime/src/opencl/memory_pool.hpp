@@ -30,16 +30,18 @@ public:
   explicit operator bool() const noexcept { return handle_ != nullptr; }
   [[nodiscard]] cl_mem handle() const noexcept { return handle_.get(); }
   [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
+  /// Unlike a handle, this is never used again for other memory. It is 0 for none.
+  [[nodiscard]] std::uint64_t serial() const noexcept { return handle_ ? serial_ : 0; }
   [[nodiscard]] bool isHostMemory() const noexcept { return pool_ == nullptr && !isApplications_; }
 
 private:
   friend MemoryPool;
-  DeviceMemory(ClMemory handle, std::size_t capacity, MemoryPool* pool) noexcept
-      : handle_(std::move(handle)), capacity_(capacity), pool_(pool) {}
+  DeviceMemory(ClMemory handle, std::size_t capacity, MemoryPool* pool) noexcept;
 
   ClMemory handle_;
   std::size_t capacity_ = 0;
   MemoryPool* pool_ = nullptr;
+  std::uint64_t serial_ = 0;
   bool isApplications_ = false;
 };
 

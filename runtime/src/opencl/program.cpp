@@ -134,13 +134,12 @@ std::unique_ptr<BuiltKernel> buildKernel(const Context& context, const KernelDes
                                      ? groupLimitOfStack(variant.privateBytes)
                                      : device.maxGroupSize;
 
-  auto built = std::make_unique<BuiltKernel>();
-  built->program =
-      loadOrBuild(context, descriptor, source, buildOptions(device, descriptor, choice));
-  built->kernel.reset(KILN_CL_CREATE(clCreateKernel, built->program.get(), descriptor.entry));
-  std::size_t kernelLimit = 0;
-  KILN_CL(clGetKernelWorkGroupInfo, built->kernel.get(), device.id, CL_KERNEL_WORK_GROUP_SIZE,
-          sizeof kernelLimit, &kernelLimit, nullptr);
+  auto built = std::make_unique<BuiltKernel>(
+      loadOrBuild(context, descriptor, source, buildOptions(device, descriptor, choice)),
+      descriptor.entry, variant.arguments.size());
+  const auto kernelLimit =
+      KILN_CL_GET(std::size_t, clGetKernelWorkGroupInfo, built->kernel.get(), device.id,
+                  cl_kernel_work_group_info{CL_KERNEL_WORK_GROUP_SIZE});
   built->maxGroupSize = std::min(std::max(kernelLimit, choice.groupSize), stackLimit);
   if (const std::size_t scratch = scratchPerItem(variant); scratch != 0) {
     built->maxGroupSize =

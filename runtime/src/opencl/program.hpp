@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opencl/context.hpp"
+#include "opencl/kernel_arguments.hpp"
 
 #include <kiln/detail/descriptor.hpp>
 #include <kiln/profile.hpp>
@@ -41,11 +42,16 @@ std::size_t scratchPerItem(const Variant& variant);
 std::size_t groupOfMostRegisters(const ClDevice& device);
 
 struct BuiltKernel {
+  BuiltKernel(ClProgram built, const char* entry, std::size_t argumentCount)
+      : program(std::move(built)), kernel(KILN_CL_CREATE(clCreateKernel, program.get(), entry)),
+        arguments(kernel.get(), argumentCount) {}
+
   ClProgram program;
   ClKernel kernel;
   std::size_t maxGroupSize = 0;
   /// Held from setting the arguments until the launch is queued.
   std::mutex argumentMutex;
+  KernelArguments arguments;
 };
 
 /// The compiler refused the source, and would again.

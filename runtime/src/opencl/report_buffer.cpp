@@ -26,15 +26,15 @@ ReportBuffer::ReportBuffer(Context& context, const Variant& variant)
 void ReportBuffer::clear(Transfers& transfers) {
   if (std::exchange(isClear_, true)) return;
   transfers.noteQueued();
-  KILN_CL(clEnqueueWriteBuffer, context_.queue(), handle(), CL_FALSE, 0, sizeof blank_, &blank_, 0,
-          nullptr, nullptr);
+  KILN_CL(clEnqueueWriteBuffer, context_.queue(), memory_.handle(), CL_FALSE, 0, sizeof blank_,
+          &blank_, 0, nullptr, nullptr);
   constexpr std::array<std::byte, wordSize> zero{};
   transfers.fill(memory_, {sizeof(Report), sizeof(Report) + usedWords_ * wordSize}, zero);
 }
 
 void ReportBuffer::collect(Transfers& transfers, const Job& job) {
-  KILN_CL(clEnqueueReadBuffer, context_.queue(), handle(), CL_FALSE, 0, sizeof report_, &report_, 0,
-          nullptr, nullptr);
+  KILN_CL(clEnqueueReadBuffer, context_.queue(), memory_.handle(), CL_FALSE, 0, sizeof report_,
+          &report_, 0, nullptr, nullptr);
   transfers.drain();
   if (report_.printWords != 0 || report_.printOverflowed != 0) print(job);
   if (report_.failure == 0) return;
@@ -48,7 +48,7 @@ void ReportBuffer::print(const Job& job) {
   isClear_ = false;
   if (usedWords_ == 0) return;
   std::vector<std::uint64_t> words(usedWords_);
-  KILN_CL(clEnqueueReadBuffer, context_.queue(), handle(), CL_TRUE, sizeof(Report),
+  KILN_CL(clEnqueueReadBuffer, context_.queue(), memory_.handle(), CL_TRUE, sizeof(Report),
           usedWords_ * wordSize, words.data(), 0, nullptr, nullptr);
   const std::string text = formatRecords(words, variant_.printFormats);
   std::fwrite(text.data(), 1, text.size(), stdout);

@@ -11,7 +11,7 @@ class ReportBuffer {
 public:
   ReportBuffer(Context& context, const Variant& variant);
 
-  [[nodiscard]] cl_mem handle() const noexcept { return memory_.handle(); }
+  [[nodiscard]] const DeviceMemory& memory() const noexcept { return memory_; }
 
   /// Queues a fresh start, unless the last pass left nothing behind.
   void clear(Transfers& transfers);

@@ -2,7 +2,13 @@
 
 #include "support/text.hpp"
 
+#include <kiln/detail/buffer_handle.hpp>
 #include <kiln/error.hpp>
+
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <cerrno>
 
 namespace kiln::detail {
 
@@ -30,9 +36,24 @@ std::uint64_t byteCount(const Region& region, const std::byte* holder, const std
   return __builtin_mul_overflow(count, region.elementSize, &bytes) ? UINT64_MAX : bytes;
 }
 
+/// Whether what planning a layout reads there is in memory. Where the system will not say, it is
+/// taken to be.
+bool canFollow(const Region& region, const Extent& extent) {
+  const std::size_t size = region.source == Source::Buffer ? sizeof(BufferHandle)
+                           : region.isObject               ? extent.size
+                                                           : 0;
+  if (size == 0) return true;
+  std::vector<std::byte> copy(size);
+  const iovec to{copy.data(), size};
+  const iovec from{extent.begin, size};
+  const ssize_t count = process_vm_readv(getpid(), &to, 1, &from, 1, 0);
+  return count < 0 ? errno != EFAULT : std::size_t(count) == size;
+}
+
 } // namespace
 
-Footprint::Footprint(const KernelDescriptor& descriptor, void* object) : descriptor_(descriptor) {
+Footprint::Footprint(const KernelDescriptor& descriptor, void* object, Members members)
+    : descriptor_(descriptor) {
   extents_.reserve(regionCount());
   starts_.reserve(regionCount() + 1);
   starts_.push_back(0);
@@ -44,7 +65,7 @@ Footprint::Footprint(const KernelDescriptor& descriptor, void* object) : descrip
       extents_.push_back({fixed, region.count * region.elementSize});
     } else if (region.source == Source::Table) {
       extents_.push_back({fixed, region.count});
-    } else {
+    } else if (members == Members::Valid || !region.isFamily) {
       const auto parent = static_cast<std::size_t>(region.parent);
       const Region& outer = descriptor.regions[parent];
       // By index, as the vector grows meanwhile.
@@ -59,6 +80,9 @@ Footprint::Footprint(const KernelDescriptor& descriptor, void* object) : descrip
           addSlots(region, range.begin + offset, region.repeats);
         }
       }
+      if (members == Members::MayBeUnset && extents_.size() > starts_.back() &&
+          !canFollow(region, extents_.back()))
+        extents_.back() = {nullptr, 0, extents_.back().holder};
     }
     starts_.push_back(extents_.size());
   }

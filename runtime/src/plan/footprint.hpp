@@ -43,8 +43,12 @@ struct Extent {
 
 class Footprint {
 public:
+  /// Before a launch, a member may still be uninitialised, or point to what is gone. Then families
+  /// are left empty, and a pointer to an object that cannot be read counts as null.
+  enum class Members : std::uint8_t { Valid, MayBeUnset };
+
   /// Follows every region's path from the kernel object.
-  Footprint(const KernelDescriptor& descriptor, void* object);
+  Footprint(const KernelDescriptor& descriptor, void* object, Members members = Members::Valid);
 
   [[nodiscard]] const KernelDescriptor& descriptor() const noexcept { return descriptor_; }
   [[nodiscard]] std::size_t regionCount() const noexcept { return descriptor_.regions.size(); }

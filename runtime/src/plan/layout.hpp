@@ -13,6 +13,9 @@
 
 namespace kiln::detail {
 
+/// Narrow atomics work on the aligned words of this size that hold them.
+inline constexpr std::size_t atomicWordSize = 4;
+
 /// One device buffer, or one stretch of group memory.
 struct Block {
   enum class Kind : std::uint8_t { Host, Buffer, Local };
@@ -27,6 +30,7 @@ struct Block {
   bool isWritten = false;
   bool isOverwritten = false; ///< Every byte is written and none is read.
   bool isArgument = false;    ///< A kernel parameter points to it.
+  bool isLocated = false;     ///< Its segments lie as far apart as they do on the host.
   bool hasObject = false;
   bool isOnlyVectors = true; ///< So its extent changes only when a container does.
   bool isOnlyTable = true;   ///< So its bytes never change.
@@ -43,6 +47,11 @@ struct Block {
     return (isRead || isWritten) && !isOverwritten;
   }
   [[nodiscard]] bool needsMemory() const noexcept { return isRead || isWritten || isArgument; }
+  /// The host's address for the first byte, if the block is located or has one segment.
+  [[nodiscard]] std::uintptr_t hostOrigin() const noexcept {
+    if (kind == Kind::Buffer) return addressOf(buffer->host);
+    return segments.empty() ? 0 : addressOf(segments[0].host) - segments[0].offset;
+  }
 };
 
 struct Layout {

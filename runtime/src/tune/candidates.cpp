@@ -152,7 +152,6 @@ std::vector<Candidate> otherDetails(const Workload& workload, const Candidate& c
   const auto vary = [&](int unroll, bool isBold) {
     BlockShape shape = own;
     shape.unroll = std::min(unroll, longestUnroll);
-
     shape.isBold = isBold;
     shape = fitShape(workload.kernel, workload.facts, shape);
     // The same effort almost surely means the same program.

@@ -21,6 +21,12 @@ namespace {
 constexpr std::size_t launchesPerTrial = 3;
 /// After two launches, a device this much slower than another gets no third.
 constexpr double outpacedRatio = 3;
+/// A device that fails sits out this many launches, and twice as many after each further failure.
+constexpr std::size_t shortestRest = 16;
+
+// In the disk cache, in place of a time.
+constexpr std::int64_t notMeasured = 0;
+constexpr std::int64_t outclassed = -1;
 
 double secondsIn(std::chrono::nanoseconds time) {
   return std::chrono::duration<double>(time).count();
@@ -42,7 +48,7 @@ struct Races {
 } // namespace
 
 double DeviceRace::Runner::seconds() const {
-  return isOut || times.empty() ? INFINITY : std::ranges::min(times);
+  return isOut() || times.empty() ? INFINITY : std::ranges::min(times);
 }
 
 DeviceRace::DeviceRace(std::span<DeviceInfo* const> devices, std::string name,
@@ -51,9 +57,9 @@ DeviceRace::DeviceRace(std::span<DeviceInfo* const> devices, std::string name,
   std::istringstream record(DiskCache::configured().load(recordKey_).value_or(""));
   for (DeviceInfo* device : devices) {
     Runner& runner = runners_.emplace_back(Runner{device});
-    if (std::int64_t nanoseconds = 0; record >> nanoseconds) {
-      runner.isOut = nanoseconds < 0;
-      runner.times.assign(launchesPerTrial, double(nanoseconds) / 1e9);
+    if (std::int64_t nanoseconds = 0; record >> nanoseconds && nanoseconds != notMeasured) {
+      runner.isOutclassed = nanoseconds == outclassed;
+      if (!runner.isOutclassed) runner.times.assign(launchesPerTrial, double(nanoseconds) / 1e9);
     }
   }
 }
@@ -67,7 +73,7 @@ DeviceRace& DeviceRace::of(const Job& job, std::span<DeviceInfo* const> devices)
   const std::tuple launch{identityOf(kernel), size, passes};
   if (const auto known = races.byLaunch.find(launch); known != races.byLaunch.end())
     return known->second;
-  std::string key = concat("fastest\n", toText(size), " ", passes, "\n");
+  std::string key = concat("fastest device\n", toText(size), " ", passes, "\n");
   for (const DeviceInfo* device : devices)
     key += concat(device->name, " ", device->driver, " ", device->computeUnits, "\n");
   key += preferredVariant(kernel).source;
@@ -85,13 +91,14 @@ DeviceRace::Runner* DeviceRace::untried() {
   const double best = fastest().seconds();
   const auto found = std::ranges::find_if(runners_, [&](const Runner& runner) {
     const std::size_t needed = launchesPerTrial - (runner.seconds() > outpacedRatio * best ? 1 : 0);
-    return !runner.isOut && runner.times.size() < needed;
+    return !runner.isOut() && runner.times.size() < needed;
   });
   return found != runners_.end() ? &*found : nullptr;
 }
 
 DeviceInfo& DeviceRace::next() {
   const std::lock_guard lock(mutex_);
+  for (Runner& each : runners_) each.restLeft -= each.restLeft != 0 ? 1 : 0;
   const Runner* const runner = untried();
   return *(runner != nullptr ? runner : &fastest())->device;
 }
@@ -100,24 +107,38 @@ bool DeviceRace::record(const DeviceInfo& asked, const Profile& profile, double 
                         std::int64_t items) {
   const std::lock_guard lock(mutex_);
   Runner& runner = *std::ranges::find(runners_, &asked, &Runner::device);
-  runner.isOut = &DeviceInfo::of(profile.device) != &asked;
-  seconds -= secondsIn(profile.compileTime);
-  if (runner.times.size() == launchesPerTrial) runner.times.erase(runner.times.begin());
-  runner.times.push_back(seconds);
+  if (&DeviceInfo::of(profile.device) != &asked) {
+    runner.times.clear();
+    runner.restLeft = runner.restLength = std::max(2 * runner.restLength, shortestRest);
+    // It was the reason not to try them.
+    for (Runner& other : runners_) other.isOutclassed = false;
+  } else {
+    if (std::exchange(runner.restLength, 0) != 0) announced_ = nullptr;
+    seconds -= secondsIn(profile.compileTime);
+    if (runner.times.size() == launchesPerTrial) runner.times.erase(runner.times.begin());
+    runner.times.push_back(seconds);
+  }
   if (runner.times.size() == launchesPerTrial && outclassesCpus(profile, seconds, items)) {
     for (Runner& other : runners_)
-      other.isOut |= other.device->kind >= DeviceKind::Cpu && other.times.empty();
+      other.isOutclassed |= other.device->kind >= DeviceKind::Cpu && other.times.empty();
   }
   if (untried() != nullptr) return true;
+  announce();
+  return false;
+}
 
+void DeviceRace::announce() {
   const Runner& winner = fastest();
-  if (std::exchange(announced_, winner.device) == winner.device) return false;
+  if (std::exchange(announced_, winner.device) == winner.device) return;
   logDebug("'", name_, "' is fastest on ", winner.device->name, " at this size");
   std::string record;
-  for (const Runner& each : runners_)
-    record += concat(each.isOut ? -1 : std::int64_t(each.seconds() * 1e9), " ");
+  for (const Runner& each : runners_) {
+    record += concat(each.isOutclassed    ? outclassed
+                     : each.times.empty() ? notMeasured
+                                          : std::int64_t(std::ranges::min(each.times) * 1e9),
+                     " ");
+  }
   DiskCache::configured().store(recordKey_, record);
-  return false;
 }
 
 } // namespace kiln::detail

@@ -32,13 +32,19 @@ private:
     DeviceInfo* device;
     /// Of its latest launches, without builds.
     std::vector<double> times = {};
-    bool isOut = false;
+    /// It is not worth a trial.
+    bool isOutclassed = false;
+    /// After a failure, which may pass: the launches that it sits out, and how many are left.
+    std::size_t restLength = 0;
+    std::size_t restLeft = 0;
 
+    [[nodiscard]] bool isOut() const { return isOutclassed || restLeft != 0; }
     [[nodiscard]] double seconds() const;
   };
 
   Runner* untried();
   Runner& fastest();
+  void announce();
 
   std::mutex mutex_;
   std::vector<Runner> runners_;

@@ -49,4 +49,13 @@ void MergedBuilds::buildLater(MergedBuild& build) const {
   if (!isQueued) build.state = State::Failed;
 }
 
+bool MergedBuilds::release(MergedBuild& build) {
+  // At exit, the driver's compiler has gone, and the program with it.
+  if (build.state != State::Ready || isExiting()) return false;
+  const std::lock_guard lock(build.building);
+  build.state = State::Unbuilt;
+  build.built.reset();
+  return true;
+}
+
 } // namespace kiln::detail

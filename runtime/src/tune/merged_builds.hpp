@@ -23,8 +23,8 @@ struct MergedBuild {
   /// As in `BuildChoice`.
   const std::size_t groupSize;
   std::atomic<State> state{State::Unbuilt};
-  /// Set before `state` is `Ready`.
-  std::unique_ptr<BuiltKernel> built;
+  /// Set before `state` is `Ready`. A launch that is using it shares it.
+  std::shared_ptr<BuiltKernel> built;
   std::mutex building;
 };
 
@@ -42,6 +42,8 @@ public:
   /// These do nothing to a program that has been built, or has failed.
   void buildNow(MergedBuild& build, std::chrono::nanoseconds& time) const;
   void buildLater(MergedBuild& build) const;
+  /// Frees a program that is ready, and says whether it was. It can be built again.
+  static bool release(MergedBuild& build);
 
 private:
   const Context& context_;

@@ -70,6 +70,11 @@ bool Search::isTuning() const {
   return latestSeconds_ >= (entrants_.size() == 1 ? shortestSurprise : shortestTunedSeconds);
 }
 
+bool Search::needs(const MergedBuild& build) const {
+  return isDone() ? leader().build == &build
+                  : std::ranges::count(entrants_, &build, &Entrant::build) != 0;
+}
+
 std::size_t Search::next() {
   ++launches_;
   if (phase_ != Phase::Watching && phase_ != Phase::Done) advance();

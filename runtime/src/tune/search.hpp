@@ -25,6 +25,9 @@ public:
   [[nodiscard]] const Entrant& leader() const { return entrants_[contest_.leader()]; }
   [[nodiscard]] std::size_t launches() const { return launches_; }
   [[nodiscard]] bool isTuning() const;
+  [[nodiscard]] bool isDone() const { return phase_ == Phase::Done; }
+  /// Whether this program has won, or still could.
+  [[nodiscard]] bool needs(const MergedBuild& build) const;
   [[nodiscard]] bool isInTrial() const { return contest_.hasChallenger(); }
 
   /// The number of the entrant for the next launch. Only the leader's program may be unbuilt.

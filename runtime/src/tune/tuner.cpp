@@ -6,7 +6,6 @@
 #include "tune/merge_setting.hpp"
 
 #include <algorithm>
-
 #include <cstring>
 #include <set>
 #include <utility>
@@ -122,7 +121,9 @@ void Tuner::prepare(const LaunchSummary& launch) {
   facts.forgetSizes();
   std::chrono::nanoseconds unused{};
   const Candidate guess = rankCandidates(workloadOf(launch, facts)).front();
-  if (guess.shape) builds_.buildNow(builds_.find(*guess.shape, facts, guess.group), unused);
+  if (!guess.shape) return;
+  prepared_ = &builds_.find(*guess.shape, facts, guess.group);
+  builds_.buildNow(*prepared_, unused);
 }
 
 Search& Tuner::searchFor(const LaunchSummary& launch, Profile& profile) {
@@ -178,12 +179,31 @@ const Search::Entrant& Tuner::standIn(const Search& search, const LaunchSummary&
   return best;
 }
 
+void Tuner::releaseLosers() {
+  standIns_.clear();
+  const auto isNeeded = [&](const MergedBuild& build) {
+    for (const auto& [key, searches] : classes_) {
+      for (const Search& search : searches) {
+        if (search.needs(build)) return true;
+      }
+    }
+    return &build == prepared_;
+  };
+  int count = 0;
+  for (MergedBuild& build : builds_.all()) {
+    if (!isNeeded(build) && MergedBuilds::release(build)) ++count;
+  }
+  logDebug("freed ", count, " losing programs of '", builds_.kernel().name, "'");
+}
+
 Choice Tuner::choose(const LaunchSummary& launch, Profile& profile) {
   const std::lock_guard lock(mutex_);
   Search& search = searchFor(launch, profile);
   Choice choice;
   choice.search = &search;
+  const bool wasDone = search.isDone();
   choice.entrant = search.next();
+  if (!wasDone && search.isDone()) releaseLosers();
   choice.isTrial = search.isInTrial();
   const Search::Entrant* entrant = &search[*choice.entrant];
   if (entrant->build != nullptr && entrant->build->state != State::Ready) {
@@ -192,7 +212,7 @@ Choice Tuner::choose(const LaunchSummary& launch, Profile& profile) {
     entrant = &standIn(search, launch);
   }
   if (entrant->build == nullptr) return choice;
-  choice.built = entrant->build->built.get();
+  choice.built = entrant->build->built;
   choice.grid = mergedGrid(workloadOf(launch, search.facts()), entrant->candidate,
                            choice.built->maxGroupSize);
   choice.mergedItems = entrant->build->shape.extents();

@@ -19,7 +19,7 @@ LaunchSummary summarise(const ClDevice& device, const Layout& layout, const Side
 
 struct Choice {
   /// Null for the plain program, and then there is no grid.
-  BuiltKernel* built = nullptr;
+  std::shared_ptr<BuiltKernel> built;
   std::optional<Grid> grid;
   std::array<int, 3> mergedItems{1, 1, 1};
   /// Whether its time is to be compared with others, so that it should be for a single pass.
@@ -54,6 +54,7 @@ private:
   [[nodiscard]] std::string recordKey(const ClassKey& key, const Facts& facts) const;
   [[nodiscard]] Workload workloadOf(const LaunchSummary& launch, const Facts& facts) const;
   const Search::Entrant& standIn(const Search& search, const LaunchSummary& launch);
+  void releaseLosers();
 
   std::mutex mutex_;
   const ClDevice& device_;
@@ -61,6 +62,8 @@ private:
   std::map<ClassKey, std::deque<Search>> classes_;
   /// For a search whose own program is not built yet.
   std::map<const Search*, Search::Entrant> standIns_;
+  /// What `prepare` built, for sizes that are still to come.
+  MergedBuild* prepared_ = nullptr;
   int waitsLeft_;
 };
 

@@ -83,6 +83,7 @@ TEST_F(Tuning, RealLaunchesTryCandidatesAndTheWinnerOutlivesTheProcess) {
     EXPECT_GT(shapes.size(), 1U);
     kernel.expectRightSums();
   });
+  EXPECT_THAT(first, ContainsRegex("freed [1-9][0-9]* losing programs"));
   const std::size_t start = first.find("kiln: chose ");
   ASSERT_NE(start, std::string::npos) << first;
   const std::string winner = first.substr(start + 12, first.find(" for '", start) - start - 12);
@@ -130,6 +131,23 @@ TEST_F(Tuning, AfterCompileALongLaunchIsMergedAndWaitsForNoBuild) {
     EXPECT_NE(profile.mergedItems, unmerged);
     EXPECT_EQ(profile.compileTime.count(), 0);
     kernel.expectRightSums();
+  });
+}
+
+TEST_F(Tuning, CompileDoesNotMindMembersThatAreNotSetYet) {
+  struct Settings {
+    std::vector<int> values{1, 2, 3};
+    int factor = 5;
+  };
+  run({}, [] {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): nothing is ever at this address
+    std::reference_wrapper<Settings> settings = *reinterpret_cast<Settings*>(alignof(Settings));
+    auto kernel = makeKernel([&](int i) { settings.get().values[i] *= settings.get().factor; });
+    kernel.compile();
+    Settings real;
+    settings = real;
+    EXPECT_EQ(kernel.execute(3).getProfile().compileTime.count(), 0);
+    EXPECT_THAT(real.values, ElementsAre(5, 10, 15));
   });
 }
 

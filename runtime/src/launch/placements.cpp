@@ -1,0 +1,191 @@
+#include "launch/placements.hpp"
+
+#include "memory/buffer_storage.hpp"
+#include "opencl/program.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace kiln::detail {
+
+namespace {
+
+/// A smaller upload is not waited for, and so counts as part of the kernel's time.
+constexpr std::size_t smallestTimedUpload = std::size_t{256} << 10;
+
+/// The gaps in a located block are copied too, so they may take only so much more than its data.
+bool isTooSparse(const Block& block) {
+  constexpr std::size_t freeBytes = std::size_t{64} << 20;
+  constexpr std::size_t timesTheData = 4;
+  return block.isLocated && block.segments.size() > 1 &&
+         block.size > freeBytes + timesTheData * totalSize(block.segments);
+}
+
+void checkCapacity(const ClDevice& device, const Layout& layout) {
+  std::size_t total = 0;
+  for (const Block& block : layout.blocks) {
+    if (block.kind == Block::Kind::Local || !block.needsMemory()) continue;
+    if (isTooSparse(block)) {
+      throw DeviceError(
+          concat("it depends on the addresses of '", block.name,
+                 "', whose parts lie too far apart to be copied with their distances"));
+    }
+    total += block.size;
+  }
+  if (total > device.globalMemorySize) {
+    throw DeviceError(concat("its data needs ", total, " bytes of memory, and the device has ",
+                             device.globalMemorySize));
+  }
+}
+
+/// The same pieces, with their host bytes packed together at `storage`.
+Pieces relocated(const Pieces& pieces, std::byte* storage) {
+  Pieces moved = pieces;
+  for (Piece& piece : moved) {
+    piece.host = storage;
+    storage += piece.size;
+  }
+  return moved;
+}
+
+void writeChanges(std::byte* host, const std::byte* before, const std::byte* after,
+                  std::size_t size) {
+  constexpr std::size_t stride = 64;
+  for (std::size_t start = 0; start < size; start += stride) {
+    const std::size_t end = std::min(start + stride, size);
+    if (std::memcmp(before + start, after + start, end - start) == 0) continue;
+    for (std::size_t index = start; index < end; ++index) {
+      if (before[index] != after[index]) host[index] = after[index];
+    }
+  }
+}
+
+} // namespace
+
+Placements::Placements(Context& context, const KernelDescriptor& kernel, const Layout& layout,
+                       Residency* residency, Profile& profile)
+    : context_(context), kernel_(kernel), layout_(layout), residency_(residency), profile_(profile),
+      placements_(layout.blocks.size()) {}
+
+void Placements::upload(Transfers& transfers) {
+  checkCapacity(context_.device(), layout_);
+  const std::size_t bytesBefore = profile_.bytesToDevice;
+  for (std::size_t index = 0; index < placements_.size(); ++index) {
+    place(layout_.blocks[index], placements_[index], transfers);
+  }
+  if (profile_.bytesToDevice - bytesBefore >= smallestTimedUpload) transfers.finish();
+}
+
+bool Placements::canUseInPlace(const Block& block) const {
+  return context_.device().sharesHostMemory && block.segments.size() == 1 &&
+         block.segments[0].offset == 0 && block.patches.empty() && block.guardedResults.empty() &&
+         addressOf(block.segments[0].host) % std::max(block.alignment, atomicWordSize) == 0;
+}
+
+void Placements::place(const Block& block, Placement& placement, Transfers& transfers) {
+  if (block.kind == Block::Kind::Local || !block.needsMemory()) return;
+  if (block.kind == Block::Kind::Buffer) {
+    placement.memory = &BufferStorage::of(block.buffer)
+                            .useOnDevice(context_, block.needsContents(), block.name, profile_);
+    return;
+  }
+  if (block.isOnlyTable && block.segments.size() == 1 && !block.isWritten) {
+    placement.memory = &placeTable(block, transfers);
+    return;
+  }
+  if (residency_ != nullptr) {
+    placement.memory = residency_->reuse(&context_, block, profile_);
+    placement.isResident = placement.memory != nullptr;
+    if (placement.isResident) return;
+  }
+
+  placement.memory = &placement.owned;
+  if (canUseInPlace(block)) {
+    placement.owned = context_.pool().wrap(block.segments[0].host,
+                                           roundUp(block.size, atomicWordSize), block.name);
+    return;
+  }
+  placement.owned = context_.pool().allocate(block.size, block.name);
+  placement.isResident =
+      residency_ != nullptr && Residency::canHold(block) && (block.isRead || block.isWritten);
+  if (!block.needsContents()) return;
+
+  // The device must start from the very bytes that its results are compared with.
+  placement.guarded.resize(2 * totalSize(block.guardedResults));
+  const Pieces snapshot = relocated(block.guardedResults, placement.guarded.data());
+  for (std::size_t index = 0; index < snapshot.size(); ++index) {
+    std::memcpy(snapshot[index].host, block.guardedResults[index].host, snapshot[index].size);
+  }
+  transfers.upload(placement.owned, {block.segments, snapshot, block.patches}, block.name);
+}
+
+const DeviceMemory& Placements::placeTable(const Block& block, Transfers& transfers) {
+  ConstantTables& tables = tablesOf(context_, kernel_);
+  const std::lock_guard lock(tables.mutex);
+  DeviceMemory& table = tables.byHostAddress[block.segments[0].host];
+  if (!table) {
+    DeviceMemory memory = context_.pool().allocate(block.size, block.name);
+    transfers.upload(memory, {block.segments}, block.name);
+    transfers.finish();
+    table = std::move(memory);
+  }
+  return table;
+}
+
+void Placements::collect(Transfers& transfers) {
+  commitWrites();
+  download(transfers);
+}
+
+void Placements::commitWrites() {
+  for (std::size_t index = 0; index < placements_.size(); ++index) {
+    const Block& block = layout_.blocks[index];
+    Placement& placement = placements_[index];
+    if (placement.isResident) {
+      residency_->keep(context_, block, std::move(placement.owned));
+    } else if (block.kind == Block::Kind::Buffer && block.isWritten) {
+      BufferStorage::of(block.buffer).markWritten(context_);
+    }
+  }
+}
+
+bool Placements::undoWrites() {
+  bool isIntact = true;
+  for (std::size_t index = 0; index < placements_.size(); ++index) {
+    const Block& block = layout_.blocks[index];
+    const Placement& placement = placements_[index];
+    if (block.kind == Block::Kind::Local || !block.isWritten) continue;
+    if (block.kind == Block::Kind::Buffer) {
+      isIntact &= BufferStorage::of(block.buffer).undoWrite(context_);
+    } else if (placement.isResident) {
+      isIntact &= residency_->discard(context_, block);
+    } else {
+      isIntact &= !placement.memory->isHostMemory();
+    }
+  }
+  return isIntact;
+}
+
+void Placements::download(Transfers& transfers) {
+  for (std::size_t index = 0; index < placements_.size(); ++index) {
+    const Block& block = layout_.blocks[index];
+    Placement& placement = placements_[index];
+    if (block.kind != Block::Kind::Host || !block.isWritten || placement.isResident) continue;
+    std::byte* const after = placement.guarded.data() + placement.guarded.size() / 2;
+    transfers.download(*placement.memory, block.results, block.name);
+    transfers.download(*placement.memory, relocated(block.guardedResults, after), block.name);
+  }
+  transfers.finish();
+
+  for (std::size_t index = 0; index < placements_.size(); ++index) {
+    const std::vector<std::byte>& guarded = placements_[index].guarded;
+    const std::byte* before = guarded.data();
+    for (const Piece& piece : layout_.blocks[index].guardedResults) {
+      writeChanges(piece.host, before, before + guarded.size() / 2, piece.size);
+      before += piece.size;
+    }
+  }
+}
+
+} // namespace kiln::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "memory/residency.hpp"
+#include "opencl/transfers.hpp"
+#include "plan/layout.hpp"
+
+#include <vector>
+
+namespace kiln::detail {
+
+/// A layout's blocks in one device's memory, for one attempt at a launch.
+class Placements {
+public:
+  /// `residency` is null outside explicit mode.
+  Placements(Context& context, const KernelDescriptor& kernel, const Layout& layout,
+             Residency* residency, Profile& profile);
+
+  /// Finds memory for each block, or throws `DeviceError`, and sends what the kernel needs. Small
+  /// copies are only queued.
+  void upload(Transfers& transfers);
+  [[nodiscard]] const DeviceMemory& memoryOf(std::size_t block) const {
+    return *placements_[block].memory;
+  }
+
+  /// After a kernel that finished: brings its results to the host, or records where they stay.
+  void collect(Transfers& transfers);
+  /// After one that did not: goes back to the data as it was, and says whether all of it survived.
+  bool undoWrites();
+
+private:
+  struct Placement {
+    const DeviceMemory* memory = nullptr;
+    DeviceMemory owned;
+    bool isResident = false;
+    /// For `Block::guardedResults`: their bytes as uploaded, and then as downloaded.
+    std::vector<std::byte> guarded;
+  };
+
+  void place(const Block& block, Placement& placement, Transfers& transfers);
+  const DeviceMemory& placeTable(const Block& block, Transfers& transfers);
+  [[nodiscard]] bool canUseInPlace(const Block& block) const;
+  void commitWrites();
+  void download(Transfers& transfers);
+
+  Context& context_;
+  const KernelDescriptor& kernel_;
+  const Layout& layout_;
+  Residency* residency_;
+  Profile& profile_;
+  std::vector<Placement> placements_;
+};
+
+} // namespace kiln::detail

@@ -1,0 +1,93 @@
+#include "plan/patches.hpp"
+
+#include <algorithm>
+
+namespace kiln::detail {
+
+namespace {
+
+/// Finds where host addresses lie in a block. It is quickest when they come in order.
+class OffsetFinder {
+public:
+  explicit OffsetFinder(const Block& block) : segments_(block.segments) {}
+
+  /// 0 for an address outside the block, which only an empty range can have.
+  std::size_t find(const std::byte* host) {
+    const std::uintptr_t address = addressOf(host);
+    if (segments_.empty() || address < startOf(segments_.front())) return 0;
+    if (isLastFrom(index_ + 1, address)) {
+      ++index_;
+    } else if (!isLastFrom(index_, address)) {
+      index_ = std::size_t(std::ranges::upper_bound(segments_, address, {}, startOf) -
+                           segments_.begin()) -
+               1;
+    }
+    const Piece& segment = segments_[index_];
+    const std::size_t skipped = address - startOf(segment);
+    return skipped <= segment.size ? segment.offset + skipped : 0;
+  }
+
+private:
+  static std::uintptr_t startOf(const Piece& piece) { return addressOf(piece.host); }
+
+  /// Whether this is the last segment to start at or before `address`.
+  [[nodiscard]] bool isLastFrom(std::size_t index, std::uintptr_t address) const {
+    return index < segments_.size() && startOf(segments_[index]) <= address &&
+           (index + 1 == segments_.size() || startOf(segments_[index + 1]) > address);
+  }
+
+  std::span<const Piece> segments_;
+  std::size_t index_ = 0;
+};
+
+void addPatchesFor(Packing& packing, std::size_t index) {
+  const Region& region = packing.footprint().region(index);
+  const std::span<const Extent> extents = packing.footprint().extents(index);
+  const Block& own = packing.layout().blocks[packing.planOf(index).block];
+  Block& parent = packing.layout().blocks[packing.planOf(std::size_t(region.parent)).block];
+  parent.patches.reserve(parent.patches.size() + extents.size() * region.pointerOffsets.size());
+  const std::uint64_t first = packing.deviceAddressOf(index);
+  OffsetFinder inOwn(own);
+  OffsetFinder inParent(parent);
+  for (const Extent& extent : extents) {
+    std::uint64_t start = first;
+    if (region.isFamily)
+      start +=
+          own.isLocated ? addressOf(extent.begin) - own.hostOrigin() : inOwn.find(extent.begin);
+    const std::size_t holder = inParent.find(extent.holder);
+    for (const std::uint64_t slot : region.pointerOffsets) {
+      const auto pointer = loadAt<std::uintptr_t>(extent.holder + slot);
+      parent.patches.push_back(
+          {holder + slot, pointer == 0 ? 0 : start + (pointer - addressOf(extent.begin))});
+    }
+  }
+}
+
+} // namespace
+
+void addPatches(Packing& packing) {
+  const std::span<const Use> uses = packing.layout().variant->uses;
+  for (std::size_t index = 0; index < uses.size(); ++index) {
+    if (uses[index].patched && packing.footprint().region(index).parent >= 0)
+      addPatchesFor(packing, index);
+  }
+  for (Block& block : packing.layout().blocks) {
+    if (std::ranges::is_sorted(block.patches, {}, &Patch::offset)) continue;
+    std::ranges::sort(block.patches, {}, &Patch::offset);
+  }
+}
+
+Pieces withoutPatches(const Pieces& pieces, std::span<const Patch> patches) {
+  if (pieces.empty()) return {};
+  IntervalSet slots;
+  for (const Patch& patch : patches) slots.add({patch.offset, patch.offset + sizeof(void*)});
+  Pieces kept;
+  for (const Piece& piece : pieces) {
+    for (const Interval part : slots.missing({piece.offset, piece.endOffset()})) {
+      kept.push_back({piece.host + (part.begin - piece.offset), part.begin, part.size()});
+    }
+  }
+  return kept;
+}
+
+} // namespace kiln::detail
