@@ -29,8 +29,8 @@ void expectChosenCode(const kiln::Profile& profile) {
   const std::string_view set = given != nullptr ? given : "";
   if (set.empty() || set == "auto" || set == "off" || profile.device != kiln::Device::threadPool())
     return;
-  // These have overlapping or nested data, printf, ordered atomics, a jump into a loop, the
-  // address of a view, or no items.
+  // These have overlapping or nested data, printf, ordered atomics, a jump into a loop, or no
+  // items.
   constexpr std::array declined{"OverlappingViewsAlias",
                                 "ScalarThatLiesInAWrittenContainerIsNotACopy",
                                 "ViewsOfDifferentTypesAlias",
@@ -42,8 +42,9 @@ void expectChosenCode(const kiln::Profile& profile) {
                                 "AtomicsOnGlobalMemory",
                                 "StandardAtomicsOfEveryWidth",
                                 "GotoIntoALoop",
-                                "StringsViewsAndOtherHolders",
-                                "SpansCopiedIntoPrivateArrays",
+                                "NestedViewsKeepTheirGaps",
+                                "NestedViewsMayLieAnywhereIfEachIsUsedByItself",
+                                "NarrowAtomicsFindTheirBytesInAViewWhoseAddressIsUsed",
                                 "NoItemsMeansNothingRuns"};
   const std::string_view test = testing::UnitTest::GetInstance()->current_test_info()->name();
   if (std::ranges::count(declined, test.substr(0, test.find('/'))) != 0) return;

@@ -93,9 +93,7 @@ kiln_runtime_test(lifetime.opencl runtime_static_lifetime
   KILN_DEVICE=opencl KILN_CACHE_SIZE=0 POCL_KERNEL_CACHE=0)
 
 if(KILN_BUILD_TRANSLATOR)
-  kiln_runtime_test_program(runtime_translated_tests
-    translated/data_test.cpp translated/pointer_order_test.cpp)
-  set_property(SOURCE translated/pointer_order_test.cpp PROPERTY COMPILE_DEFINITIONS KILN_SIMD=1)
+  kiln_runtime_test_program(runtime_translated_tests translated/movement_test.cpp)
   kiln_add_kernels(runtime_translated_tests)
   kiln_runtime_test(translated runtime_translated_tests)
   kiln_runtime_test(translated.copying runtime_translated_tests KILN_ZERO_COPY=0)

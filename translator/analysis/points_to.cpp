@@ -18,19 +18,18 @@ using Kind = Object::Kind;
 /// A pointer that may point to more variables than this has them pooled, which bounds the work.
 constexpr std::size_t mostVariables = 16;
 
-/// Whether the source reads an integer here. Other 64-bit loads copy bytes, which may be a pointer.
-bool isNumber(const Instruction& load) {
-  const MDNode* tag = load.getMetadata(LLVMContext::MD_tbaa);
-  const auto* type = tag ? dyn_cast<MDNode>(tag->getOperand(1)) : nullptr;
-  const auto* name = type ? dyn_cast<MDString>(type->getOperand(0)) : nullptr;
-  return name && name->getString().starts_with("long");
-}
-
 bool holdsPointers(const Object& object) {
   return object.kind == Kind::Private || object.kind == Kind::Table;
 }
 
 } // namespace
+
+bool accessesNumber(const Instruction& access) {
+  const MDNode* tag = access.getMetadata(LLVMContext::MD_tbaa);
+  const auto* type = tag ? dyn_cast<MDNode>(tag->getOperand(1)) : nullptr;
+  const auto* name = type ? dyn_cast<MDString>(type->getOperand(0)) : nullptr;
+  return name && name->getString().starts_with("long");
+}
 
 PointsTo::PointsTo(Function& function, RegionTable& regions, const DeviceUnit& unit)
     : function_(function) {
@@ -67,9 +66,9 @@ bool PointsTo::sweep(ArrayRef<Instruction*> order) {
   for (Instruction* instruction : order) {
     const std::optional<Access> access = asAccess(*instruction);
     if (access && access->stored) grew |= store(*access);
-    const Targets result = access && access->reads
-                               ? load(of(*access->pointer()), *access->type, isNumber(*instruction))
-                               : evaluate(*instruction);
+    const Targets result = access && access->reads ? load(of(*access->pointer()), *access->type,
+                                                          accessesNumber(*instruction))
+                                                   : evaluate(*instruction);
     if (!result.empty()) grew |= values_[instruction].add(result);
   }
   return grew;

@@ -10,6 +10,10 @@ namespace kiln::translator {
 /// its call can have.
 inline constexpr llvm::StringLiteral receiverFunction = "kiln.receiver";
 
+/// Whether the source has an integer here. Other 64-bit accesses copy bytes, which may be a
+/// pointer.
+bool accessesNumber(const llvm::Instruction& access);
+
 /// Where each value of a flattened, scalar kernel may point. Pointers are followed through integers
 /// and through private memory, without regard to control flow. Calls that remain are ignored.
 class PointsTo {

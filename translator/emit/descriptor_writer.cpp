@@ -48,7 +48,7 @@ std::string spellUse(const detail::Use& use) {
     return braced(use.coverage.pitch[dim].argument, use.coverage.pitch[dim].factor);
   };
   return braced(use.read, use.written, use.patched,
-                braced(use.coverage.known, braced(pitch(0), pitch(1))));
+                braced(use.coverage.known, braced(pitch(0), pitch(1))), use.located);
 }
 
 class DescriptorWriter {

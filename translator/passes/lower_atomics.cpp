@@ -2,6 +2,7 @@
 
 #include "model/ir.hpp"
 #include "model/refusal.hpp"
+#include "passes/host_addresses.hpp"
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
@@ -94,7 +95,8 @@ private:
     Value* pointer = access_.pointer();
     Value* shift = Constant::getNullValue(word);
     if (isNarrow()) {
-      Value* byte = builder_.CreateAnd(builder_.CreatePtrToInt(pointer, builder_.getInt64Ty()), 3);
+      Value* byte = markAsAboutDevice(
+          builder_.CreateAnd(builder_.CreatePtrToInt(pointer, builder_.getInt64Ty()), 3));
       pointer = builder_.CreateGEP(builder_.getInt8Ty(), pointer, builder_.CreateNeg(byte));
       shift = builder_.CreateShl(builder_.CreateTrunc(byte, word), 3);
     }

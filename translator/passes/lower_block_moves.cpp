@@ -1,6 +1,7 @@
 #include "passes/lower_block_moves.hpp"
 
 #include "model/ir.hpp"
+#include "passes/host_addresses.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -71,9 +72,9 @@ private:
         isa<MemMoveInst>(move_) &&
         (target == origin || !(isa<AllocaInst>(target) || isa<AllocaInst>(origin)) ||
          isa<PHINode, SelectInst, LoadInst>(target) || isa<PHINode, SelectInst, LoadInst>(origin));
-    Value* backwards = mayOverlap
-                           ? builder_.CreateICmpUGT(move_.getRawDest(), transfer_->getRawSource())
-                           : nullptr;
+    Value* backwards = mayOverlap ? markAsAboutDevice(builder_.CreateICmpUGT(
+                                        move_.getRawDest(), transfer_->getRawSource()))
+                                  : nullptr;
 
     BasicBlock* before = move_.getParent();
     BasicBlock* after = before->splitBasicBlock(&move_);

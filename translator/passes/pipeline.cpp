@@ -8,6 +8,7 @@
 #include "passes/distrust_alignment.hpp"
 #include "passes/expand_constants.hpp"
 #include "passes/expand_intrinsics.hpp"
+#include "passes/host_addresses.hpp"
 #include "passes/isolate_phi_copies.hpp"
 #include "passes/legalize_integers.hpp"
 #include "passes/lower_atomics.hpp"
@@ -49,7 +50,7 @@ bool mayNeedAliased(const LoweredVariant& plain) {
     return parameter.argument.kind <= detail::ArgumentKind::Value;
   };
   return count_if(plain.parameters, isFromHost) > 1 ||
-         any_of(plain.uses, [](const detail::Use& use) { return use.patched; });
+         any_of(plain.uses, [](const detail::Use& use) { return use.patched || use.located; });
 }
 
 } // namespace
@@ -151,6 +152,11 @@ void Pipeline::finishVariant(LoweredVariant& variant, LoweredKernel& kernel, Reg
   if (distrustAlignment(function, *pointsTo)) {
     splitUnaligned(function);
     expandConstants(function);
+    pointsTo.emplace(function, regions, unit_);
+  }
+  if (useHostAddresses(variant, *pointsTo)) {
+    expandConstants(function);
+    after("use host addresses", function);
     pointsTo.emplace(function, regions, unit_);
   }
   lowerPointers(variant, *pointsTo);

@@ -1,8 +1,8 @@
 #include "passes/settle_interface.hpp"
 
+#include "model/ir.hpp"
 #include "model/limits.hpp"
 #include "model/refusal.hpp"
-#include "passes/parameters.hpp"
 
 namespace kiln::translator {
 namespace {
@@ -16,9 +16,9 @@ constexpr std::uint64_t mostTableBytes = std::uint64_t{32} * 1024;
 bool isUnused(const WeakVH& placeholder) { return !placeholder || placeholder->use_empty(); }
 
 bool namesRegion(const detail::Argument& argument) {
-  return is_contained(
-      {ArgumentKind::Memory, ArgumentKind::Address, ArgumentKind::Value, ArgumentKind::Distance},
-      argument.kind);
+  return is_contained({ArgumentKind::Memory, ArgumentKind::Address, ArgumentKind::Value,
+                       ArgumentKind::Distance, ArgumentKind::Start},
+                      argument.kind);
 }
 
 void recordNeeds(LoweredVariant& variant) {
@@ -85,14 +85,10 @@ void orderParameters(LoweredVariant& variant, const RegionTable& regions) {
 
   for (Array& array : variant.arrays) {
     if (!mayAlias || array.region < 0 || regions[array.region].isFamily) continue;
-    const detail::Argument address{ArgumentKind::Address, static_cast<unsigned>(array.region), 0,
-                                   pointerSize};
-    const auto known = find_if(variant.parameters, [&](const Parameter& parameter) {
-      return isSameArgument(parameter.argument, address);
-    });
-    array.start = known - variant.parameters.begin();
-    if (known == variant.parameters.end())
-      variant.parameters.push_back({address, {}, array.name + "_address", true});
+    const detail::Argument start{ArgumentKind::Start, static_cast<unsigned>(array.region), 0,
+                                 pointerSize};
+    array.start = variant.parameters.size();
+    variant.parameters.push_back({start, {}, array.name + "_start", true});
   }
 }
 

@@ -37,15 +37,6 @@ bool isChecked(const KernelDescriptor& descriptor) {
   return &preferredVariant(descriptor) == &descriptor.checked;
 }
 
-/// A view may be part of another array, and tagged addresses would not keep their distance.
-bool mayCompareViews(const KernelDescriptor& descriptor) {
-  const auto isView = [&](const Argument& argument) {
-    return argument.kind == ArgumentKind::Address &&
-           descriptor.regions[argument.index].source == Source::PointerAndCount;
-  };
-  return std::ranges::any_of(descriptor.plain.arguments, isView);
-}
-
 /// A small atomic load has become an update, which a read-only page would not allow.
 bool mayUpdateConstant(const KernelDescriptor& descriptor, const Variant& variant) {
   if (!descriptor.simdCode.hasWordAtomics) return false;
@@ -59,7 +50,6 @@ bool mayUpdateConstant(const KernelDescriptor& descriptor, const Variant& varian
 /// Fills `layout`, or else says why routines cannot use the data where it lies.
 const char* planInPlace(const Footprint& footprint, const Range& range, Layout& layout) {
   const KernelDescriptor& descriptor = footprint.descriptor();
-  if (mayCompareViews(descriptor)) return "it uses the address of a view";
   try {
     layout = planLayout(footprint, range);
   } catch (const DeviceError&) {

@@ -66,3 +66,11 @@ void nestsTooFreely(std::vector<int>& out, const std::vector<kiln::Buffer<int>>&
     out[i] = 1;
   });
 }
+
+constexpr std::array<int, 4> defaults{1, 2, 3, 4};
+
+void comparesAViewWithATable(std::vector<long>& out, std::span<const int> view) {
+  kiln::parallelFor(4, [&](int i) {
+    out[i] = &view[i] - defaults.data(); // expected-error {{the addresses of 'view' and the constant 'defaults'}}
+  });
+}

@@ -5,44 +5,18 @@
 #include <array>
 #include <climits>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <thread>
 
 namespace kiln::test {
 namespace {
 
-KILN_DEVICE_SUITE(Data, Device::all());
-
-struct Body {
-  bool alive;
-  alignas(16) std::array<float, 3> position;
-  struct {
-    std::int16_t id;
-    double mass;
-  } info;
-  unsigned kind : 3, age : 13;
-};
-
-TEST_P(Data, APaddedStructKeepsItsLayout) {
-  std::vector<Body> bodies(33, {true, {1, 2, 3}, {-7, 0.5}, 5, 100});
-  parallelFor(33, [&](int i) {
-    Body& body = bodies[i];
-    body.position[2] += body.info.id;
-    body.info.mass *= i;
-    body.age += body.kind;
-    body.alive = i % 2 != 0;
-  });
-  const Body& last = bodies[32];
-  EXPECT_FALSE(last.alive);
-  EXPECT_EQ(last.position[2], -4);
-  EXPECT_EQ(last.info.mass, 16);
-  EXPECT_EQ(unsigned{last.age}, 105U);
-  EXPECT_EQ(unsigned{last.kind}, 5U);
-}
+KILN_DEVICE_SUITE(Movement, Device::all());
 
 void bump(int* value) { ++*value; }
 
-TEST_P(Data, SkippedElementsSurviveAndHelpersMayWrite) {
+TEST_P(Movement, SkippedElementsSurviveAndHelpersMayWrite) {
   std::vector<int> sparse(100, 7);
   parallelFor(100, [&](int i) {
     if (i % 10 == 0) sparse[i] = 0;
@@ -52,19 +26,7 @@ TEST_P(Data, SkippedElementsSurviveAndHelpersMayWrite) {
   EXPECT_THAT(std::span(sparse).first(2), ElementsAre(1, 8));
 }
 
-TEST_P(Data, OverlappingViewsAlias) {
-  std::vector<int> whole(20);
-  const std::span<int> low(whole.data(), 15);
-  const std::span<int> high(whole.data() + 5, 15);
-  parallelFor(10, [=](int i) {
-    low[i + 5] = i;
-    high[i] += 100;
-  });
-  EXPECT_EQ(whole[5], 100);
-  EXPECT_EQ(whole[14], 109);
-}
-
-TEST_P(Data, ViewsAtEveryAlignmentLeaveTheirNeighboursAlone) {
+TEST_P(Movement, ViewsAtEveryAlignmentLeaveTheirNeighboursAlone) {
   for (int first = 0; first < 9; ++first) {
     std::vector<unsigned char> bytes(32, 1);
     const std::span<unsigned char> view = std::span(bytes).subspan(first, 13);
@@ -74,7 +36,7 @@ TEST_P(Data, ViewsAtEveryAlignmentLeaveTheirNeighboursAlone) {
   }
 }
 
-TEST_P(Data, ACapturedScalarIsWrittenBack) {
+TEST_P(Movement, ACapturedScalarIsWrittenBack) {
   const std::vector<unsigned> values = counting(100, 8);
   unsigned found = 0;
   parallelFor(100, [&](int i) {
@@ -83,17 +45,7 @@ TEST_P(Data, ACapturedScalarIsWrittenBack) {
   EXPECT_EQ(found, 49U);
 }
 
-TEST_P(Data, AReferenceToAnElementAliasesItsVector) {
-  std::vector<int> values{1, 2, 3};
-  const int& second = values[1];
-  parallelFor(1, [&](int i) {
-    values[i + 1] = 50;
-    values[i] = second;
-  });
-  EXPECT_THAT(values, ElementsAre(50, 50, 3));
-}
-
-TEST_P(Data, NestedVectorsMayBeRagged) {
+TEST_P(Movement, NestedVectorsMayBeRagged) {
   std::vector<std::vector<int>> ragged{{1}, {}, {1, 2, 3}};
   auto kernel = makeKernel([&](int row) {
     for (int& x : ragged[row]) x *= int(ragged[row].size());
@@ -107,7 +59,7 @@ TEST_P(Data, NestedVectorsMayBeRagged) {
   EXPECT_EQ(ragged, (std::vector<std::vector<int>>{{1}, {}, {300, 54, 81}}));
 }
 
-TEST_P(Data, StringsMayLieInsideTheirOwnVector) {
+TEST_P(Movement, StringsMayLieInsideTheirOwnVector) {
   std::vector<std::string> words{"short", "", "long enough to be on the heap"};
   parallelFor(3, [&](int i) {
     for (char& c : words[i]) c = c == 'o' ? '0' : c;
@@ -115,7 +67,7 @@ TEST_P(Data, StringsMayLieInsideTheirOwnVector) {
   EXPECT_THAT(words, ElementsAre("sh0rt", "", "l0ng en0ugh t0 be 0n the heap"));
 }
 
-TEST_P(Data, EmptyVectorsStringsAndConstantsCanBeRead) {
+TEST_P(Movement, EmptyVectorsStringsAndConstantsCanBeRead) {
   const std::vector<int> none;
   const std::string text = "kernel";
   for (const std::size_t tapCount : {std::size_t{3}, std::size_t{1} << 21}) {
@@ -130,7 +82,7 @@ TEST_P(Data, EmptyVectorsStringsAndConstantsCanBeRead) {
 constexpr std::size_t count = 4096;
 constexpr std::size_t bytes = count * sizeof(int);
 
-TEST_P(Data, OnlyWhatIsWrittenComesBackAndExplicitModeMovesNothing) {
+TEST_P(Movement, OnlyWhatIsWrittenComesBackAndExplicitModeMovesNothing) {
   std::vector<int> in(count, 1);
   std::vector<int> out(count);
   auto kernel = makeKernel([&](int i) { out[i] += in[i]; });
@@ -145,7 +97,7 @@ TEST_P(Data, OnlyWhatIsWrittenComesBackAndExplicitModeMovesNothing) {
   EXPECT_THAT(out, Each(5));
 }
 
-TEST_P(Data, AnImageThatIsOverwrittenWholeIsNotUploaded) {
+TEST_P(Movement, AnImageThatIsOverwrittenWholeIsNotUploaded) {
   std::vector<int> image(count, -1);
   int width = 64;
   auto kernel = makeKernel([&](int x, int y) { image[y * width + x] = x + y; });
@@ -157,7 +109,7 @@ TEST_P(Data, AnImageThatIsOverwrittenWholeIsNotUploaded) {
   EXPECT_EQ(std::ranges::count(image, -1), 64);
 }
 
-TEST_P(Data, BuffersStayResidentAndSeeTheHostsWrites) {
+TEST_P(Movement, BuffersStayResidentAndSeeTheHostsWrites) {
   Buffer<int> now(std::vector<int>(count, 1));
   Buffer<int> next(count);
   auto step = makeKernel([&](int i) { next[i] = now[(i + 1) % count] * 2; });
@@ -173,7 +125,7 @@ TEST_P(Data, BuffersStayResidentAndSeeTheHostsWrites) {
   EXPECT_EQ(next[2], 17);
 }
 
-TEST_P(Data, AHostOnlyKernelSeesWhatADeviceWroteAndTheOtherWayRound) {
+TEST_P(Movement, AHostOnlyKernelSeesWhatADeviceWroteAndTheOtherWayRound) {
   const Buffer<int> values(count);
   auto add = makeKernel([=](int i) { values[i] += 3; });
   auto twice = makeKernel([=](int i) KILN_HOST_ONLY { values[i] *= 2; });
@@ -185,7 +137,7 @@ TEST_P(Data, AHostOnlyKernelSeesWhatADeviceWroteAndTheOtherWayRound) {
   EXPECT_FALSE(twice.getProfile().device.isOpenCL());
 }
 
-TEST_P(Data, AKernelClassWithWrittenMembersCanBeCancelled) {
+TEST_P(Movement, AKernelClassWithWrittenMembersCanBeCancelled) {
   struct Ticker : Kernel {
     std::array<int, 8> ticks{};
     void run() override { ++ticks[getGlobalId()]; }
@@ -199,7 +151,7 @@ TEST_P(Data, AKernelClassWithWrittenMembersCanBeCancelled) {
   EXPECT_THAT(ticker.ticks, Each(ticker.getCurrentPass() + 1));
 }
 
-TEST_P(Data, TheLargestGroupOfASmallKernelIsAtLeastTheUsual1024) {
+TEST_P(Movement, TheLargestGroupOfASmallKernelIsAtLeastTheUsual1024) {
   std::vector<int> sums(2048);
   const Local<int> tile(1024);
   auto kernel = makeKernel([&](int i) {
@@ -212,6 +164,21 @@ TEST_P(Data, TheLargestGroupOfASmallKernelIsAtLeastTheUsual1024) {
   kernel.execute(Range::create(2048, 1024));
   EXPECT_EQ(sums.front(), 1023);
   EXPECT_EQ(sums.back(), 3071);
+}
+
+KILN_DEVICE_SUITE(ScatteredRows, openClDevices());
+
+TEST_P(ScatteredRows, CannotHaveTheirAddressesUsed) {
+  const std::array<char, 2> onStack{};
+  const std::vector<std::string_view> rows{"a literal", {onStack.data(), 2}};
+  std::vector<int> out(2);
+  auto kernel =
+      makeKernel([&](int i) { out[i] = std::less{}(rows[i].data(), rows[1].data()) + rows[i][0]; });
+  EXPECT_THAT(thrown<DeviceError>([&] { kernel.execute(2); }), HasSubstr("too far apart"));
+
+  resetDefaultDevice();
+  EXPECT_THAT(kernel.execute(2).getProfile().fallbackReason, HasSubstr("addresses of 'rows[]'"));
+  EXPECT_THAT(out, ElementsAre(std::less{}(rows[0].data(), rows[1].data()) + 'a', 0));
 }
 
 KILN_DEVICE_SUITE(LongRanges, openClDevices());
