@@ -53,8 +53,9 @@ endforeach()
 add_conformance_test(SecondCompiler conformance_second_compiler)
 add_conformance_test(IndexChecks ${CMAKE_COMMAND} -E env KILN_CHECK=1 $<TARGET_FILE:conformance>
   --gtest_filter=IndexChecks.*:Groups.*:Data.*:Addresses.*)
+# Oclgrind does not know that atomics can order one group after another.
 add_conformance_test(Oclgrind ${CMAKE_COMMAND} -E env KILN_DEVICE=opencl ${KILN_OCLGRIND} --data-races
-  $<TARGET_FILE:conformance>)
+  $<TARGET_FILE:conformance> --gtest_filter=-*.TheLastItemToArrive*)
 foreach(set IN ITEMS baseline avx2 avx512)
   add_conformance_test(Lanes.${set} ${CMAKE_COMMAND} -E env KILN_DEVICE=threads KILN_SIMD=${set}
     $<TARGET_FILE:conformance>)

@@ -186,6 +186,19 @@ TEST_P(Groups, AtomicsReturnTheOldValueInEverySpace) {
   check(0), check(0U), check(0L), check(0UL);
 }
 
+TEST_P(Groups, TheLastItemToArriveSeesWhatOtherGroupsWrote) {
+  constexpr int count = 4096;
+  std::vector<int> values(count);
+  std::atomic<int> arrived = 0;
+  int total = 0;
+  launch(kiln::Range::create(count, 32), [&](int i) {
+    values[i] += i;
+    if (arrived.fetch_add(1, std::memory_order_acq_rel) != count - 1) return;
+    for (const int value : values) total += value;
+  });
+  EXPECT_EQ(total, count * (count - 1) / 2);
+}
+
 TEST_P(Groups, StandardAtomicsOfEveryWidth) {
   std::vector<std::uint8_t> bytes(5);
   std::atomic<short> sum = 0;

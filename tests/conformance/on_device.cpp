@@ -41,6 +41,7 @@ void expectChosenCode(const kiln::Profile& profile) {
                                 "PrintfFormatsAsTheHostDoes",
                                 "AtomicsOnGlobalMemory",
                                 "StandardAtomicsOfEveryWidth",
+                                "TheLastItemToArriveSeesWhatOtherGroupsWrote",
                                 "GotoIntoALoop",
                                 "NestedViewsKeepTheirGaps",
                                 "NestedViewsMayLieAnywhereIfEachIsUsedByItself",

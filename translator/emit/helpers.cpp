@@ -2,6 +2,7 @@
 
 #include "analysis/wrapped_index.hpp"
 #include "model/ir.hpp"
+#include "passes/lower_atomics.hpp"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -22,6 +23,15 @@ uint kiln_shuffle(uint value, uint lane, uint lanes) {
 #else
 #define kiln_has_shuffles() 0u
 #define kiln_shuffle(value, lane, lanes) (value)
+#endif
+)";
+
+// NVIDIA's `mem_fence` orders accesses only as one group sees them.
+constexpr StringLiteral deviceFence = R"(
+#ifdef KILN_PTX
+#define kiln_fence(memories) asm volatile("membar.gl;" ::: "memory")
+#else
+#define kiln_fence(memories) mem_fence(memories)
 #endif
 )";
 
@@ -79,6 +89,7 @@ std::string defineHelpers(const LoweredVariant& variant) {
     const std::optional<OpenClCall> callee = asOpenClCall(instruction);
     if (callee && (callee->name == hasShufflesHelper || callee->name == shuffleHelper))
       definitions.insert(shuffles.str());
+    if (callee && callee->name == fenceHelper) definitions.insert(deviceFence.str());
     if (isWrappedIndex(instruction)) definitions.insert(conceal.str());
     if (!isa<AtomicRMWInst>(instruction) || !instruction.getType()->isFloatingPointTy()) continue;
     const auto array = find_if(variant.arrays, [&](const Array& known) {

@@ -14,7 +14,7 @@ using namespace llvm;
 constexpr AtomicOrdering relaxed = AtomicOrdering::Monotonic;
 
 void fence(Builder& builder) {
-  callOpenCl(builder, "mem_fence", builder.getVoidTy(), builder.getInt32(localFence | globalFence));
+  callOpenCl(builder, fenceHelper, builder.getVoidTy(), builder.getInt32(localFence | globalFence));
 }
 
 AtomicOrdering orderingOf(const Instruction& instruction) {

@@ -4,6 +4,9 @@
 
 namespace kiln::translator {
 
+/// Called like `mem_fence`, but defined by the program, and meant for every group.
+inline constexpr llvm::StringLiteral fenceHelper = "kiln_fence";
+
 /// Leaves only the relaxed atomics that OpenCL has, on 32- and 64-bit integers, and of a
 /// compare-exchange only its old value. Stronger orders become fences.
 void lowerAtomics(llvm::Function& function);
