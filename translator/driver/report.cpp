@@ -42,7 +42,9 @@ void report(const std::vector<Diagnostic>& diagnostics, const ParsedUnit& origin
       continue;
     print(error, diagnostic.location, headline(diagnostic));
     for (const Note& step : diagnostic.notes) print(note, step.location, step.text);
-    print(note, {}, std::string(catalogueEntry(diagnostic.problem).advice));
+    print(note, {},
+          std::string(diagnostic.advice.empty() ? catalogueEntry(diagnostic.problem).advice
+                                                : diagnostic.advice));
   }
 }
 

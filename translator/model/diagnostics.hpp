@@ -67,6 +67,7 @@ struct Diagnostic {
   std::string subject;
   Location location;
   std::vector<Note> notes;
+  std::string_view advice = {}; ///< If not empty, in place of the catalogue's.
 };
 
 /// The error's first line, ending in its stable name.

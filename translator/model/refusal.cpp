@@ -40,7 +40,8 @@ Location userLocation(const llvm::DILocation* where, const Kernel& kernel, const
 }
 
 Diagnostic locate(const Fault& fault, const Kernel& kernel, const DeviceUnit& unit) {
-  Diagnostic diagnostic{fault.problem, fault.subject, userLocation(fault.where, kernel, unit), {}};
+  Diagnostic diagnostic{
+      fault.problem, fault.subject, userLocation(fault.where, kernel, unit), {}, fault.advice};
   bool belowUser = true;
   for (const llvm::DILocation* callee = fault.where; callee && callee->getInlinedAt();
        callee = callee->getInlinedAt()) {

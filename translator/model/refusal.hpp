@@ -14,6 +14,7 @@ struct Fault {
   Problem problem;
   std::string subject;
   const llvm::DILocation* where = nullptr;
+  std::string_view advice = {}; ///< As in `Diagnostic`.
 };
 
 class Refusal : public std::exception {

@@ -34,6 +34,21 @@ bool isInputOutput(StringRef name) {
                              name);
 }
 
+/// For functions that no user could define in a header; otherwise empty.
+std::string_view adviceInPlaceOfBody(StringRef name) {
+  if (name == "kiln::detail::nameLocal") return "make the Local on the host, and capture it";
+  if (name.starts_with("kiln::detail::") && name.ends_with("Buffer"))
+    return "make, read, write, fill and clone a Buffer on the host; in a kernel, index it";
+  if (startsWithOneOf(name, {"kiln::Range::", "kiln::Kernel::", "kiln::Program::"}))
+    return "a kernel cannot launch another; use a loop, or a range of more dimensions";
+  if (is_contained<Names>({"rand", "rand_r", "random", "drand48", "srand"}, name) ||
+      name.starts_with("std::random_device"))
+    return "use kiln::Random, with a stream for each work-item";
+  if (startsWithOneOf(name, {"pthread_mutex", "pthread_rwlock"}))
+    return "a kernel cannot take a lock; use kiln::atomicAdd and the like, or std::atomic";
+  return {};
+}
+
 std::optional<Fault> faultOfCall(const CallInst& call) {
   if (call.hasFnAttr(problemAttribute)) return Fault{problemOf(call), subjectOf(call)};
   // These come from inlining a variable-length array, which has its own error.
@@ -59,7 +74,7 @@ std::optional<Fault> faultOfCall(const CallInst& call) {
   return Fault{isAllocation(name)    ? Problem::Allocation
                : isInputOutput(name) ? Problem::InputOutput
                                      : Problem::NoBody,
-               quote(name)};
+               quote(name), nullptr, adviceInPlaceOfBody(name)};
 }
 
 std::optional<Fault> faultOf(const Instruction& instruction) {

@@ -121,12 +121,13 @@ private:
     if (tables.empty() || views.empty() || !all_of(tables, isNamedTable) ||
         !all_of(views, isConstView))
       return;
-    throw Refusal(Problem::Unsupported,
-                  "a comparison of the addresses of " +
-                      quote(regions_[pointsTo_[*views.begin()].region].name) +
-                      " and the constant " +
-                      quote(demangle(pointsTo_[*tables.begin()].values[0]->getName())),
-                  &relation);
+    const std::string subject = "a comparison of the addresses of " +
+                                quote(regions_[pointsTo_[*views.begin()].region].name) +
+                                " and the constant " +
+                                quote(demangle(pointsTo_[*tables.begin()].values[0]->getName()));
+    throw Refusal({Fault{
+        Problem::Unsupported, subject, relation.getDebugLoc().get(),
+        "capture a std::span of the constant, or a reference to it, and compare with that"}});
   }
 
   /// Finds the integers that are made from the host's pointers, and could become pointers again.

@@ -18,3 +18,11 @@ struct Recorder : kiln::Kernel { // expected-note {{in this kernel}}
   }
 };
 // expected-note@*:* {{use a std::array}}
+
+void makesItsOwnLocal() {
+  kiln::parallelFor(4, [](int i) { // expected-note {{in this kernel}}
+    const kiln::Local<int> tile(4); // expected-error {{[kiln-no-body]}} expected-note {{inside the library function 'Local'}}
+    tile[i] = i;
+  });
+}
+// expected-note@*:* {{make the Local on the host}}
