@@ -10,14 +10,8 @@ namespace kiln::detail {
 namespace {
 
 constexpr std::size_t cacheLine = 64;
-constexpr std::size_t wordSize = 4;
 /// A larger copy would not stay in a core's cache.
 constexpr std::size_t largestCopy = std::size_t{1} << 20;
-
-std::uintptr_t startOf(const Block& block) {
-  if (block.kind == Block::Kind::Buffer) return addressOf(block.buffer->host);
-  return block.segments.empty() ? 0 : addressOf(block.segments[0].host) - block.segments[0].offset;
-}
 
 std::size_t itemsInGroup(const Range& range) {
   return std::max<std::size_t>(
@@ -29,7 +23,7 @@ std::size_t itemsInGroup(const Range& range) {
 bool SimdArguments::canBind(const Layout& layout, const SimdCode& code) {
   return std::ranges::all_of(layout.blocks, [&](const Block& block) {
     return block.segments.size() <= 1 && block.patches.empty() &&
-           !(code.hasWordAtomics && block.isWritten && startOf(block) % wordSize != 0);
+           !(code.hasWordAtomics && block.isWritten && block.hostOrigin() % atomicWordSize != 0);
   });
 }
 
@@ -53,7 +47,7 @@ SimdArguments::SimdArguments(const Layout& layout, const Range& range,
     } else if (const Block& block = layout.blocks[source.block]; block.kind == Block::Kind::Local) {
       owns_.push_back({index, reserve(block.size, block.alignment), 0, nullptr});
     } else {
-      words_[index] = startOf(block);
+      words_[index] = block.hostOrigin();
     }
   }
   addAccumulators(accumulators, range.getItemCount(), threads);
