@@ -1,6 +1,7 @@
 """Reads the JSON that suite_benchmarks writes. measure.hpp describes its counters."""
 
 import json
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -105,6 +106,16 @@ def parse_case(name: str, run: dict[str, Any]) -> Case:
         simd=label.get("simd", ""))
 
 
+def combine(name: str, repetitions: list[dict[str, Any]]) -> Case | str:
+    """The median of each side's times, or else the first error. Only the first repetition has a first launch."""
+    for run in repetitions:
+        if run.get("error_occurred", False):
+            return f"{name}: {run['error_message']}"
+    medians = {counter: statistics.median(run[counter] for run in repetitions)
+               for counter in repetitions[0] if counter.endswith("_us") and counter != "first_us"}
+    return parse_case(name, repetitions[0] | medians)
+
+
 def read_results(files: Sequence[Path]) -> Results:
     """Raises ValueError unless the files are the suite's, and from one device."""
     devices: set[str] = set()
@@ -113,12 +124,11 @@ def read_results(files: Sequence[Path]) -> Results:
         try:
             content = json.loads(file.read_text(encoding="utf-8"))
             devices.add(content["context"]["device"])
+            runs: dict[str, list[dict[str, Any]]] = {}
             for run in content["benchmarks"]:
-                if run["run_type"] != "iteration":
-                    continue
-                name = run["name"].partition("/iterations:")[0]
-                failed = run.get("error_occurred", False)
-                outcomes[name] = f"{name}: {run['error_message']}" if failed else parse_case(name, run)
+                if run["run_type"] == "iteration":
+                    runs.setdefault(run["name"].partition("/iterations:")[0], []).append(run)
+            outcomes |= {name: combine(name, repetitions) for name, repetitions in runs.items()}
         except (LookupError, TypeError, ValueError) as error:
             raise ValueError(f"{file} is not the suite's JSON ({error!r})") from error
     if len(devices) != 1:
