@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <numeric>
@@ -79,6 +80,19 @@ TEST_P(Addresses, APointerAsANumberIsTheHosts) {
     kept[i % 2 + 1] += 1;
     return std::array{number % 64 + odd[i], number / 3, kept[i % 3] / 5};
   });
+}
+
+TEST_P(Addresses, NumbersThatHaveBeenThroughMemoryAgreeWithFreshOnes) {
+  std::vector<int> whole(300);
+  std::iota(whole.begin(), whole.end(), 0);
+  const std::span<const int> low = std::span(whole).first(20), high = std::span(whole).last(20);
+  agree(16, [&](int i) {
+    const std::array flagged{numberOf(&low[i]) | 1, numberOf(&high[i])};
+    const std::uintptr_t plain = flagged[i % 2] & ~std::uintptr_t{1};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is under test
+    return (numberOf(&high[19]) - plain) * 1000 + *reinterpret_cast<const int*>(plain);
+  });
+  agree(2, [&](int i) { return std::bit_cast<std::array<std::uintptr_t, 2>>(high)[0] / (i + 2); });
 }
 
 TEST_P(Addresses, RoundingAPointerFindsTheHostsElement) {

@@ -130,15 +130,27 @@ private:
         "capture a std::span of the constant, or a reference to it, and compare with that"}});
   }
 
+  /// Whether it reads a container's pointer as an integer, as `memcpy` from a span would.
+  bool loadsAddress(Instruction& instruction) {
+    const auto isSlot = [&](const Target& place) {
+      const Object& object = pointsTo_[place];
+      if (object.kind != Kind::Region || !regions_[object.region].isSingleObject() ||
+          !place.isExact())
+        return false;
+      const std::vector<SlotHit> hits = regions_.slotsAt(object.region, place, pointerSize);
+      return hits.size() == 1 && hits[0].isWhole;
+    };
+    return isa<LoadInst>(instruction) && instruction.getType()->isIntegerTy(64) &&
+           all_of(pointsTo_.of(*instruction.getOperand(0)), isSlot);
+  }
+
   /// Finds the integers that are made from the host's pointers, and could become pointers again.
   void findNumbers(ArrayRef<Instruction*> original) {
     for (Instruction* instruction : original) {
-      if (!isa<PtrToIntInst, IntToPtrInst>(instruction) || hostRegionsOf(*instruction).empty())
-        continue;
-      if (isa<PtrToIntInst>(instruction))
+      if (hostRegionsOf(*instruction).empty()) continue;
+      makesPointers_ |= isa<IntToPtrInst>(instruction);
+      if (isa<PtrToIntInst>(instruction) || loadsAddress(*instruction))
         numbers_.insert(instruction);
-      else
-        makesPointers_ = true;
     }
     for (std::size_t next = 0; next < numbers_.size(); ++next)
       for (User* user : numbers_[next]->users())
@@ -160,11 +172,11 @@ private:
   void giveHostNumbers(Instruction& user) {
     const auto isNumber = [&](Value* operand) { return numbers_.contains(operand); };
     if (none_of(user.operand_values(), isNumber)) return;
-    Builder builder(&user);
     for (Use& operand : user.operands()) {
       if (isNumber(operand)) {
-        operand = hostNumber(*operand);
+        operand = hostNumber(cast<Instruction>(*operand));
       } else if (relatesOperands(user) && !hostRegionsOf(*operand).empty()) {
+        Builder builder(&user);
         locate(*operand); // An address that has been through memory.
         operand = withoutTag(builder, operand);
       }
@@ -173,18 +185,16 @@ private:
   }
 
   /// Computes the number again from addresses without tags, as the original may still be needed.
-  Value* hostNumber(Value& number) {
-    if (!numbers_.contains(&number)) return &number;
+  Value* hostNumber(Instruction& number) {
     if (Value* known = hostNumbers_.lookup(&number)) return known;
-    auto& original = cast<Instruction>(number);
-    Builder builder(&original);
-    Instruction* copy = builder.Insert(original.clone(), original.getName());
-    if (isa<PtrToIntInst>(original)) {
-      locate(original);
+    Builder builder(&number);
+    Instruction* copy = builder.Insert(number.clone(), number.getName());
+    if (isa<PtrToIntInst, LoadInst>(number)) {
+      locate(number);
       return hostNumbers_[&number] = withoutTag(builder, copy);
     }
     hostNumbers_[&number] = copy;
-    for (Use& operand : copy->operands()) operand = hostNumber(*operand);
+    giveHostNumbers(*copy);
     return copy;
   }
 
