@@ -20,7 +20,7 @@ class Flags(WorkspaceTest):
 
     @unittest.skipIf("clang" in os.environ["CXX"], "the flags are g++'s")
     def test_the_kernel_sees_the_hosts_macros_under_flags_that_only_gcc_knows(self) -> None:
-        self.shell.write("wrapped", '#!/bin/sh\nexec $CXX -DFROM_WRAPPER=100 "$@"\n')
+        self.shell.write("wrapped", '#!/bin/sh\nexec $CXX -DFROM_WRAPPER=100 -funsigned-char "$@"\n')
         flags = GCC_FLAGS + (f" {GCC_X86_FLAGS}" if os.uname().machine == "x86_64" else "")
         built = self.shell.run(f"kiln-launch ./wrapped {flags} -Wp,-DFROM_WP=20 -Xpreprocessor -DFROM_X=3 "
                                f"macros.cpp {KILN_FLAGS} -o app")

@@ -13,29 +13,17 @@ namespace {
 using llvm::StringRef;
 
 bool changesAnswer(StringRef flag) {
-  for (const StringRef prefix : {"-std",
-                                 "--std",
-                                 "--sysroot",
-                                 "-isysroot",
-                                 "-nostdinc",
-                                 "-fopenmp",
-                                 "--gcc-",
-                                 "-target",
-                                 "--target",
-                                 "-B",
-                                 "-D",
-                                 "-U",
-                                 "-m",
-                                 "-O",
-                                 "-Wp,",
-                                 "-Xpreprocessor",
-                                 "-specs",
-                                 "--specs",
-                                 "--config",
-                                 "-fsanitize=",
-                                 "-fno-sanitize=",
-                                 "-pthread"})
-    if (flag.starts_with(prefix)) return true;
+  constexpr StringRef directories =
+      "-std --std --sysroot -isysroot -nostdinc --gcc- -target --target -B";
+  constexpr StringRef macros =
+      "-D -U -m -O -Wp, -Xpreprocessor -specs --specs --config -pthread -fopenmp "
+      "-fsanitize= -fno-sanitize -fsigned-char -funsigned-char -fshort-wchar -fpi -fPI -fno-pi "
+      "-fno-PI "
+      "-fno-signed-char -fno-unsigned-char -fno-short-wchar";
+  constexpr StringRef neededBySanitizers = "-flto -fvisibility=";
+  for (const StringRef prefixes : {directories, macros, neededBySanitizers})
+    for (const StringRef prefix : llvm::split(prefixes, ' '))
+      if (flag.starts_with(prefix)) return true;
   return false;
 }
 

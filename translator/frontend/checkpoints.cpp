@@ -108,6 +108,7 @@ bool Checkpoints::precedesRewriting(const Checkpoint& checkpoint, const ParsedUn
 }
 
 bool Checkpoints::resume(const ParsedUnit& unit, const TokenEdits& edits, const Copies& copies) {
+  if (unit.usesIncludeLevel) return false; // The copies are entered on top of the originals.
   while (!checkpoints_.empty() && !precedesRewriting(checkpoints_.back(), unit, edits, copies))
     checkpoints_.pop_back();
   if (checkpoints_.empty()) return false;

@@ -110,6 +110,19 @@ Words instructionSetFlags(const CompilerCommand& command, const HostCompiler& ho
   return flags;
 }
 
+/// A compiler's wrapper script may add these unseen.
+Words flagsThatMacrosReveal(const HostCompiler& host) {
+  const auto has = [&](const char* macro) { return host.macros.contains(macro); };
+  Words flags{has("__CHAR_UNSIGNED__") ? "-funsigned-char" : "-fsigned-char",
+              has("__PIE__")   ? "-fPIE"
+              : has("__PIC__") ? "-fPIC"
+                               : "-fno-PIC"};
+  if (has("__FAST_MATH__")) flags.emplace_back("-ffast-math");
+  if (has("__SIZEOF_WCHAR_T__") && host.macros.at("__SIZEOF_WCHAR_T__") == "2")
+    flags.emplace_back("-fshort-wchar");
+  return flags;
+}
+
 /// What a compiler's wrapper script, a spec file or a flag that Clang lacks has defined. Names with
 /// two underscores describe the compiler itself, and Clang has its own.
 Words hostDefinitions(const HostCompiler& host) {
@@ -118,7 +131,7 @@ Words hostDefinitions(const HostCompiler& host) {
     if (name == "_OPENMP") // The pragmas are ignored here, and LLVM's omp.h needs them from 5.0 on.
       flags.push_back("-D_OPENMP=" + std::min<std::string>(value, "201511"));
     else if ((!name.starts_with("__") && name != "_STDC_PREDEF_H") ||
-             name.starts_with("__SANITIZE_"))
+             name.starts_with("__SANITIZE_") || name.starts_with("__FP_FAST_FMA"))
       flags.push_back("-D" + name + "=" + value);
   }
   return flags;
@@ -155,6 +168,7 @@ Words clangFlags(const CompilerCommand& command, const HostCompiler& host) {
               "-ftemplate-depth=1100", "-fconstexpr-steps=33554432"};
   if (host.cplusplus >= cxx20)
     flags.emplace_back(host.cplusplus > cxx20 ? "-std=gnu++23" : "-std=gnu++20");
+  append(flags, flagsThatMacrosReveal(host));
   for (const Option& option : command.options) {
     if (option.role != Role::Compile) continue;
     const StringRef flag = option.words[0];

@@ -12,6 +12,7 @@
 
 #include <exception>
 #include <optional>
+#include <utility>
 
 namespace kiln::translator {
 namespace {
@@ -28,20 +29,28 @@ public:
   void InclusionDirective(SourceLocation hash, const Token& keyword, StringRef name, bool isAngled,
                           CharSourceRange nameRange, OptionalFileEntryRef file, StringRef,
                           StringRef, const Module*, bool, SrcMgr::CharacteristicKind) override {
-    if (!file) return;
+    const tok::PPKeywordKind kind = keyword.getIdentifierInfo()->getPPKeywordID();
+    isLastRecorded_ = file && kind != tok::pp___include_macros;
+    if (!isLastRecorded_) return;
     SourceLocation end = nameRange.getEnd();
     if (end.isMacroID())
       end = Lexer::getLocForEndOfToken(
           unit_.sources().getExpansionRange(nameRange.getBegin()).getEnd(), 0, unit_.sources(),
           unit_.compiler.getLangOpts());
-    const bool isNext = keyword.getIdentifierInfo()->getPPKeywordID() == tok::pp_include_next;
-    unit_.inclusions.push_back({hash, end, name.str(), isAngled, isNext, *file, {}});
+    unit_.inclusions.push_back({hash,
+                                end,
+                                name.str(),
+                                isAngled,
+                                kind == tok::pp_include_next,
+                                nameRange.getBegin().isMacroID(),
+                                *file,
+                                {}});
   }
 
   void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind,
                         FileID, SourceLocation) override {
     if (reason == LexedFileChangeReason::EnterFile) {
-      if (!unit_.inclusions.empty()) unit_.inclusions.back().entered = file;
+      if (std::exchange(isLastRecorded_, false)) unit_.inclusions.back().entered = file;
       unit_.openFiles.push_back(currentLexer());
       return;
     }
@@ -53,6 +62,7 @@ public:
                     const MacroArgs*) override {
     if (name.getIdentifierInfo()->isStr("__COUNTER__"))
       unit_.counterUses.push_back(name.getLocation());
+    unit_.usesIncludeLevel |= name.getIdentifierInfo()->isStr("__INCLUDE_LEVEL__");
   }
 
   void PragmaDirective(SourceLocation location, PragmaIntroducerKind introducer) override {
@@ -71,13 +81,14 @@ private:
 
   ParsedUnit& unit_;
   Callback afterEachHeader_;
+  bool isLastRecorded_ = false;
 };
 
 class Consumer : public ASTConsumer {
 public:
   Consumer(CompilerInstance& compiler, const HostCompiler& host, Callback use,
            Callback afterEachHeader)
-      : unit_{compiler, host, {}, {}, {}, {}, {}, {}, {}, {}}, use_(use) {
+      : unit_{compiler, host, {}, {}, {}, {}, {}, {}, {}, {}, {}}, use_(use) {
     Preprocessor& preprocessor = compiler.getPreprocessor();
     preprocessor.addPPCallbacks(std::make_unique<PreprocessorRecorder>(unit_, afterEachHeader));
     preprocessor.setTokenWatcher([this](const Token& token) {

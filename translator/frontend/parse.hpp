@@ -20,6 +20,7 @@ struct Inclusion {
   std::string spelledName;
   bool isAngled = false;
   bool isNext = false;
+  bool isComputed = false; ///< A macro gave the name.
   clang::FileEntryRef file;
   clang::FileID entered; ///< Invalid if the preprocessor skipped the file.
 };
@@ -37,7 +38,8 @@ struct ParsedUnit {
   /// Each `_Pragma`, by the index of the token after it.
   std::multimap<std::size_t, Pragma> pragmas;
   std::vector<clang::SourceLocation> counterUses;
-  std::vector<Inclusion> inclusions;
+  bool usesIncludeLevel = false;
+  std::vector<Inclusion> inclusions; ///< Those of `-imacros` are left out.
   /// Top-level declarations and instantiations, in the order a code generator gets them.
   std::vector<clang::Decl*> declarations;
   std::vector<clang::CXXRecordDecl*> classes;

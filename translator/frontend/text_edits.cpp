@@ -6,6 +6,8 @@
 #include <clang/Lex/Lexer.h>
 #include <clang/Lex/Preprocessor.h>
 
+#include <set>
+
 namespace kiln::translator {
 namespace {
 
@@ -92,6 +94,33 @@ private:
                "\"kiln_host_only\"";
   }
 
+  /// The names in an invocation's expansion that a second pass could expand, as the first did not.
+  [[nodiscard]] std::set<StringRef> macroNamesFrom(std::size_t index) const {
+    const SourceLocation begin = sources_.getExpansionLoc(unit_.tokens[index].getLocation());
+    std::set<StringRef> names;
+    for (; sources_.getExpansionLoc(unit_.tokens[index].getLocation()) == begin; ++index)
+      if (const IdentifierInfo* name = unit_.tokens[index].getIdentifierInfo();
+          name && name->hadMacroDefinition())
+        names.insert(name->getName());
+    return names;
+  }
+
+  /// Directives among an invocation's arguments still hold after it.
+  void addDirectives(PlacedText& text, SourceRange invocation) const {
+    const auto [file, offset] = sources_.getDecomposedLoc(invocation.getBegin());
+    const StringRef source = sources_.getBufferData(file);
+    Lexer lexer(sources_.getLocForStartOfFile(file), unit_.compiler.getLangOpts(), source.begin(),
+                source.begin() + offset, source.end());
+    for (Token token; lexer.LexFromRawLexer(token), token.getLocation() < invocation.getEnd();) {
+      if (token.isNot(tok::hash) || !token.isAtStartOfLine()) continue;
+      const unsigned begin = sources_.getFileOffset(token.getLocation());
+      lexer.setParsingPreprocessorDirective(true);
+      while (!token.isOneOf(tok::eod, tok::eof)) lexer.LexFromRawLexer(token);
+      text.add(
+          ("\n" + source.slice(begin, sources_.getFileOffset(token.getLocation())) + "\n").str());
+    }
+  }
+
   /// Returns the index after the invocation's last token.
   std::size_t expandInvocation(std::size_t index) {
     const auto invocation = [&](std::size_t at) {
@@ -101,6 +130,9 @@ private:
     while (index > 0 && invocation(index - 1).getBegin() == begin) --index;
 
     PlacedText text(sources_, begin);
+    const std::set<StringRef> macros = macroNamesFrom(index);
+    for (const StringRef name : macros)
+      text.add(("\n#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n").str());
     SourceLocation last = begin;
     while (invocation(index).getBegin() == begin) {
       last = std::max(last, invocation(index).getEnd());
@@ -114,6 +146,8 @@ private:
       index += isMark ? hostOnlyTokens : 1;
     }
     addPragmas(text, index, {begin, last});
+    for (const StringRef name : macros) text.add(("\n#pragma pop_macro(\"" + name + "\")\n").str());
+    addDirectives(text, {begin, last});
     // Later uses of __COUNTER__ must not get the values that this invocation took.
     for (const SourceLocation use : unit_.counterUses)
       if (sources_.isPointWithin(sources_.getExpansionLoc(use), begin, last))

@@ -104,6 +104,18 @@ private:
     return path.str().str();
   }
 
+  /// Puts a header beside the copy that leads to the original's neighbour of that name, if it can.
+  bool forward(FileID file, StringRef name) const {
+    const std::optional<std::string> target = neighbour(file, name);
+    const std::string& copied = copies_.at(file).path;
+    if (!target || name.contains("..") ||
+        llvm::sys::path::filename(name) == llvm::sys::path::filename(copied))
+      return false;
+    writeFile((llvm::sys::path::parent_path(copied) + "/" + name).str(),
+              "#include " + headerName(*target) + "\n");
+    return true;
+  }
+
   void redirectInclusions(FileID file, std::vector<TextEdit>& edits) const {
     for (const Inclusion& inclusion : unit_.inclusions) {
       if (sources_.getFileID(inclusion.hash) != file) continue;
@@ -114,7 +126,10 @@ private:
         path = inclusion.file.getName().str();
       else if (!inclusion.isAngled)
         path = neighbour(file, inclusion.spelledName);
-      if (!path) continue;
+      // A macro may name another file for the host compiler.
+      if (!path || (inclusion.isComputed && !inclusion.isNext && !copyOf(inclusion) &&
+                    forward(file, inclusion.spelledName)))
+        continue;
       TextEdit edit{sources_.getFileOffset(inclusion.hash), sources_.getFileOffset(inclusion.end),
                     "#include "};
       for (const char character : sources_.getBufferData(file).slice(edit.begin, edit.end))
@@ -128,19 +143,27 @@ private:
   void redirectQuotedNames(FileID file, std::vector<TextEdit>& edits) const {
     Lexer lexer(file, sources_.getBufferOrFake(file), sources_, unit_.compiler.getLangOpts());
     bool expectsName = false;
+    bool hasComputedInclude = false;
+    std::vector<StringRef> literals;
     Token previous;
     previous.startToken();
     for (Token token; lexer.LexFromRawLexer(token), token.isNot(tok::eof); previous = token) {
-      if (expectsName && token.is(tok::string_literal)) {
-        const StringRef quoted(token.getLiteralData(), token.getLength());
+      hasComputedInclude |= expectsName && token.is(tok::raw_identifier);
+      if (token.is(tok::string_literal)) {
+        const StringRef name =
+            StringRef(token.getLiteralData(), token.getLength()).drop_front().drop_back();
         const unsigned offset = sources_.getFileOffset(token.getLocation());
-        if (const auto path = neighbour(file, quoted.drop_front().drop_back()))
+        if (!expectsName)
+          literals.push_back(name);
+        else if (const auto path = neighbour(file, name))
           edits.push_back({offset, offset + token.getLength(), headerName(*path)});
       }
       const StringRef word = token.is(tok::raw_identifier) ? token.getRawIdentifier() : "";
       expectsName = (word == "include" && previous.is(tok::hash)) || word == "__has_include" ||
                     (expectsName && token.is(tok::l_paren));
     }
+    if (hasComputedInclude)
+      for (const StringRef name : literals) forward(file, name);
   }
 
   std::string editedText(FileID file, std::string text) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdio>
+#include <type_traits>
 
 #ifndef FROM_WRAPPER
 #define FROM_WRAPPER 0
@@ -14,8 +15,8 @@
 #define FROM_X 0
 #endif
 
-static int instructionSets() {
-  int sets = 0;
+static int choices() {
+  int sets = std::is_signed_v<char> ? 16 : 0;
 #ifdef __SSE4_2__
   sets |= 1;
 #endif
@@ -34,10 +35,10 @@ static int instructionSets() {
 int main() try {
   std::array<int, 2> seen{};
   auto kernel = kiln::makeKernel(
-      [&](int i) { seen[i] = i == 0 ? FROM_WRAPPER + FROM_WP + FROM_X : instructionSets(); });
+      [&](int i) { seen[i] = i == 0 ? FROM_WRAPPER + FROM_WP + FROM_X : choices(); });
   const bool isOpenCl = kernel.execute(2).getProfile().device.isOpenCL();
-  std::printf("%d, %s the host sees it, on %s\n", seen[0],
-              seen[1] == instructionSets() ? "as" : "not as", isOpenCl ? "opencl" : "the host");
+  std::printf("%d, %s the host sees it, on %s\n", seen[0], seen[1] == choices() ? "as" : "not as",
+              isOpenCl ? "opencl" : "the host");
 } catch (const kiln::Error& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;
