@@ -1,4 +1,18 @@
+# RULE_LAUNCH_COMPILE would put ccache before kiln-launch, where it misses what translation depends on.
+function(_kiln_move_ccache_to_launchers target)
+  get_property(rule TARGET ${target} PROPERTY RULE_LAUNCH_COMPILE)
+  if(NOT rule MATCHES "(^|[ /\"])ccache\"?$")
+    return()
+  endif()
+  separate_arguments(words UNIX_COMMAND "${rule}")
+  set_property(TARGET ${target} PROPERTY RULE_LAUNCH_COMPILE "")
+  foreach(language IN ITEMS C CXX CUDA)
+    set_property(TARGET ${target} APPEND PROPERTY ${language}_COMPILER_LAUNCHER env ${words})
+  endforeach()
+endfunction()
+
 function(_kiln_put_launcher_first target)
+  _kiln_move_ccache_to_launchers(${target})
   get_property(launcher TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
   list(REMOVE_ITEM launcher "$<TARGET_FILE:Kiln::launch>")
   set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER "$<TARGET_FILE:Kiln::launch>" ${launcher})
@@ -46,6 +60,8 @@ function(kiln_add_kernels)
     # Again at the very end, in case the project sets the target's launcher after this call.
     cmake_language(EVAL CODE
       "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==] CALL _kiln_put_launcher_first ${target})")
+    # Make does not rebuild for a new launcher, but does for a new definition.
+    set_property(TARGET ${target} APPEND PROPERTY COMPILE_DEFINITIONS KILN_DETAIL_LAUNCHED)
     add_dependencies(${target} Kiln::launch)
   endforeach()
 endfunction()

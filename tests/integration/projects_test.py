@@ -17,10 +17,14 @@ class Projects(WorkspaceTest):
         super().setUpClass()
         cls.built = cls.shell.run(
             f"export CCACHE_DIR=\"$PWD/cache\" CMAKE_NINJA_FORCE_RESPONSE_FILE=1; cmake -S . -B build -G '{GENERATOR}' "
-            f"-DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH='{PREFIX}' && cmake --build build")
+            f"-DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH='{PREFIX}' && cmake --build build --verbose")
+
+    def test_ccache_is_behind_the_launcher(self) -> None:
+        self.assertRegex(self.built.out, r"kiln-launch (env )*ccache ")
+        self.assertNotRegex(self.built.out, r"ccache \S*kiln-launch")
 
     def test_the_build_warns_of_nothing(self) -> None:
-        self.assertNotIn("warning", (self.built.out + self.built.err).lower())
+        self.assertNotRegex(self.built.out + self.built.err, "(?i)warning[: ]")
 
     def test_each_target_runs_its_own_kernels_also_when_loaded_again(self) -> None:
         self.assertEqual(self.shell.run("KILN_DEVICE=opencl build/app").out,

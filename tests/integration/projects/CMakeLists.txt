@@ -7,6 +7,8 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 add_compile_options(-Wall -Wextra -Wpedantic -Werror)
 
+set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE ccache)
+
 # Loaded with dlopen: a unity build of C++23, with a C source.
 add_library(plugin MODULE plugin.cpp plugin_class.cpp offset.c)
 add_library(Projects::plugin ALIAS plugin)
@@ -20,6 +22,6 @@ add_executable(app main.cpp)
 kiln_add_kernels(app)
 target_link_libraries(app ${CMAKE_DL_LIBS})
 target_precompile_headers(app PRIVATE <kiln/kiln.hpp> shared.hpp)
-set_target_properties(app PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON CXX_COMPILER_LAUNCHER ccache)
+set_target_properties(app PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON CXX_COMPILER_LAUNCHER env)
 target_compile_definitions(app PRIVATE FACTOR=2 "PLUGIN=\"$<TARGET_FILE:plugin>\"")
 add_dependencies(app plugin)
