@@ -35,7 +35,7 @@ class Chain(WatchedLauncherTest):
                 self.assert_translated("unit.o")
 
     def test_a_ccache_hit_saves_the_translation(self) -> None:
-        self.assertEqual([self.cached(), self.cached()], [1, 0])
+        self.assertEqual([self.cached(), self.cached(), self.cached("ccache ccache $CXX")], [1, 0, 0])
 
     def test_ccache_under_the_compilers_name_does_too(self) -> None:
         self.shell.run("mkdir links && ln -s $(PATH=/usr/bin:$PATH which ccache) links/$CXX")
@@ -57,6 +57,12 @@ class Chain(WatchedLauncherTest):
         self.assertEqual(self.cached(flags="-Dtwo=three"), 1)
         self.shell.run("echo '# newer' >>tools/kiln-translate")
         self.assertEqual(self.cached(), 1)
+
+    def test_a_header_that_a_macro_names_is_never_stale(self) -> None:
+        self.shell.write("unit.cpp", '#define NAME "named.hpp"\n#include NAME\n' + TRANSLATED_UNIT)
+        for value in (1, 2):
+            self.shell.write("named.hpp", f"#ifdef KILN_TRANSLATING\nint value = {value};\n#endif\n")
+            self.assertEqual(self.cached(), 1)
 
     def test_ccaches_own_prefix_command_is_kept(self) -> None:
         self.shell.write("cache/ccache.conf", "prefix_command = noting\n")

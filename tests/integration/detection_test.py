@@ -42,10 +42,19 @@ class Detection(WatchedLauncherTest):
         self.assertEqual(self.count("#include <both.hpp>\n", "-Ifirst -Isecond"), 1)
 
     def test_a_header_that_only_the_compiler_knows_where_to_find_counts(self) -> None:
-        self.shell.write("private/library.hpp", KILN)
+        self.shell.write("private/Library", KILN)
         self.shell.write("wrapped", '#!/bin/sh\nexec $CXX -isystem private "$@"\n')
-        self.shell.write("source.cpp", "#include <library.hpp>\n")
+        self.shell.write("source.cpp", "#include <Library>\n")
         self.assertEqual(self.translations("tools/kiln-launch ./wrapped -std=c++20 -Iinclude -c source.cpp"), 1)
+
+    def test_kiln_counts_by_whatever_path_it_is_reached(self) -> None:
+        self.shell.run("mv include/kiln k && ln -s ../k include/kiln")
+        self.assertEqual(self.count(KILN, '-isystem "$PWD/include"'), 1)
+
+    def test_a_compiler_that_answers_no_questions_still_builds_other_units(self) -> None:
+        self.shell.write("curt", '#!/bin/sh\n[ "$1" != -E ] && exec $CXX "$@"\n')
+        self.shell.write("source.cpp", "#include <elf.h>\n")
+        self.assertEqual(self.translations("tools/kiln-launch ./curt -c source.cpp"), 0)
 
     def test_a_header_that_is_named_only_as_precompiled_counts(self) -> None:
         # These are Meson's commands.

@@ -97,6 +97,7 @@ class Rebuild(WatchedLauncherTest):
         for folder, launcher in (("direct", ""), ("launched", "tools/kiln-launch")):
             self.shell.run(f"{launcher} $CXX -std=c++20 -Iinclude -g -gsplit-dwarf --coverage -MD -c unit.cpp -o {folder}/unit.cpp.o")
         self.assertEqual(self.shell.run("ls -A launched").out, self.shell.run("ls -A direct").out)
+        self.assertNotIn(b"descriptors.hpp", (self.shell.path / "launched/unit.cpp.gcno").read_bytes())
 
     def test_an_output_that_is_no_file_is_written_in_place(self) -> None:
         self.assertIn("translated", self.shell.run("tools/kiln-launch $CXX -std=c++20 -Iinclude -S unit.cpp -o -").out)

@@ -151,8 +151,12 @@ Option classifyFlag(Words words) {
     option.role = Role::Stage;
   } else if (startsWithOneOf(flag, {"-M", "-Wp,-M", "-fdeps-"})) {
     option.role = Role::Dependencies;
-  } else if (startsWithOneOf(flag, {"-l", "-L", "-Wl,", "-fuse-ld=", "-static", "-shared"}) ||
-             isOneOf(flag, {"-Xlinker", "-T", "-u", "-z", "-s", "-pie", "-no-pie", "-rdynamic"})) {
+  } else if (startsWithOneOf(
+                 flag, {"-l", "-L", "-Wl,", "-fuse-ld=", "-static", "-shared",
+                        "--ld-path=", "-rtlib=", "--rtlib=", "-unwindlib=", "--unwindlib="}) ||
+             isOneOf(flag,
+                     {"-Xlinker", "-T", "-u", "-z", "-s", "-pie", "-no-pie", "-rdynamic", "-r",
+                      "-e", "-nostdlib", "-nostdlib++", "-nostartfiles", "-nodefaultlibs"})) {
     option.role = Role::Link;
   }
   option.words = std::move(words);

@@ -66,13 +66,15 @@ public:
     // The user's macros are still in force here, so nothing has a name that one is likely to have.
     return "#pragma GCC system_header\nnamespace kiln::detail {\nnamespace {\n" + definitions_ +
            "constinit Unit kilnUnit" + braced(detail::descriptorVersion, all, "nullptr") + ";\n" +
-           "__attribute__((__constructor__(101))) void kilnLinkUnit() {\n"
+           // gcov would look for this file, which is gone by then.
+           "__attribute__((__constructor__(101), __no_profile_instrument_function__))\n"
+           "void kilnLinkUnit() {\n"
            "  kilnUnit = {" +
            spell(detail::descriptorVersion) + ", " + all +
            ", linkedUnits};\n"
            "  linkedUnits = &kilnUnit;\n}\n}\n"
-           "__attribute__((__unused__)) static const Unit* thisUnit() noexcept { return &kilnUnit; "
-           "}\n}\n";
+           "__attribute__((__unused__, __no_profile_instrument_function__))\n"
+           "static const Unit* thisUnit() noexcept { return &kilnUnit; }\n}\n";
   }
 
 private:

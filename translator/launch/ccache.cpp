@@ -17,9 +17,10 @@ namespace {
 
 using llvm::StringRef;
 
+bool isCcache(StringRef program) { return llvm::sys::path::filename(program) == "ccache"; }
+
 bool isWrapper(const CompilerCommand& command) {
-  return !command.wrappers.empty() &&
-         llvm::sys::path::filename(command.wrappers.back()) == "ccache";
+  return !command.wrappers.empty() && isCcache(command.wrappers.back());
 }
 
 /// Empty if the compiler is no link to ccache.
@@ -27,7 +28,7 @@ std::string linkedCcache(const std::string& compiler) {
   const llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(compiler);
   llvm::SmallString<128> real;
   if (!found || llvm::sys::fs::real_path(*found, real)) return {};
-  return llvm::sys::path::filename(real) == "ccache" ? real.str().str() : "";
+  return isCcache(real) ? real.str().str() : "";
 }
 
 /// Puts `ours` in front of the list that the user has configured.
@@ -59,10 +60,8 @@ int runThroughCcache(const CompilerCommand& command, const Words& arguments,
                      const IncludeScan& scan, const Tools& tools) {
   Words outer = command.wrappers;
   Words compile{command.compiler};
-  if (isWrapper(command)) {
-    compile.insert(compile.begin(), outer.back());
-    outer.pop_back();
-  }
+  if (isWrapper(command)) compile.insert(compile.begin(), outer.back());
+  std::erase_if(outer, isCcache); // A second one would cache by a key without the additions.
   Words query = outer;
   append(query, {isWrapper(command) ? compile[0] : linkedCcache(command.compiler), "-p"});
   const std::string configuration = runCaptured(query).output;

@@ -14,6 +14,7 @@
 
 #include <optional>
 #include <set>
+#include <stdexcept>
 
 namespace kiln::translator {
 namespace {
@@ -23,21 +24,33 @@ namespace path = llvm::sys::path;
 
 /// Knowing these saves asking the compiler where its own headers are.
 bool isStandardHeader(StringRef name) {
-  if (!name.contains('/') && !name.contains('.')) return true;
-  if (name.starts_with("sys/") || name.starts_with("bits/")) return true;
-  return name.consume_back(".h") &&
-         llvm::is_contained<std::initializer_list<StringRef>>(
-             {"assert",    "ctype",    "dirent", "dlfcn",   "errno",  "fcntl",  "fenv",    "float",
-              "immintrin", "inttypes", "limits", "locale",  "math",   "omp",    "pthread", "sched",
-              "setjmp",    "signal",   "stdarg", "stdbool", "stddef", "stdint", "stdio",   "stdlib",
-              "string",    "strings",  "time",   "unistd",  "wchar",  "wctype"},
-             name);
+  constexpr StringRef ofC = " assert ctype errno fenv float inttypes limits locale math setjmp "
+                            "signal stdarg stdbool stddef"
+                            " stdint stdio stdlib string time uchar wchar wctype ";
+  constexpr StringRef ofSystem = " dirent dlfcn fcntl immintrin omp pthread sched strings unistd ";
+  constexpr StringRef ofCxx =
+      " algorithm any array atomic barrier bit bitset charconv chrono codecvt compare complex"
+      " concepts condition_variable coroutine deque exception execution expected filesystem format"
+      " forward_list fstream functional future initializer_list iomanip ios iosfwd iostream istream"
+      " iterator latch limits list locale map memory memory_resource mutex new numbers numeric"
+      " optional ostream print queue random ranges ratio regex semaphore set shared_mutex"
+      " source_location span sstream stack stdexcept stop_token streambuf string string_view"
+      " system_error thread tuple type_traits typeindex typeinfo unordered_map unordered_set"
+      " utility valarray variant vector version ";
+  const auto isIn = [&](StringRef list) { return list.contains((" " + name + " ").str()); };
+  if (name.starts_with("sys/") || name.starts_with("bits/") || isIn(ofCxx)) return true;
+  if (name.consume_back(".h")) return isIn(ofC) || isIn(ofSystem);
+  return name.consume_front("c") && isIn(ofC);
 }
 
 /// Flags that find headers in ways which only the compiler knows.
 bool hidesIncludes(const Option& option) {
   const StringRef flag = option.words[0];
   if (flag == "-include-pch") return true;
+  const StringRef last = option.words.back();
+  const bool isUnderSysroot = flag.starts_with("-I=") || flag.starts_with("-isystem=") ||
+                              last.starts_with("=") || last.contains("$SYSROOT");
+  if (isUnderSysroot) return true;
   const bool isPassedOn = flag.starts_with("-Wp,") || flag == "-Xpreprocessor" || flag == "-Xclang";
   if (!isPassedOn) return flag.starts_with("-iwithprefix") || flag.starts_with("-ivfsoverlay");
   const std::string whole = llvm::join(option.words, ",");
@@ -61,12 +74,13 @@ public:
       : command_(command), named_(namedDirectories(command)) {}
 
   IncludeScan scan(const std::string& source) {
-    scan_.mayIncludeKiln = llvm::any_of(command_.options, hidesIncludes);
+    scan_.isComplete = llvm::none_of(command_.options, hidesIncludes);
     // One that is not found may exist only in precompiled form.
     for (const std::string& name : command_.valuesOf(Role::ForcedInclude))
-      if (!follow({name, true, false}, "")) scan_.mayIncludeKiln = true;
+      if (!follow({name, true, false}, "")) scan_.isComplete = false;
     reach("", source);
     while (!pending_.empty()) read(pending_.pop_back_val());
+    scan_.mayIncludeKiln |= !scan_.isComplete;
     return std::move(scan_);
   }
 
@@ -82,7 +96,8 @@ private:
   /// Returns false if it found no file that it had not looked for already.
   bool follow(const IncludeDirective& directive, StringRef here) {
     const StringRef name = directive.name;
-    if (name.empty() || name.ends_with(kilnHeader)) scan_.mayIncludeKiln = true;
+    scan_.mayIncludeKiln |= name.ends_with(kilnHeader);
+    scan_.isComplete &= !name.empty();
     if (name.empty()) return false;
     if (path::is_absolute(name)) return reach("", name);
     if (directive.isQuoted && !directive.isNext && reach(here, name)) return true;
@@ -90,8 +105,17 @@ private:
       return false;
     const bool isFound = reachInEach(named_, name);
     if ((isFound && !directive.isNext) || isStandardHeader(name)) return isFound;
-    if (!system_) system_ = HostCompiler::probe(command_).systemIncludes;
-    return reachInEach(*system_, name) || isFound;
+    return reachInEach(systemDirectories(), name) || isFound;
+  }
+
+  const Words& systemDirectories() {
+    if (system_) return *system_;
+    try {
+      return system_.emplace(HostCompiler::probe(command_).systemIncludes);
+    } catch (const std::runtime_error&) {
+      scan_.isComplete = false; // A unit without Kiln must build whatever the compiler is.
+      return system_.emplace();
+    }
   }
 
   bool reachInEach(const Words& directories, StringRef name) {

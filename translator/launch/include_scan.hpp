@@ -8,6 +8,8 @@ namespace kiln::translator {
 struct IncludeScan {
   /// False only if no choice of macros would reach Kiln.
   bool mayIncludeKiln = false;
+  /// False if some file may have been missed, as when a macro names it.
+  bool isComplete = true;
   /// Of the contents of every file reached.
   std::string digest;
 };

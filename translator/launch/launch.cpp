@@ -90,8 +90,9 @@ int launch(const Words& words, const Tools& tools) {
   CompilerCommand command = CompilerCommand::parse(words);
   replacePrecompiledHeaders(command);
   const Scans candidates = findCandidates(command);
-  const bool isCached =
-      !stage && candidates.size() == 1 && command.has("-c") && usesCcache(command);
+  // Without a whole digest, ccache stays round the compile of the copy alone.
+  const bool isCached = !stage && candidates.size() == 1 && candidates.begin()->second.isComplete &&
+                        command.has("-c") && usesCcache(command);
   if (stage || !candidates.empty()) setenv(stageVariable, isCached ? underCcache : translated, 1);
   if (candidates.empty()) become(words);
 

@@ -52,6 +52,13 @@ Words prefixMaps(const CompilerCommand& command, const std::string& scratch, Str
   return flags;
 }
 
+/// Not by its path alone: g++ resolves the links in a system header's.
+bool isKilnHeader(const std::string& file) {
+  return StringRef(file).ends_with(kilnHeader) ||
+         (path::filename(file) == path::filename(kilnHeader) &&
+          StringRef(readFile(file)).contains("namespace kiln::detail"));
+}
+
 bool usesModules(StringRef text) {
   return llvm::Regex("^(export +)?(module|import)[ ;<\"]", llvm::Regex::Newline).match(text);
 }
@@ -85,12 +92,15 @@ UnitBuild::~UnitBuild() {
 
 bool UnitBuild::includesKiln() {
   const bool servesDepfile = dependencies_ && dependencies_->listsSystemHeaders;
-  const Captured rules =
-      runCaptured(onOriginal(servesDepfile ? dependencies_->printingFlags() : Words{"-M", "-w"}));
+  Words flags = servesDepfile ? dependencies_->printingFlags() : Words{"-M", "-w"};
+  // The entry of a compilation database has to name the original too.
+  for (const Option& option : command_.options)
+    if (option.words[0].starts_with("-MJ")) append(flags, option.words);
+  const Captured rules = runCaptured(onOriginal(flags));
   isPreprocessed_ = rules.status == 0;
   if (!isPreprocessed_) return true;
   if (servesDepfile) rules_ = rules.output;
-  return StringRef(rules.output).contains(kilnHeader);
+  return llvm::any_of(prerequisitesOf(rules.output), isKilnHeader);
 }
 
 int UnitBuild::compile() {
