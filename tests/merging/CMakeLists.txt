@@ -60,6 +60,16 @@ if(NOT KILN_SANITIZE)
   set_tests_properties(pool.ThreadSanitizer PROPERTIES ENVIRONMENT "KILN_DEVICE=threads;KILN_THREADS=4")
 endif()
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_library(versions OBJECT versions.cpp)
+  kiln_own_target(versions)
+  kiln_add_kernels(versions)
+  target_compile_options(versions PRIVATE -O1 -march=x86-64-v3)
+  add_test(NAME pool.VersionsBelowMarch COMMAND ${CMAKE_NM} $<TARGET_OBJECTS:versions>)
+  set_tests_properties(pool.VersionsBelowMarch PROPERTIES
+    PASS_REGULAR_EXPRESSION "kiln_[^\n]*_avx2.*_avx512" FAIL_REGULAR_EXPRESSION "_baseline")
+endif()
+
 add_test(NAME csmith.Lanes COMMAND ${PROJECT_SOURCE_DIR}/scripts/csmith.py 1 8 --batch 8 --functions 2
   --build ${PROJECT_BINARY_DIR})
 set_tests_properties(csmith.Lanes PROPERTIES ENVIRONMENT KILN_DEVICE=threads)

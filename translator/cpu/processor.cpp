@@ -1,6 +1,8 @@
 #include "cpu/processor.hpp"
 
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/X86TargetParser.h>
 
 #include <array>
 
@@ -20,6 +22,15 @@ constexpr std::array arm{
     Processor{Baseline, "baseline", "generic", "+neon", 4, 32, Masking::None, true, 0, true},
 };
 
+StringMap<bool> x86FeaturesOf(StringRef march) {
+  if (march == "native") return sys::getHostCPUFeatures();
+  SmallVector<StringRef> names;
+  if (X86::parseArchX86(march) != X86::CK_None) X86::getFeaturesForCPU(march, names);
+  StringMap<bool> features;
+  for (const StringRef name : names) features[name] = true;
+  return features;
+}
+
 } // namespace
 
 ArrayRef<Processor> processorsOf(const Triple& triple) {
@@ -29,13 +40,15 @@ ArrayRef<Processor> processorsOf(const Triple& triple) {
   return {};
 }
 
-ArrayRef<Processor> dropOutclassed(ArrayRef<Processor> processors, StringRef features) {
+ArrayRef<Processor> dropOutclassed(ArrayRef<Processor> processors, StringRef march) {
+  if (processors.data() != x86.data()) return processors;
+  const StringMap<bool> features = x86FeaturesOf(march);
   // These are what the runtime asks of a machine.
   const auto has = [&](std::initializer_list<StringRef> wanted) {
-    return all_of(wanted, [&](StringRef one) { return is_contained(split(features, ','), one); });
+    return all_of(wanted, [&](StringRef one) { return features.lookup(one); });
   };
-  if (!has({"+avx2", "+fma", "+bmi", "+bmi2"})) return processors;
-  return processors.drop_front(has({"+avx512bw", "+avx512cd", "+avx512dq", "+avx512vl"}) ? 2 : 1);
+  if (!has({"avx2", "fma", "bmi", "bmi2"})) return processors;
+  return processors.drop_front(has({"avx512bw", "avx512cd", "avx512dq", "avx512vl"}) ? 2 : 1);
 }
 
 } // namespace kiln::translator

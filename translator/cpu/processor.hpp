@@ -34,8 +34,8 @@ struct Processor {
 /// From the least capable, which every machine of the architecture has. It may be empty.
 llvm::ArrayRef<Processor> processorsOf(const llvm::Triple& triple);
 
-/// Leaves out those that are never the best on a machine with these `target-features`.
+/// Leaves out those that are never the best on a machine that this `-march` requires.
 llvm::ArrayRef<Processor> dropOutclassed(llvm::ArrayRef<Processor> processors,
-                                         llvm::StringRef features);
+                                         llvm::StringRef march);
 
 } // namespace kiln::translator

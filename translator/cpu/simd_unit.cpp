@@ -26,7 +26,8 @@ bool canRunAlone(const LoweredKernel& lowered, const LoweredVariant& variant) {
 SimdPolicy simdPolicyOf(const CompilerCommand& command) {
   bool isOptimised = false;
   bool isInstrumented = false;
-  std::optional<SimdPolicy> asked;
+  std::optional<SimdUse> asked;
+  std::string march;
   for (const Option& option : command.options) {
     if (option.role != Role::Compile) continue;
     const std::string joined = join(option.words, "");
@@ -34,15 +35,16 @@ SimdPolicy simdPolicyOf(const CompilerCommand& command) {
     if (flag.starts_with("-O")) isOptimised = flag != "-O0" && flag != "-Og";
     isInstrumented |= flag.starts_with("-fsanitize=") || flag == "--coverage" ||
                       flag == "-ftest-coverage" || flag == "-fcoverage-mapping";
-    if (flag == "-DKILN_SIMD=0") asked = SimdPolicy::Never;
-    if (flag == "-DKILN_SIMD=1" || flag == "-DKILN_SIMD") asked = SimdPolicy::Always;
+    if (flag.starts_with("-march=")) march = flag.split('=').second;
+    if (flag == "-DKILN_SIMD=0") asked = SimdUse::Never;
+    if (flag == "-DKILN_SIMD=1" || flag == "-DKILN_SIMD") asked = SimdUse::Always;
   }
-  return asked.value_or(isOptimised && !isInstrumented ? SimdPolicy::WhereFaster
-                                                       : SimdPolicy::Never);
+  if (asked) return {*asked};
+  return {isOptimised && !isInstrumented ? SimdUse::WhereFaster : SimdUse::Never, march};
 }
 
 SimdUnit::SimdUnit(const Module* host, SimdPolicy policy, raw_ostream* trace)
-    : host_(host), policy_(policy), trace_(trace) {}
+    : host_(host), policy_(std::move(policy)), trace_(trace) {}
 
 MachineCode& SimdUnit::code() { return code_ ? *code_ : code_.emplace(*host_, trace_); }
 
@@ -50,7 +52,7 @@ SimdKernel SimdUnit::add(const LoweredKernel& lowered, const std::string& name) 
   SimdKernel result;
   const auto& [plain, aliased, checked] = lowered.variants;
   if (!plain) return result;
-  if (policy_ == SimdPolicy::Never) {
+  if (policy_.use == SimdUse::Never) {
     result.obstacle = "its unit was built without SIMD code";
     return result;
   }
@@ -61,12 +63,10 @@ SimdKernel SimdUnit::add(const LoweredKernel& lowered, const std::string& name) 
   }
   result.facts.hasWordAtomics = hasAtomics(*plain);
 
-  const StringRef features = plain->function->getFnAttribute("target-features").getValueAsString();
   if (plain->function->hasFnAttribute(skipLanesAttribute))
     result.obstacle = "its items each take a long stretch, or are arranged for a GPU";
   else
-    addPlain(result, lowered, policy_ == SimdPolicy::Always ? all : dropOutclassed(all, features),
-             "kiln_" + name + "_");
+    addPlain(result, lowered, dropOutclassed(all, policy_.march), "kiln_" + name + "_");
   if (checked && canRunAlone(lowered, *checked))
     result.checked = buildRoutine(code(), {.variant = &*checked, .usesGroups = lowered.usesGroups},
                                   {&all.front(), BlockKind::Scalar}, "kiln_" + name + "_checked");
@@ -86,8 +86,8 @@ void SimdUnit::addPlain(SimdKernel& result, const LoweredKernel& lowered,
   };
 
   LaneKernel kernel;
-  result.obstacle = analyseForLanes(kernel, lowered,
-                                    policy_ == SimdPolicy::Always ? mostInstructions : mostInLanes);
+  result.obstacle = analyseForLanes(
+      kernel, lowered, policy_.use == SimdUse::Always ? mostInstructions : mostInLanes);
   if (!result.obstacle.empty()) {
     // Anything is much faster than fibers.
     if (hasBarriers(plain) && plain.function->getInstructionCount() <= mostInstructions &&
@@ -97,7 +97,7 @@ void SimdUnit::addPlain(SimdKernel& result, const LoweredKernel& lowered,
   }
   const LanePlan plan(kernel);
   result.facts.itemSteps = plan.countItemSteps();
-  if (policy_ != SimdPolicy::Always && !plan.areLanesWorthwhile()) {
+  if (policy_.use != SimdUse::Always && !plan.areLanesWorthwhile()) {
     result.obstacle = "its items would gain little from lanes";
     // The host's loop finds every array again for each item, but has better atomics.
     if (!lowered.usesGroups && !result.facts.hasWordAtomics) addScalar();

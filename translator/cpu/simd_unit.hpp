@@ -7,7 +7,12 @@
 
 namespace kiln::translator {
 
-enum class SimdPolicy : std::uint8_t { Never, WhereFaster, Always };
+enum class SimdUse : std::uint8_t { Never, WhereFaster, Always };
+
+struct SimdPolicy {
+  SimdUse use = SimdUse::Never;
+  std::string march = {}; ///< Empty unless versions for lesser processors are useless.
+};
 
 /// As `-DKILN_SIMD=0` or `1` says. Otherwise a unit that is built for debugging, or with
 /// instrumentation, keeps to the host compiler's code.
