@@ -24,6 +24,7 @@ kiln_compile_in_batches(kiln_command)
 file(GLOB launch_sources CONFIGURE_DEPENDS launch/*.cpp)
 add_executable(kiln-launch tools/kiln_launch.cpp ${launch_sources})
 kiln_translator_target(kiln-launch)
+kiln_compile_in_batches(kiln-launch)
 target_link_libraries(kiln-launch PRIVATE kiln_command
   ${KILN_LLVM_LIBRARY_DIR}/libLLVMSupport.a ${KILN_LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
 target_link_options(kiln-launch PRIVATE LINKER:--gc-sections -static-libstdc++ -static-libgcc)

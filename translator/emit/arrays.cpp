@@ -68,8 +68,7 @@ std::string ArraySpelling::recordDefinition() const {
                  ? "uchar " + fieldName + "[" + std::to_string(type->getArrayNumElements()) + "]"
                  : typeName(*type, field.isUnsigned) + " " + fieldName) +
             ";\n";
-  // Group memory is aligned to no more than this.
-  const std::uint64_t alignment = std::min<std::uint64_t>(array->alignment, 16);
+  const std::uint64_t alignment = std::min(array->alignment, groupMemoryAlignment);
   return text + "} __attribute__((aligned(" + std::to_string(alignment) + "))) " + recordName + ";";
 }
 

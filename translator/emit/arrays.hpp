@@ -5,6 +5,9 @@
 
 namespace kiln::translator {
 
+/// Group memory is aligned to no more than this.
+inline constexpr std::uint64_t groupMemoryAlignment = 16;
+
 /// How one `Array` is spelled.
 struct ArraySpelling {
   const Array* array = nullptr;

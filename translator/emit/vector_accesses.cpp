@@ -1,5 +1,6 @@
 #include "emit/vector_accesses.hpp"
 
+#include "emit/arrays.hpp"
 #include "model/ir.hpp"
 
 #include <llvm/ADT/MapVector.h>
@@ -11,8 +12,6 @@ namespace {
 
 using namespace llvm;
 
-/// Group memory is aligned to no more than this.
-constexpr std::uint64_t widestLocalVector = 16;
 /// Keeps the search linear in a long block.
 constexpr std::ptrdiff_t longestMove = 400;
 
@@ -34,7 +33,7 @@ bool formsVector(const Array& array, unsigned first, unsigned count, const DataL
   const std::uint64_t bytes = count * layout.getTypeStoreSize(type);
   const std::uint64_t offset = layout.getStructLayout(array.record)->getElementOffset(first);
   return (offset | array.alignment) % bytes == 0 &&
-         (array.space != Space::Local || bytes <= widestLocalVector) &&
+         (array.space != Space::Local || bytes <= groupMemoryAlignment) &&
          all_of(seq(first, first + count), [&](unsigned field) {
            return array.record->getElementType(field) == type &&
                   array.fields[field].isUnsigned == array.fields[first].isUnsigned;

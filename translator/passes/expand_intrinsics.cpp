@@ -1,5 +1,6 @@
 #include "passes/expand_intrinsics.hpp"
 
+#include "compat/llvm.hpp"
 #include "passes/markers.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
@@ -80,14 +81,23 @@ private:
     case Intrinsic::llrint:
       return builder_.CreateFPToSI(builder_.CreateUnaryIntrinsic(Intrinsic::rint, operand(0)),
                                    type_);
-    case Intrinsic::frexp: {
-      Value* exponent = temporary(builder_.getInt32Ty());
-      Value* fraction =
-          library(operand(0)->getType()->isFloatTy() ? "frexpf" : "frexp", {operand(0), exponent});
-      return pair(fraction, builder_.CreateLoad(builder_.getInt32Ty(), exponent));
+    case Intrinsic::frexp: return splitReal("frexp");
+    case compat::modfIntrinsic: return splitReal("modf");
+    case compat::sincosIntrinsic: {
+      Value* sine = builder_.CreateUnaryIntrinsic(Intrinsic::sin, operand(0));
+      return pair(sine, builder_.CreateUnaryIntrinsic(Intrinsic::cos, operand(0)));
     }
     default: return nullptr;
     }
+  }
+
+  /// The library's function returns the first part, and stores the second.
+  Value* splitReal(StringRef function) {
+    Type* secondType = type_->getStructElementType(1);
+    Value* second = temporary(secondType);
+    Value* first =
+        library(function + (operand(0)->getType()->isFloatTy() ? "f" : ""), {operand(0), second});
+    return pair(first, builder_.CreateLoad(secondType, second));
   }
 
   Value* pair(Value* first, Value* second) {
