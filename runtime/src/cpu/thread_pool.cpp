@@ -3,6 +3,7 @@
 #include "cpu/cpu_count.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"
+#include "support/sanitizer.hpp"
 
 #include <pthread.h>
 
@@ -12,13 +13,6 @@
 #include <system_error>
 #include <thread>
 #include <vector>
-
-// NOLINTBEGIN(*-reserved-identifier,*-identifier-naming): ThreadSanitizer's, if the program has it
-extern "C" {
-[[gnu::weak, gnu::visibility("default")]] void __tsan_acquire(void* address);
-[[gnu::weak, gnu::visibility("default")]] void __tsan_release(void* address);
-}
-// NOLINTEND(*-reserved-identifier,*-identifier-naming)
 
 namespace kiln::detail {
 
@@ -33,15 +27,6 @@ void relax() noexcept {
 #elif defined(__aarch64__)
   asm volatile("yield");
 #endif
-}
-
-/// A sanitizer sees no atomic in a library that was built without it, and would report races.
-void announceRelease(void* address) noexcept {
-  if (__tsan_release != nullptr) __tsan_release(address);
-}
-
-void announceAcquire(void* address) noexcept {
-  if (__tsan_acquire != nullptr) __tsan_acquire(address);
 }
 
 template <class Condition>

@@ -1,5 +1,7 @@
 #include "memory/buffer_storage.hpp"
 
+#include "support/sanitizer.hpp"
+
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -43,7 +45,10 @@ void BufferStorage::FreeHost::operator()(std::byte* memory) const noexcept {
 }
 
 void BufferStorage::Release::operator()(BufferStorage* storage) const noexcept {
-  if (storage->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete storage;
+  announceRelease(&storage->references_);
+  if (storage->references_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  announceAcquire(&storage->references_);
+  delete storage;
 }
 
 BufferStorage::BufferStorage(std::size_t size, std::size_t elementSize, std::size_t alignment)

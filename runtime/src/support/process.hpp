@@ -1,6 +1,8 @@
 // State that lasts as long as the process. It is never destroyed, so static destructors may launch.
 #pragma once
 
+#include "support/sanitizer.hpp"
+
 #include <atomic>
 #include <memory>
 
@@ -40,8 +42,10 @@ T& perProcess() {
   if (instance == nullptr || instance->generation != forkGeneration()) {
     auto fresh = std::make_unique<Instance>();
     fresh->inherited = instance;
+    announceRelease(&current);
     if (current.compare_exchange_strong(instance, fresh.get())) instance = fresh.release();
   }
+  announceAcquire(&current);
   return instance->value;
 }
 
