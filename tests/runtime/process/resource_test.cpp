@@ -18,6 +18,19 @@ TEST(DriverUse, ShortLivedKernelsShareOneProgramAndPooledMemory) {
   });
 }
 
+TEST(DriverUse, ALaunchSetsOnlyTheArgumentsThatHaveChanged) {
+  inFreshProcess(copyingOpenCl, [] {
+    Add<Words> add({Words(1000), Words(1000, 1), 1});
+    add.setExplicit(true).execute(1000);
+    const std::size_t before = callsTo("clSetKernelArg");
+    add.execute(1000);
+    add.factor = 5;
+    add.execute(1000).get(add.out);
+    EXPECT_EQ(callsTo("clSetKernelArg"), before + 1);
+    EXPECT_THAT(add.out, Each(2U + 2U + 6U));
+  });
+}
+
 TEST(DriverUse, DisposeFreesDeviceMemoryAndTheKernelRunsAgain) {
   inFreshProcess(copyingOpenCl, [] {
     Add<Words> add({Words(1000), Words(1000), 1});
