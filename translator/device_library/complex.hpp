@@ -129,26 +129,29 @@ struct Complex {
   Complex catan() const { return timesI().catanh().overI(); }
 };
 
+inline _Complex float native(Complex<float> value) { return {value.re, value.im}; }
+inline _Complex double native(Complex<double> value) { return {value.re, value.im}; }
+
 } // namespace kiln_lib
 
-// A struct of two reals is passed and returned as a `_Complex` is.
+// A struct of two reals is passed as a `_Complex` is, but on AArch64 it is returned as another
+// type.
 #define KILN_LIB_UNARY(name)                                                                       \
-  kiln_lib::Complex<float> kiln_lib_##name##f(kiln_lib::Complex<float> value) {                    \
-    return value.name();                                                                           \
+  _Complex float kiln_lib_##name##f(kiln_lib::Complex<float> value) {                              \
+    return kiln_lib::native(value.name());                                                         \
   }                                                                                                \
-  kiln_lib::Complex<double> kiln_lib_##name(kiln_lib::Complex<double> value) {                     \
-    return value.name();                                                                           \
+  _Complex double kiln_lib_##name(kiln_lib::Complex<double> value) {                               \
+    return kiln_lib::native(value.name());                                                         \
   }
 #define KILN_LIB_COMPLEX(Real, F, Mode)                                                            \
-  kiln_lib::Complex<Real> kiln_lib___mul##Mode(Real re, Real im, Real otherRe, Real otherIm) {     \
-    return kiln_lib::Complex<Real>{re, im}.multiply({otherRe, otherIm});                           \
+  _Complex Real kiln_lib___mul##Mode(Real re, Real im, Real otherRe, Real otherIm) {               \
+    return kiln_lib::native(kiln_lib::Complex<Real>{re, im}.multiply({otherRe, otherIm}));         \
   }                                                                                                \
-  kiln_lib::Complex<Real> kiln_lib___div##Mode(Real re, Real im, Real otherRe, Real otherIm) {     \
-    return kiln_lib::Complex<Real>{re, im}.divide({otherRe, otherIm});                             \
+  _Complex Real kiln_lib___div##Mode(Real re, Real im, Real otherRe, Real otherIm) {               \
+    return kiln_lib::native(kiln_lib::Complex<Real>{re, im}.divide({otherRe, otherIm}));           \
   }                                                                                                \
-  kiln_lib::Complex<Real> kiln_lib_cpow##F(kiln_lib::Complex<Real> base,                           \
-                                           kiln_lib::Complex<Real> power) {                        \
-    return power.multiply(base.clog()).cexp();                                                     \
+  _Complex Real kiln_lib_cpow##F(kiln_lib::Complex<Real> base, kiln_lib::Complex<Real> power) {    \
+    return kiln_lib::native(power.multiply(base.clog()).cexp());                                   \
   }                                                                                                \
   Real kiln_lib_cabs##F(kiln_lib::Complex<Real> value) {                                           \
     return kiln_lib::hypot(value.re, value.im);                                                    \

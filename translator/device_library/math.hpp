@@ -7,11 +7,21 @@ int kiln_builtin_ilogbf(float value) noexcept;
 int kiln_builtin_ilogb(double value) noexcept;
 }
 
+namespace kiln_lib {
+// FP_ILOGB0 and FP_ILOGBNAN, without <cmath>.
+#ifdef __x86_64__
+inline constexpr int exponentOfZero = -__INT_MAX__ - 1, exponentOfNan = -__INT_MAX__ - 1;
+#else
+inline constexpr int exponentOfZero = -__INT_MAX__, exponentOfNan = __INT_MAX__;
+#endif
+} // namespace kiln_lib
+
 // `F` is the suffix of the float versions.
 #define KILN_LIB_MATH(Real, F)                                                                     \
   extern "C" {                                                                                     \
   int kiln_lib_ilogb##F(Real value) {                                                              \
-    if (value == 0 || value != value) return -__INT_MAX__ - 1;                                     \
+    if (value == 0) return kiln_lib::exponentOfZero;                                               \
+    if (value != value) return kiln_lib::exponentOfNan;                                            \
     return __builtin_isinf(value) ? __INT_MAX__ : kiln_builtin_ilogb##F(value);                    \
   }                                                                                                \
   Real kiln_lib_frexp##F(Real value, int* exponent) {                                              \
