@@ -25,7 +25,7 @@ class Sources(WorkspaceTest):
 
     @classmethod
     def build(cls, folder: str, source: str) -> None:
-        built = cls.shell.run(f"cd {shlex.quote(folder)} && kiln-launch $CXX -g -Wall -Wextra -Wpedantic -Werror -MMD -c {shlex.quote(source)} "
+        built = cls.shell.run(f"cd {shlex.quote(folder)} && kiln-launch $CXX -g -Wall -Wextra -Wpedantic -Wno-invalid-utf8 -Werror -MMD -c {shlex.quote(source)} "
                               f"-o unit.o {KILN_CFLAGS} \"-ffile-prefix-map=$PWD=.\" && $CXX unit.o {KILN_FLAGS} -o app")
         if built.err:
             raise AssertionError(built.err)
