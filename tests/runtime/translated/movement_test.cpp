@@ -5,6 +5,7 @@
 #include <array>
 #include <climits>
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
 #include <span>
 #include <thread>
@@ -176,6 +177,7 @@ TEST_P(ScatteredRows, CannotHaveTheirAddressesUsed) {
       makeKernel([&](int i) { out[i] = std::less{}(rows[i].data(), rows[1].data()) + rows[i][0]; });
   EXPECT_THAT(thrown<DeviceError>([&] { kernel.execute(2); }), HasSubstr("too far apart"));
 
+  if (std::getenv("KILN_DEVICE")) GTEST_SKIP() << "a named device has no fallback";
   resetDefaultDevice();
   EXPECT_THAT(kernel.execute(2).getProfile().fallbackReason, HasSubstr("addresses of 'rows[]'"));
   EXPECT_THAT(out, ElementsAre(std::less{}(rows[0].data(), rows[1].data()) + 'a', 0));
