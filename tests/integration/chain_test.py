@@ -59,10 +59,12 @@ class Chain(WatchedLauncherTest):
         self.assertEqual(self.cached(), 1)
 
     def test_a_header_that_a_macro_names_is_never_stale(self) -> None:
-        self.shell.write("unit.cpp", '#define NAME "named.hpp"\n#include NAME\n' + TRANSLATED_UNIT)
-        for value in (1, 2):
-            self.shell.write("named.hpp", f"#ifdef KILN_TRANSLATING\nint value = {value};\n#endif\n")
-            self.assertEqual(self.cached(), 1)
+        for naming, repeats in (('#define NAME "named.hpp"\n#include NAME\n', 0),
+                                ("#define QUOTE(name) #name\n#include QUOTE(named.hpp)\n", 1)):
+            self.shell.write("unit.cpp", naming + TRANSLATED_UNIT)
+            for value in (1, 2):
+                self.shell.write("named.hpp", f"#ifdef KILN_TRANSLATING\nint value = {value};\n#endif\n")
+                self.assertEqual([self.cached(), self.cached()], [1, repeats])
 
     def test_ccaches_own_prefix_command_is_kept(self) -> None:
         self.shell.write("cache/ccache.conf", "prefix_command = noting\n")

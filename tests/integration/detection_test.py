@@ -36,6 +36,29 @@ class Detection(WatchedLauncherTest):
             with self.subTest(flags):
                 self.assertEqual(self.count("", flags), 1)
 
+    def test_every_way_for_a_macro_to_name_a_header_counts(self) -> None:
+        self.shell.write("lib/uses.hpp", KILN)
+        self.shell.write("empty.hpp", "")
+        self.shell.write("names.hpp", '#define NAME "lib/uses.hpp"\n')
+        self.shell.write("hook.hpp", "#ifdef NAME\n#include NAME\n#endif\n")
+        for definition, flags in (("", """'-DNAME="lib/uses.hpp"'"""),
+                                  ("", "-I. '-Wp,-DNAME=<lib/uses.hpp>'"),
+                                  ("", "-imacros names.hpp"),
+                                  ('#include "names.hpp"', ""),
+                                  ('#define FIRST "names.hpp"\n#include FIRST', ""),
+                                  ('#if 0\n#define NAME "empty.hpp"\n#endif\n#define NAME "lib/uses.hpp"', ""),
+                                  ('#define OTHER "lib/uses.hpp"\n#define NAME OTHER', ""),
+                                  ("#define QUOTE(name) #name\n#define NAME QUOTE(lib/uses.hpp)", ""),
+                                  ("#define NAME <FOLDER/uses.hpp>", "-I. -DFOLDER=lib")):
+            with self.subTest(definition=definition, flags=flags):
+                self.assertEqual(self.count(f'{definition}\n#include "hook.hpp"\n', flags), 1)
+
+    def test_a_macro_that_names_no_header_of_kilns_costs_no_preprocessing(self) -> None:
+        self.shell.write("source.cpp", "#ifdef HOOK\n#include HOOK\n#endif\n#define NAME <cstddef>\n#include NAME\n")
+        self.shell.write("noting", '#!/bin/sh\necho "$@" >>calls\nexec $CXX "$@"\n')
+        self.shell.run("tools/kiln-launch ./noting -c source.cpp")
+        self.assertEqual((self.shell.path / "calls").read_text().count("source.cpp"), 1)
+
     def test_include_next_counts(self) -> None:
         self.shell.write("first/both.hpp", "#include_next <both.hpp>\n")
         self.shell.write("second/both.hpp", KILN)
@@ -68,7 +91,7 @@ class Detection(WatchedLauncherTest):
 
     def test_a_directive_that_the_compiler_skips_does_not_count(self) -> None:
         for source in (f"#ifdef WANTED\n{KILN}#endif\n", f"/*\n{KILN}*/\n",
-                       "#define NAME <cstddef>\n#include NAME\n"):
+                       "#define ANGLE(name) <name>\n#include ANGLE(cstddef)\n"):
             with self.subTest(source):
                 self.assertEqual(self.count(source), 0)
 

@@ -35,31 +35,54 @@ bool startsLine(StringRef before) {
          before.ends_with("*/") || before == "\xEF\xBB\xBF";
 }
 
+bool isInWord(char each) { return llvm::isAlnum(each) || each == '_'; }
+
+/// Also consumes the space after it.
+StringRef consumeWord(StringRef& text) {
+  const StringRef word = text.take_while(isInWord);
+  text = skipSpace(text.drop_front(word.size()));
+  return word;
+}
+
+HeaderName headerNameAt(StringRef text) {
+  const bool isQuoted = text.consume_front("\"");
+  if (!isQuoted && !text.consume_front("<")) return {};
+  const StringRef line = text.take_until([](char each) { return each == '\n' || each == '\r'; });
+  const std::size_t end = line.find(isQuoted ? '"' : '>');
+  if (end == StringRef::npos) return {};
+  return {line.take_front(end).str(), isQuoted};
+}
+
 /// `introducer` is `#` or its digraph.
-void findAfter(StringRef introducer, StringRef text, std::vector<IncludeDirective>& found) {
+void findAfter(StringRef introducer, StringRef text, Directives& found) {
   for (std::size_t at = 0; (at = text.find(introducer, at)) != StringRef::npos; ++at) {
+    if (!startsLine(text.take_front(at))) continue;
     StringRef rest = skipSpace(text.drop_front(at + introducer.size()));
-    const StringRef word =
-        rest.take_while([](char each) { return llvm::isAlnum(each) || each == '_'; });
-    if ((word != "include" && word != "include_next" && word != "import") ||
-        !startsLine(text.take_front(at)))
-      continue;
-    rest = skipSpace(rest.drop_front(word.size()));
-    IncludeDirective directive{{}, rest.starts_with("\""), word == "include_next"};
-    if (directive.isQuoted || rest.starts_with("<"))
-      directive.name = rest.drop_front().split(directive.isQuoted ? '"' : '>').first;
-    found.push_back(std::move(directive));
+    const StringRef word = consumeWord(rest);
+    if (word == "define") {
+      const StringRef macro = consumeWord(rest);
+      found.macros.emplace(macro, headerNameAt(rest));
+    } else if (word == "include" || word == "include_next" || word == "import") {
+      found.includes.push_back(
+          {headerNameAt(rest), rest.take_while(isInWord).str(), word == "include_next"});
+    }
   }
 }
 
 } // namespace
 
-std::vector<IncludeDirective> findIncludeDirectives(StringRef text) {
+Directives findDirectives(StringRef text) {
   const std::string joined = joinContinuedLines(text);
-  std::vector<IncludeDirective> found;
+  Directives found;
   findAfter("#", joined, found);
   findAfter("%:", joined, found);
   return found;
+}
+
+std::vector<StringRef> identifiersIn(StringRef text) {
+  std::vector<StringRef> words;
+  while (!(text = text.drop_until(isInWord)).empty()) words.push_back(consumeWord(text));
+  return words;
 }
 
 } // namespace kiln::translator

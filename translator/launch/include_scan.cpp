@@ -54,6 +54,7 @@ bool hidesIncludes(const Option& option) {
   const bool isPassedOn = flag.starts_with("-Wp,") || flag == "-Xpreprocessor" || flag == "-Xclang";
   if (!isPassedOn) return flag.starts_with("-iwithprefix") || flag.starts_with("-ivfsoverlay");
   const std::string whole = llvm::join(option.words, ",");
+  if (whole.starts_with("-Xclang,-D")) return true; // The compiler is not asked with these.
   return option.role == Role::Compile && StringRef(whole).contains_insensitive(",-i");
 }
 
@@ -77,9 +78,14 @@ public:
     scan_.isComplete = llvm::none_of(command_.options, hidesIncludes);
     // One that is not found may exist only in precompiled form.
     for (const std::string& name : command_.valuesOf(Role::ForcedInclude))
-      if (!follow({name, true, false}, "")) scan_.isComplete = false;
+      if (!follow({name, true}, false, "")) scan_.isComplete = false;
+    for (const std::string& name : command_.flagValues("-imacros")) follow({name, true}, false, "");
     reach("", source);
-    while (!pending_.empty()) read(pending_.pop_back_val());
+    while (!pending_.empty()) {
+      while (!pending_.empty()) read(pending_.pop_back_val());
+      // A file read later may hold another definition.
+      for (const auto& [directive, here] : namedByMacros_) followMacro(directive, here);
+    }
     scan_.mayIncludeKiln |= !scan_.isComplete;
     return std::move(scan_);
   }
@@ -89,33 +95,63 @@ private:
     const auto text = llvm::MemoryBuffer::getFile(file);
     if (!text) return; // If the compiler needs the file, it will say that it cannot read it.
     scan_.digest += llvm::utohexstr(llvm::xxh3_64bits((*text)->getBuffer())) + ' ';
-    for (const IncludeDirective& directive : findIncludeDirectives((*text)->getBuffer()))
-      follow(directive, path::parent_path(file));
+    Directives found = findDirectives((*text)->getBuffer());
+    macros_.merge(found.macros);
+    for (const IncludeDirective& directive : found.includes) {
+      if (directive.macro.empty())
+        follow(directive.header, directive.isNext, path::parent_path(file));
+      else
+        namedByMacros_.emplace_back(directive, path::parent_path(file));
+    }
+  }
+
+  /// A macro that nothing defines, such as a library's hook for a user's header, leads nowhere.
+  void followMacro(const IncludeDirective& directive, StringRef here) {
+    host();
+    // The compiler and the standard library define such names unseen.
+    scan_.isComplete &= !directive.macro.starts_with('_');
+    for (const auto& [macro, header] : llvm::make_range(macros_.equal_range(directive.macro))) {
+      scan_.isComplete &= header.isQuoted || !mayChangeInExpansion(header.text);
+      follow(header, directive.isNext, here);
+    }
+  }
+
+  /// In a macro, what stands between `<` and `>` is ordinary tokens.
+  [[nodiscard]] bool mayChangeInExpansion(StringRef name) const {
+    return name.find_first_of(" \t*") != StringRef::npos ||
+           llvm::any_of(identifiersIn(name), [&](StringRef word) {
+             return word.starts_with("_") || macros_.contains(std::string_view(word));
+           });
   }
 
   /// Returns false if it found no file that it had not looked for already.
-  bool follow(const IncludeDirective& directive, StringRef here) {
-    const StringRef name = directive.name;
+  bool follow(const HeaderName& header, bool isNext, StringRef here) {
+    const StringRef name = header.text;
     scan_.mayIncludeKiln |= name.ends_with(kilnHeader);
     scan_.isComplete &= !name.empty();
     if (name.empty()) return false;
     if (path::is_absolute(name)) return reach("", name);
-    if (directive.isQuoted && !directive.isNext && reach(here, name)) return true;
-    if (!searched_.insert((directive.isNext ? "next " : "first ") + name.str()).second)
-      return false;
+    if (header.isQuoted && !isNext && reach(here, name)) return true;
+    if (!searched_.insert((isNext ? "next " : "first ") + name.str()).second) return false;
     const bool isFound = reachInEach(named_, name);
-    if ((isFound && !directive.isNext) || isStandardHeader(name)) return isFound;
-    return reachInEach(systemDirectories(), name) || isFound;
+    if ((isFound && !isNext) || isStandardHeader(name)) return isFound;
+    return reachInEach(host().systemIncludes, name) || isFound;
   }
 
-  const Words& systemDirectories() {
-    if (system_) return *system_;
+  /// The first call asks the compiler, and adds the macros that it and the flags define.
+  const HostCompiler& host() {
+    if (host_) return *host_;
     try {
-      return system_.emplace(HostCompiler::probe(command_).systemIncludes);
+      host_ = HostCompiler::probe(command_);
     } catch (const std::runtime_error&) {
       scan_.isComplete = false; // A unit without Kiln must build whatever the compiler is.
-      return system_.emplace();
+      return host_.emplace();
     }
+    std::string text;
+    for (const auto& [name, value] : host_->macros)
+      text += (llvm::Twine("#define ") + name + " " + value + "\n").str();
+    macros_.merge(findDirectives(text).macros);
+    return *host_;
   }
 
   bool reachInEach(const Words& directories, StringRef name) {
@@ -138,7 +174,10 @@ private:
 
   const CompilerCommand& command_;
   Words named_;
-  std::optional<Words> system_;
+  std::optional<HostCompiler> host_;
+  HeaderMacros macros_;
+  /// Each with the directory of its file.
+  std::vector<std::pair<IncludeDirective, std::string>> namedByMacros_;
   llvm::StringSet<> searched_;
   std::set<std::pair<llvm::sys::fs::UniqueID, llvm::sys::fs::UniqueID>> reached_;
   llvm::SmallVector<std::string> pending_;

@@ -8,7 +8,7 @@ namespace kiln::translator {
 struct IncludeScan {
   /// False only if no choice of macros would reach Kiln.
   bool mayIncludeKiln = false;
-  /// False if some file may have been missed, as when a macro names it.
+  /// False if some file may have been missed, as when a macro composes its name.
   bool isComplete = true;
   /// Of the contents of every file reached.
   std::string digest;
