@@ -88,7 +88,7 @@ unsigned RegionTable::global(const HostGlobal& global) {
 }
 
 unsigned RegionTable::table(std::string bytes) {
-  static const Shape byte{1, pointerSize, false, {}, {}};
+  static const Shape byte{1, pointerSize, false, {}, {}, {}};
   for (unsigned index = 0; index < regions_.size(); ++index)
     if (regions_[index].tableBytes == bytes) return index;
   Region region = root("table", detail::Source::Table, &byte);

@@ -7,6 +7,7 @@
 #include "driver/device_library.hpp"
 #include "driver/report.hpp"
 #include "emit/descriptor_writer.hpp"
+#include "emit/layout_checks.hpp"
 #include "emit/opencl_writer.hpp"
 #include "frontend/checkpoints.hpp"
 #include "frontend/clang_flags.hpp"
@@ -77,7 +78,8 @@ void translateKernels(DeviceUnit& unit, const TranslateOptions& options,
   }
   if (!diagnostics.empty()) return;
   const LinkedCode code = addSimdCode(translated, unit, options);
-  writeFile(descriptorsPath(options.directory), writeDescriptors(translated, unit, code));
+  writeFile(descriptorsPath(options.directory),
+            writeDescriptors(translated, unit, code) + writeLayoutChecks(translated));
   if (options.sources)
     for (const TranslatedKernel& kernel : translated) printSources(kernel, options);
 }

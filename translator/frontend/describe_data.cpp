@@ -2,6 +2,7 @@
 
 #include "compat/clang.hpp"
 #include "frontend/containers.hpp"
+#include "frontend/describe_layout.hpp"
 #include "frontend/find_kernels.hpp"
 
 #include <clang/AST/RecordLayout.h>
@@ -97,6 +98,8 @@ void ShapeBuilder::addParts(const Place& place, const CXXRecordDecl& record) {
         container->slot.source == detail::Source::Pointer && container->slot.count == 1;
     return addRegion(place, container->slot, container->element, !isReference);
   }
+  if (std::optional<ClassLayout> layout = describeLayout(record, parsed_))
+    place.shape.classes.push_back(std::move(*layout));
   for (const CXXBaseSpecifier& base : record.bases()) {
     if (base.isVirtual()) continue;
     const CXXRecordDecl& inner = *base.getType()->getAsCXXRecordDecl();

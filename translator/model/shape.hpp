@@ -1,6 +1,8 @@
 // What lies at each offset of a host type, as plain data that outlives the AST.
 #pragma once
 
+#include "model/class_layout.hpp"
+
 #include <kiln/detail/descriptor.hpp>
 
 #include <cstdint>
@@ -68,6 +70,7 @@ struct Shape {
   bool isClosure = false;
   std::vector<Slot> slots;
   std::vector<Member> members;
+  std::vector<ClassLayout> classes; ///< Of the object and its parts.
 
   /// The member that holds this byte, or null for padding.
   [[nodiscard]] const Member* memberAt(std::uint64_t offset) const {
