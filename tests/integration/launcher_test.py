@@ -59,4 +59,4 @@ class Launcher(WorkspaceTest):
 
     def test_openmp_pragmas_survive(self) -> None:
         self.shell.run(f"kiln-launch $CXX -fopenmp openmp.cpp {KILN_FLAGS} -o openmp")
-        self.assertEqual(self.shell.run("KILN_DEVICE=opencl ./openmp").out, f"{100 + 101 + 102}\n")
+        self.assertEqual(self.shell.run("KILN_DEVICE=opencl ./openmp").out, f"{100 + 101 + 102} {7 + 7}\n")

@@ -3,6 +3,7 @@
 #include "model/c_literal.hpp"
 
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/JSON.h>
 
 #include <set>
 
@@ -23,8 +24,9 @@ std::string layoutCheck(const ClassLayout& layout, const std::string& name) {
   const std::string message =
       "Kiln: this compiler and Clang, which reads the kernel, disagree on the layout of " +
       layout.description + ". Its members must not depend on macros such as __clang__ or __GNUC__";
-  text += llvm::formatv(");\nstatic_assert({0}<{1}>, {2});\n", name, layout.spelling,
-                        stringLiteral(message));
+  text += llvm::formatv(
+      ");\nstatic_assert({0}<{1}>, {2});\n", name, layout.spelling,
+      unevaluatedLiteral(llvm::json::isUTF8(message) ? message : llvm::json::fixUTF8(message)));
   return text + std::string(layout.namespaces.size(), '}') + '\n';
 }
 

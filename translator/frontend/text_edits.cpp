@@ -162,7 +162,7 @@ private:
       if (sources_.isPointWithin(sources_.getExpansionLoc(pragma.location), invocation.getBegin(),
                                  invocation.getEnd()) &&
           (unit_.host.isClang || !StringRef(pragma.text).starts_with("clang")))
-        text.add(" _Pragma(" + stringLiteral(pragma.text) + ") ");
+        text.add(" _Pragma(" + unevaluatedLiteral(pragma.text) + ") ");
   }
 
   // __attribute__ ( ( annotate ( "kiln_host_only" ) ) )

@@ -24,4 +24,14 @@ inline std::string stringLiteral(std::string_view text) {
   return literal + '"';
 }
 
+/// For `_Pragma` and `static_assert`, which take no numeric escapes. Line breaks become spaces.
+inline std::string unevaluatedLiteral(std::string_view text) {
+  std::string literal = "\"";
+  for (const char character : text) {
+    if (character == '"' || character == '\\') literal += '\\';
+    literal += character == '\n' || character == '\r' ? ' ' : character;
+  }
+  return literal + '"';
+}
+
 } // namespace kiln::translator
