@@ -36,11 +36,12 @@ inline namespace v1 { union Either { int value = 2; float real; }; }
 struct hidden { int value = 3; };
 void hidden();
 struct BY_COMPILER(ForClang, ForGcc) { int value = 4; };
+struct Point { int value = 6; };
+namespace space { struct Point { struct Inner { int value = 7; }; }; }
 struct Empty {};
 class Awkward : public virtual Empty {
   struct Secret { int value = 5; } secret_;
 public:
-  [[deprecated]] int old;
   [[no_unique_address]] Empty nothing;
   int bits : 3 = 0, later = 0;
   const int& alias = later;
@@ -48,18 +49,29 @@ public:
   int value() const { return secret_.value; }
 };
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+struct [[deprecated]] Old { int value; };
+struct Dated { Old old; [[deprecated]] int older; } const dated{{8}, 0};
+#pragma GCC diagnostic pop
+
 int main() {
   Mine twice; Either either; struct hidden behind; BY_COMPILER(ForClang, ForGcc) own; Awkward awkward;
+  Point point; space::Point::Inner inner; Dated copy = dated;
   std::vector<Unreached> onHost(1);
   kiln::parallelFor(1, [&](int) KILN_HOST_ONLY { onHost[0].value = 6; });
   int sum = 0;
   auto kernel = kiln::makeKernel([&](int) {
-    sum = twice.value + either.value + behind.value + own.value + awkward.value();
+    sum = twice.value + either.value + behind.value + own.value + awkward.value() + point.value + inner.value + copy.old.value;
   });
   const bool isOpenCl = kernel.execute(1).getProfile().device.isOpenCL();
   std::printf("%d %d %d\\n", isOpenCl, sum, onHost[0].value);
 }
 #define later 1 +
+namespace library { struct Point; }
+namespace facade { using namespace library; }
+using namespace facade;
+namespace space { namespace { struct Point; } }
 """
 
 
@@ -73,5 +85,7 @@ class Layouts(WorkspaceTest):
 
     def test_classes_that_are_hard_to_name_still_build(self) -> None:
         self.shell.write("agreeing.cpp", PRELUDE + AGREEING)
-        self.shell.run(f"kiln-launch $CXX -Wall -Wextra -Wpedantic -Werror -Wno-deprecated-declarations agreeing.cpp {KILN_FLAGS} -o app")
-        self.assertEqual(self.shell.run("KILN_DEVICE=opencl ./app").out, "1 15 6\n")
+        for compiler in ("g++", "clang++-19"):
+            with self.subTest(compiler):
+                self.shell.run(f"kiln-launch {compiler} -Wall -Wextra -Wpedantic -Werror agreeing.cpp {KILN_FLAGS} -o app")
+                self.assertEqual(self.shell.run("KILN_DEVICE=opencl ./app").out, "1 36 6\n")

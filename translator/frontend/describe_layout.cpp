@@ -4,18 +4,33 @@
 
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/RecordLayout.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace kiln::translator {
 namespace {
 
 using namespace clang;
 
+/// Whether a using-directive or an unnamed namespace brings another of its name into its scope.
+bool hasImportedNamesake(const NamedDecl& declaration) {
+  llvm::SetVector<const DeclContext*> scopes;
+  scopes.insert(declaration.getDeclContext()->getRedeclContext()->getPrimaryContext());
+  for (std::size_t index = 0; index < scopes.size(); ++index) {
+    if (index > 0 && !scopes[index]->lookup(declaration.getDeclName()).empty()) return true;
+    for (const UsingDirectiveDecl* directive : scopes[index]->using_directives())
+      scopes.insert(directive->getNominatedNamespace()->getPrimaryContext());
+  }
+  return false;
+}
+
 bool canBeNamedAtEnd(const NamedDecl& declaration) {
   const IdentifierInfo* name = declaration.getIdentifier();
   const AccessSpecifier access = declaration.getAccess();
   return name && !name->hasMacroDefinition() && !name->isPoisoned() &&
          (access == AS_public || access == AS_none) &&
-         !isa<ClassTemplateSpecializationDecl>(declaration);
+         declaration.getAvailability() == AR_Available && // Clang would warn of a deprecated one.
+         !isa<ClassTemplateSpecializationDecl>(declaration) &&
+         (isa<NamespaceDecl>(declaration) || !hasImportedNamesake(declaration));
 }
 
 /// Sets the layout's namespaces and spelling, if it can.
