@@ -46,7 +46,7 @@ def print_row(name: str, compile_command: list[str], launcher: Path, runs: int) 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=ROOT / "build", help="Kiln's build directory")
+    parser.add_argument("--build", type=Path, default=ROOT / "build-dev", help="Kiln's build directory")
     parser.add_argument("--compiler", default="g++")
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()

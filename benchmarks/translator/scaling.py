@@ -43,7 +43,7 @@ def measure(translator: Path, file: Path) -> tuple[float, int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=ROOT / "build", help="Kiln's build directory")
+    parser.add_argument("--build", type=Path, default=ROOT / "build-dev", help="Kiln's build directory")
     translator = parser.parse_args().build / "translator/kiln-translate"
     if not translator.exists():
         parser.error(f"there is no {translator}; build Kiln, or give --build")
