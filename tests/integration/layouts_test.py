@@ -17,8 +17,8 @@ DIFFERING = """
 namespace outer { namespace { struct Longer { int value; BY_COMPILER(, int more;) }; } }
 struct Nest { struct Swapped { BY_COMPILER(int value; int other;, int other; int value;) }; };
 extern "C" { typedef struct { long first; BY_COMPILER(int, short) value; } Narrower; }
-struct Renamed { BY_COMPILER(int extra;, int other;) int value; };
-struct Holder : Renamed {};
+struct Shorter { BY_COMPILER(int extra;, ) int value; };
+struct Holder : Shorter {};
 
 template <class T> void use() {
   std::vector<T> items(2);
@@ -36,7 +36,7 @@ inline namespace v1 { union Either { int value = 2; float real; }; }
 struct hidden { int value = 3; };
 void hidden();
 struct BY_COMPILER(ForClang, ForGcc) { int value = 4; };
-struct Point { int value = 6; };
+struct Point { int BY_COMPILER(spare, unused) = 0, value = 6; };
 namespace space { struct Point { struct Inner { int value = 7; }; }; }
 struct Empty {};
 class Awkward : public virtual Empty {
@@ -79,7 +79,7 @@ class Layouts(WorkspaceTest):
     def test_each_class_that_differs_is_named(self) -> None:
         self.shell.write("differing.cpp", PRELUDE + DIFFERING)
         errors = self.shell.run(f"kiln-launch $CXX {KILN_CFLAGS} -c differing.cpp", 1).err
-        for line, name in enumerate(("Longer", "Nest::Swapped", "Narrower", "Renamed"), start=11):
+        for line, name in enumerate(("Longer", "Nest::Swapped", "Narrower", "Shorter"), start=11):
             self.assertIn(f"disagree on the layout of {name} (differing.cpp:{line})", errors)
         self.assertFalse((self.shell.path / "differing.o").exists())
 

@@ -10,7 +10,7 @@
 namespace kiln::translator {
 namespace {
 
-/// A concept turns a missing member into our message, and lets a class that only Clang sees pass.
+/// A concept lets a class or a member pass whose name only Clang sees.
 std::string layoutCheck(const ClassLayout& layout, const std::string& name) {
   std::string text;
   for (const std::string& space : layout.namespaces) text += "namespace " + space + " { ";
@@ -18,8 +18,9 @@ std::string layoutCheck(const ClassLayout& layout, const std::string& name) {
                         "|| (sizeof(kilnType) == {1}",
                         name, layout.size);
   for (const ClassLayout::Field& field : layout.fields)
-    text += llvm::formatv("\n  && __builtin_offsetof(kilnType, {0}) == {1} && "
-                          "sizeof(kilnType::{0}) == {2}",
+    text += llvm::formatv("\n  && (!requires {{ sizeof(kilnType::{0}); } || "
+                          "(__builtin_offsetof(kilnType, {0}) == {1} && "
+                          "sizeof(kilnType::{0}) == {2}))",
                           field.name, field.offset, field.size);
   const std::string message =
       "Kiln: this compiler and Clang, which reads the kernel, disagree on the layout of " +
