@@ -91,6 +91,7 @@ class Detection(WatchedLauncherTest):
 
     def test_a_directive_that_the_compiler_skips_does_not_count(self) -> None:
         for source in (f"#ifdef WANTED\n{KILN}#endif\n", f"/*\n{KILN}*/\n",
+                       "#define NAME <cstddef>\n#include NAME\n",
                        "#define ANGLE(name) <name>\n#include ANGLE(cstddef)\n"):
             with self.subTest(source):
                 self.assertEqual(self.count(source), 0)
