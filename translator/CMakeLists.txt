@@ -16,6 +16,7 @@ add_library(kiln_command OBJECT
   command/path_map.cpp
   command/paused_process.cpp
   command/process.cpp
+  command/symbol_rule.cpp
   command/unsupported_flags.cpp)
 kiln_translator_target(kiln_command)
 kiln_compile_in_batches(kiln_command)
@@ -37,7 +38,7 @@ foreach(part IN ITEMS memory integers math complex report debug_mode)
 endforeach()
 configure_file(driver/device_library.cpp.in device_library.cpp @ONLY)
 
-file(GLOB sources CONFIGURE_DEPENDS model/*.cpp frontend/*.cpp analysis/*.cpp passes/*.cpp merge/*.cpp cpu/*.cpp emit/*.cpp driver/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS model/*.cpp frontend/*.cpp rewrite/*.cpp analysis/*.cpp passes/*.cpp merge/*.cpp cpu/*.cpp emit/*.cpp driver/*.cpp)
 add_executable(kiln-translate tools/kiln_translate.cpp ${sources} ${CMAKE_CURRENT_BINARY_DIR}/device_library.cpp)
 kiln_translator_target(kiln-translate)
 kiln_compile_in_batches(kiln-translate)

@@ -44,10 +44,9 @@ Target Objects::start(Value& value) {
   object.values = {&value};
   if (global && !global->hasInitializer()) {
     const HostGlobal& host = unit_.hostGlobals.at(global->getName());
-    if (host.kind == HostGlobal::Kind::Constant) return region(regions_.global(host));
+    if (!host.problem) return region(regions_.global(host));
     object.kind = Object::Kind::Refused;
-    object.problem =
-        host.kind == HostGlobal::Kind::Mutable ? Problem::MutableGlobal : Problem::RunTimeStatic;
+    object.problem = *host.problem;
     object.name = quote(host.name);
   }
   return byValue_[&value] = add(std::move(object));

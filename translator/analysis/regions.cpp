@@ -81,9 +81,10 @@ std::optional<unsigned> RegionTable::child(unsigned parent, const SlotHit& hit) 
 
 unsigned RegionTable::global(const HostGlobal& global) {
   if (const auto known = globals_.find(&global); known != globals_.end()) return known->second;
-  Region region = root(global.name, detail::Source::Global, global.shape);
-  region.globalSpelling = global.spelling;
-  region.slot.isConst = true;
+  Region region;
+  region.name = global.name;
+  region.slot = global.slot;
+  region.locator = global.locator;
   return globals_[&global] = add(std::move(region));
 }
 

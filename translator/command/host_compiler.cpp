@@ -1,5 +1,6 @@
 #include "command/host_compiler.hpp"
 
+#include "command/files.hpp"
 #include "command/process.hpp"
 
 #include <llvm/ADT/SmallVector.h>
@@ -12,26 +13,28 @@ namespace {
 
 using llvm::StringRef;
 
+constexpr StringRef hasQueryPrefix = "KILN_HAS";
+
+bool startsWithWordOf(StringRef flag, StringRef prefixes) {
+  return llvm::any_of(llvm::split(prefixes, ' '),
+                      [&](StringRef prefix) { return flag.starts_with(prefix); });
+}
+
 bool changesAnswer(StringRef flag) {
   constexpr StringRef directories =
       "-std --std --sysroot -isysroot -nostdinc --gcc- -target --target -B";
   constexpr StringRef macros =
-      "-D -U -m -O -Wp, -Xpreprocessor -specs --specs --config -pthread -fopenmp "
-      "-fsanitize= -fno-sanitize -fsigned-char -funsigned-char -fshort-wchar -fpi -fPI -fno-pi "
-      "-fno-PI "
-      "-fno-signed-char -fno-unsigned-char -fno-short-wchar";
-  constexpr StringRef neededBySanitizers = "-flto -fvisibility=";
-  for (const StringRef prefixes : {directories, macros, neededBySanitizers})
-    for (const StringRef prefix : llvm::split(prefixes, ' '))
-      if (flag.starts_with(prefix)) return true;
-  return false;
+      "-D -U -m -O -f -Wp, -Xpreprocessor -specs --specs --config -pthread";
+  constexpr StringRef changesOutput =
+      "-fplugin -fdump -fopt-info -ftime- -fmem-report -fdiagnostics -fdirectives-only -fdebug-cpp "
+      "-fmodule -fprofile -fcompare-debug -fsave-optimization-record -fworking-directory";
+  return (startsWithWordOf(flag, directories) || startsWithWordOf(flag, macros)) &&
+         !startsWithWordOf(flag, changesOutput);
 }
 
-Captured ask(const CompilerCommand& command, const Words& question) {
-  Words words{command.compiler};
+Captured ask(const HostCompiler& host, const Words& question) {
+  Words words = host.invocation;
   append(words, question);
-  for (const Option& option : command.options)
-    if (option.role == Role::Compile && changesAnswer(option.words[0])) append(words, option.words);
   Captured answer = runCaptured(words);
   if (answer.status != 0)
     throw std::runtime_error("'" + words[0] + "' does not answer as g++ and clang++ do:\n" +
@@ -50,11 +53,24 @@ long numberOf(const HostCompiler& host, std::string_view macro) {
 } // namespace
 
 HostCompiler HostCompiler::probe(const CompilerCommand& command) {
-  const Captured answer = ask(command, {"-E", "-v", "-dM", "-x", "c++", "/dev/null"});
   HostCompiler host;
-  host.target = StringRef(ask(command, {"-dumpmachine"}).output).trim();
+  host.invocation = {command.compiler};
+  for (const Option& option : command.options)
+    if (option.role == Role::Compile && changesAnswer(option.words[0]))
+      append(host.invocation, option.words);
+  // `-dM` leaves out the built-in ones.
+  std::string text;
+  for (const StringRef query : preprocessorQueries)
+    text += ("#ifdef " + query + "\n#define " + hasQueryPrefix + query + "\n#endif\n").str();
+  const Captured answer = ask(host, {"-E", "-v", "-dM", "-x", "c++", MemoryFile(text).path()});
+  host.target = StringRef(ask(host, {"-dumpmachine"}).output).trim();
   for (StringRef line : llvm::split(answer.output, '\n'))
-    if (line.consume_front("#define ")) host.macros.emplace(line.split(' '));
+    if (line.consume_front("#define ")) {
+      if (line.consume_front(hasQueryPrefix))
+        host.queries.push_back(line.trim().str());
+      else
+        host.macros.emplace(line.split(' '));
+    }
   host.isClang = host.macros.contains("__clang_major__");
   host.majorVersion =
       static_cast<int>(numberOf(host, host.isClang ? "__clang_major__" : "__GNUC__"));
@@ -68,6 +84,10 @@ HostCompiler HostCompiler::probe(const CompilerCommand& command) {
     host.systemIncludes.push_back(line.trim().str());
   }
   return host;
+}
+
+std::string HostCompiler::preprocess(std::string_view text) const {
+  return ask(*this, {"-E", "-P", "-x", "c++", MemoryFile(text).path()}).output;
 }
 
 } // namespace kiln::translator

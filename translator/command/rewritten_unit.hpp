@@ -29,6 +29,9 @@ inline constexpr const char* deviceLibraryName = "/kiln/device_library.hpp";
 /// Lists the user's headers that the translator read, each followed by a zero byte.
 inline std::string headerListPath(const std::string& directory) { return directory + "/headers"; }
 
+/// Lists the `SymbolRule`s for the unit's object file.
+inline std::string symbolRulesPath(const std::string& directory) { return directory + "/symbols"; }
+
 /// Copies put this before a relative path to include it, and the compiler is told to drop it again.
 inline std::string relativePathPrefix() {
   llvm::SmallString<128> directory;

@@ -1,14 +1,15 @@
 #include "command/unsupported_flags.hpp"
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <array>
 
 namespace kiln::translator {
 namespace {
 
+/// Each is a list of spellings, with spaces between.
 struct Unsupported {
-  llvm::StringRef flag; ///< Or its start, if it ends in `=`.
+  llvm::StringRef flags; ///< Or their starts, if they end in `=`.
   llvm::StringRef undoneBy;
   llvm::StringRef reason;
 };
@@ -17,15 +18,23 @@ constexpr llvm::StringRef needsWidePointers = "Kiln needs 64-bit pointers";
 constexpr llvm::StringRef unknownToClang =
     "it changes what a kernel means, and Clang, which reads the kernel, does not implement it";
 
-constexpr std::array<Unsupported, 7> unsupportedFlags{{
+constexpr auto unsupportedFlags = std::to_array<Unsupported>({
     {"-fno-rtti", "-frtti", "kernels are found by their typeid"},
-    {"-m32", "-m64", needsWidePointers},
-    {"-mx32", "-m64", needsWidePointers},
+    {"-m32 -mx32 -m16", "-m64", needsWidePointers},
     {"-fsingle-precision-constant", "-fno-single-precision-constant", unknownToClang},
-    {"-funsigned-bitfields", "-fsigned-bitfields", unknownToClang},
-    {"-fexec-charset=", "-fexec-charset=UTF-8", unknownToClang},
-    {"-fsso-struct=", "-fsso-struct=native", unknownToClang},
-}};
+    {"-funsigned-bitfields -fno-signed-bitfields", "-fsigned-bitfields -fno-unsigned-bitfields",
+     unknownToClang},
+    {"-fexec-charset=", "-fexec-charset=UTF-8 -fexec-charset=UTF8", unknownToClang},
+    {"-fwide-exec-charset=", "-fwide-exec-charset=UTF-32LE -fwide-exec-charset=UCS-4LE",
+     unknownToClang},
+    {"-fsso-struct=", "-fsso-struct=native -fsso-struct=little-endian", unknownToClang},
+});
+
+bool isOneOf(llvm::StringRef flag, llvm::StringRef spellings) {
+  return llvm::any_of(llvm::split(spellings, ' '), [&](llvm::StringRef spelling) {
+    return spelling.ends_with("=") ? flag.starts_with(spelling) : flag.equals_insensitive(spelling);
+  });
+}
 
 } // namespace
 
@@ -33,12 +42,10 @@ void checkFlags(const CompilerCommand& command) {
   for (const Unsupported& unsupported : unsupportedFlags) {
     std::string given;
     for (const Option& option : command.options) {
-      const llvm::StringRef flag = option.words[0];
-      if (flag.equals_insensitive(unsupported.undoneBy))
+      if (isOneOf(option.words[0], unsupported.undoneBy))
         given.clear();
-      else if (unsupported.flag.ends_with("=") ? flag.starts_with(unsupported.flag)
-                                               : flag == unsupported.flag)
-        given = flag;
+      else if (isOneOf(option.words[0], unsupported.flags))
+        given = option.words[0];
     }
     if (!given.empty())
       throw UnsupportedFlag(

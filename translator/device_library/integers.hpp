@@ -52,53 +52,44 @@ struct Division {
   Integer remainder;
 };
 
-} // namespace kiln_lib
-
 // Each is named for the instruction that it replaces. Wide operands go by reference, because the
 // host's calling convention would split them.
 extern "C" {
-using kiln_lib::Wide;
 
 void kiln_lib_udiv(Wide& result, const Wide& left, const Wide& right) {
   Wide remainder = 0;
-  result = kiln_lib::divide(left, right, remainder);
+  result = divide(left, right, remainder);
 }
 void kiln_lib_urem(Wide& result, const Wide& left, const Wide& right) {
-  kiln_lib::divide(left, right, result);
+  divide(left, right, result);
 }
 void kiln_lib_sdiv(Wide& result, const __int128& left, const __int128& right) {
-  kiln_lib_udiv(result, kiln_lib::magnitude(left), kiln_lib::magnitude(right));
+  kiln_lib_udiv(result, magnitude(left), magnitude(right));
   if ((left < 0) != (right < 0)) result = -result;
 }
 void kiln_lib_srem(Wide& result, const __int128& left, const __int128& right) {
-  kiln_lib_urem(result, kiln_lib::magnitude(left), kiln_lib::magnitude(right));
+  kiln_lib_urem(result, magnitude(left), magnitude(right));
   if (left < 0) result = -result;
 }
 
 #define KILN_LIB_CONVERSIONS(Real)                                                                 \
-  void kiln_lib_uitofp_##Real(Real& result, const Wide& value) {                                   \
-    result = kiln_lib::toReal<Real>(value);                                                        \
-  }                                                                                                \
+  void kiln_lib_uitofp_##Real(Real& result, const Wide& value) { result = toReal<Real>(value); }   \
   void kiln_lib_sitofp_##Real(Real& result, const __int128& value) {                               \
-    result = kiln_lib::toReal<Real>(kiln_lib::magnitude(value));                                   \
+    result = toReal<Real>(magnitude(value));                                                       \
     if (value < 0) result = -result;                                                               \
   }                                                                                                \
-  void kiln_lib_fptoui_##Real(Wide& result, const Real& value) {                                   \
-    result = kiln_lib::fromReal(value);                                                            \
-  }                                                                                                \
+  void kiln_lib_fptoui_##Real(Wide& result, const Real& value) { result = fromReal(value); }       \
   void kiln_lib_fptosi_##Real(Wide& result, const Real& value) {                                   \
-    result = kiln_lib::fromReal(value < 0 ? -value : value);                                       \
+    result = fromReal(value < 0 ? -value : value);                                                 \
     if (value < 0) result = -result;                                                               \
   }
 KILN_LIB_CONVERSIONS(float)
 KILN_LIB_CONVERSIONS(double)
 #undef KILN_LIB_CONVERSIONS
 
-kiln_lib::Division<int> kiln_lib_div(int left, int right) { return {left / right, left % right}; }
-kiln_lib::Division<long> kiln_lib_ldiv(long left, long right) {
-  return {left / right, left % right};
+Division<int> kiln_lib_div(int left, int right) { return {left / right, left % right}; }
+Division<long> kiln_lib_ldiv(long left, long right) { return {left / right, left % right}; }
+Division<long> kiln_lib_lldiv(long left, long right) { return kiln_lib_ldiv(left, right); }
 }
-kiln_lib::Division<long> kiln_lib_lldiv(long left, long right) {
-  return kiln_lib_ldiv(left, right);
-}
-}
+
+} // namespace kiln_lib

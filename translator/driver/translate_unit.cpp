@@ -2,21 +2,23 @@
 
 #include "command/files.hpp"
 #include "command/path_map.hpp"
+#include "command/process.hpp"
 #include "command/rewritten_unit.hpp"
 #include "command/unsupported_flags.hpp"
 #include "driver/device_library.hpp"
 #include "driver/report.hpp"
 #include "emit/descriptor_writer.hpp"
-#include "emit/layout_checks.hpp"
 #include "emit/opencl_writer.hpp"
-#include "frontend/checkpoints.hpp"
 #include "frontend/clang_flags.hpp"
 #include "frontend/compile_kernels.hpp"
 #include "frontend/find_kernels.hpp"
-#include "frontend/plan_binding.hpp"
-#include "frontend/write_copies.hpp"
+#include "frontend/unreadable_code.hpp"
 #include "model/refusal.hpp"
+#include "passes/mark_objections.hpp"
 #include "passes/pipeline.hpp"
+#include "rewrite/checkpoints.hpp"
+#include "rewrite/plan_binding.hpp"
+#include "rewrite/write_copies.hpp"
 
 namespace kiln::translator {
 namespace {
@@ -56,10 +58,11 @@ LinkedCode addSimdCode(std::vector<TranslatedKernel>& translated, const DeviceUn
   return simd.link(kernels);
 }
 
-/// Writes the unit's descriptors.
-void translateKernels(DeviceUnit& unit, const TranslateOptions& options,
-                      std::vector<Diagnostic>& diagnostics) {
+/// Returns the text that ends the unit, unless there are diagnostics.
+std::string translateKernels(DeviceUnit& unit, const TranslateOptions& options,
+                             std::vector<Diagnostic>& diagnostics) {
   std::vector<TranslatedKernel> translated;
+  markObjections(unit);
   Pipeline pipeline(unit, options.trace);
   for (const Kernel& kernel : unit.kernels) {
     try {
@@ -76,21 +79,26 @@ void translateKernels(DeviceUnit& unit, const TranslateOptions& options,
         diagnostics.push_back(locate(fault, kernel, unit));
     }
   }
-  if (!diagnostics.empty()) return;
+  if (!diagnostics.empty()) return "";
   const LinkedCode code = addSimdCode(translated, unit, options);
-  writeFile(descriptorsPath(options.directory),
-            writeDescriptors(translated, unit, code) + writeLayoutChecks(translated));
   if (options.sources)
     for (const TranslatedKernel& kernel : translated) printSources(kernel, options);
+  return writeDescriptors(translated, unit, code);
+}
+
+/// Where nothing is compiled, the standard may be left out.
+TranslateOptions withStandard(TranslateOptions options) {
+  if (options.sources && options.command.flagValues("-std=").empty())
+    options.command.options.push_back({Role::Compile, {"-std=gnu++20"}, {}, {}});
+  return options;
 }
 
 class Translation {
 public:
   explicit Translation(const TranslateOptions& options)
-      : options_(options), host_(HostCompiler::probe(options.command)),
+      : options_(options), host_(HostCompiler::probe(options.command)), encoding_(options.command),
         flags_(clangFlags(options.command, host_)) {
-    // Where nothing is compiled, the standard may be left out.
-    if (!options.sources) checkStandard(options.command, host_);
+    checkStandard(options.command, host_);
     // Under a name of its own, since Clang cannot force the inclusion of a path with a quote in it.
     const std::string library = options.directory + "/device_library.hpp";
     writeFile(library, deviceLibrarySource());
@@ -107,7 +115,7 @@ public:
     append(flags, verification);
     const bool needsErrorStream = options_.trace || !verification.empty();
     return parse(
-        options_.file, flags, host_,
+        options_.file, flags, host_, encoding_,
         [&](ParsedUnit& unit) { checkpoints_.isResumed() ? finishResumed(unit) : rewrite(unit); },
         [&](ParsedUnit& unit) {
           if (!needsErrorStream) checkpoints_.offer(unit);
@@ -117,37 +125,74 @@ public:
 private:
   /// The original stays parsed throughout, so that errors can show the user's own text.
   void rewrite(const ParsedUnit& original) {
+    const Reach reach = findReach(original);
+    if (!original.clangErrors.empty() && !canIgnoreErrors(original, reach)) return;
     TokenEdits edits(original);
-    std::vector<Diagnostic> diagnostics = planBinding(original, edits);
-    const Copies copies = writeCopies(original, toTextEdits(original, edits), options_.directory);
+    writeFile(symbolRulesPath(options_.directory), printRules(planBinding(original, reach, edits)));
+    const Copies copies =
+        writeCopies(original, toTextEdits(original, edits), encoding_, options_.directory);
     writeFile(descriptorsPath(options_.directory), "");
     const bool needsSecondParse = hasKernels(original);
-    if (needsSecondParse && diagnostics.empty() && checkpoints_.resume(original, edits, copies))
+    if (needsSecondParse && original.clangErrors.empty() &&
+        checkpoints_.resume(original, edits, copies))
       return;
 
+    std::vector<Diagnostic> diagnostics;
     std::optional<DeviceUnit> unit(std::in_place);
     const auto compile = [&](ParsedUnit& parsed) {
+      if (errorCount(parsed) > errorCount(original)) return parsed.printClangErrors();
       unit.emplace(compileKernels(parsed, diagnostics));
     };
-    if (needsSecondParse &&
-        !parse(copies.at(original.sources().getMainFileID()).path, flags_, host_, compile))
+    if (needsSecondParse && !parse(copies.at(original.sources().getMainFileID()).path, flags_,
+                                   host_, encoding_, compile))
       throw std::runtime_error(
           "the errors above come from giving this unit's kernels explicit captures and names");
-    translateKernels(*unit, options_, diagnostics);
+    writeEnd(translateKernels(*unit, options_, diagnostics), original);
     report(diagnostics, original);
   }
 
   /// Errors are left for the first process to find again, since it has the user's text.
   void finishResumed(const ParsedUnit& rewritten) const {
+    if (!rewritten.clangErrors.empty()) return;
     std::vector<Diagnostic> diagnostics;
     DeviceUnit unit = compileKernels(rewritten, diagnostics);
     if (rewritten.compiler.getDiagnostics().hasErrorOccurred()) return;
-    translateKernels(unit, options_, diagnostics);
+    writeEnd(translateKernels(unit, options_, diagnostics), rewritten);
     if (diagnostics.empty()) Checkpoints::succeed();
+  }
+
+  static std::ptrdiff_t errorCount(const ParsedUnit& unit) {
+    return llvm::count_if(unit.clangErrors, [](const clang::StoredDiagnostic& each) {
+      return each.getLevel() != clang::DiagnosticsEngine::Note;
+    });
+  }
+
+  /// They can be if the host compiler accepts the unit, and no kernel depends on what Clang does
+  /// not. Otherwise it prints them.
+  [[nodiscard]] bool canIgnoreErrors(const ParsedUnit& unit, const Reach& reach) const {
+    Words check{options_.command.compiler};
+    append(check, options_.command.wordsOf({Role::Compile, Role::ForcedInclude}));
+    append(check, {"-fsyntax-only", "-w", "-x", "c++", options_.file});
+    const bool isValid = !options_.stopsAtClangErrors && runCaptured(check).status == 0;
+    const std::vector<Diagnostic> needed =
+        isValid ? findUnreadableCode(unit, reach) : std::vector<Diagnostic>();
+    if (isValid && needed.empty()) return true;
+    unit.printClangErrors();
+    report(needed, unit);
+    return false;
+  }
+
+  /// Nothing follows this text, so the user's macros need not come back.
+  void writeEnd(const std::string& text, const ParsedUnit& unit) const {
+    std::string start = "#pragma GCC system_header\n"
+                        "#pragma GCC diagnostic ignored \"-Wdeprecated-declarations\"\n";
+    for (const llvm::StringRef name : unit.macrosIn(text)) start += ("#undef " + name + "\n").str();
+    encoding_.writeSource(descriptorsPath(options_.directory), start + text);
   }
 
   const TranslateOptions& options_;
   HostCompiler host_;
+  SourceEncoding encoding_;
   Words flags_;
   Checkpoints checkpoints_;
 };
@@ -156,7 +201,7 @@ private:
 
 bool translateUnit(const TranslateOptions& options) {
   checkFlags(options.command);
-  return Translation(options).run();
+  return Translation(withStandard(options)).run();
 }
 
 } // namespace kiln::translator

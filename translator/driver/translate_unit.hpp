@@ -13,6 +13,7 @@ struct TranslateOptions {
   std::string directory;                ///< Receives the rewritten unit, descriptors included.
   llvm::raw_ostream* sources = nullptr; ///< If set, receives each kernel's OpenCL C.
   bool printEveryVariant = false;
+  bool stopsAtClangErrors = false;    ///< Even at those that no kernel depends on.
   llvm::raw_ostream* trace = nullptr; ///< If set, receives the IR after each pass.
 };
 

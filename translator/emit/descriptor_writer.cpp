@@ -1,5 +1,6 @@
 #include "emit/descriptor_writer.hpp"
 
+#include "emit/host_checks.hpp"
 #include "emit/machine_code_writer.hpp"
 #include "emit/opencl_writer.hpp"
 #include "model/c_literal.hpp"
@@ -53,7 +54,8 @@ std::string spellUse(const detail::Use& use) {
 
 class DescriptorWriter {
 public:
-  DescriptorWriter(const DeviceUnit& unit, const LinkedCode& code) : unit_(unit) {
+  DescriptorWriter(const DeviceUnit& unit, const LinkedCode& code, HostDeclarations& declarations)
+      : unit_(unit), declarations_(declarations) {
     if (code.bytes.empty()) return;
     findCode_ = newName();
     definitions_ = writeMachineCode(code, findCode_);
@@ -63,9 +65,8 @@ public:
     const std::string all = list("KernelDescriptor", kernels, [&](const TranslatedKernel& kernel) {
       return spellKernel(kernel);
     });
-    // The user's macros are still in force here, so nothing has a name that one is likely to have.
-    return "#pragma GCC system_header\nnamespace kiln::detail {\nnamespace {\n" + definitions_ +
-           "constinit Unit kilnUnit" + braced(detail::descriptorVersion, all, "nullptr") + ";\n" +
+    return "namespace kiln::detail {\nnamespace {\n" + definitions_ + "constinit Unit kilnUnit" +
+           braced(detail::descriptorVersion, all, "nullptr") + ";\n" +
            // gcov would look for this file, which is gone by then.
            "__attribute__((__constructor__(101), __no_profile_instrument_function__))\n"
            "void kilnLinkUnit() {\n"
@@ -92,21 +93,12 @@ private:
     return name;
   }
 
-  /// An explicit instantiation may name a private member, and hands its address to a friend.
-  std::string addressOf(const std::string& global) {
-    const std::string name = newName();
-    definitions_ += "constexpr const void* " + name + "();\ntemplate <auto* kilnAddress> struct " +
-                    name + "Access { friend constexpr const void* " + name +
-                    "() { return kilnAddress; } };\ntemplate struct " + name +
-                    "Access<__builtin_addressof(" + global + ")>;\n";
-    return name + "()";
-  }
-
   std::string spellRegion(const Region& region) {
     const Slot& slot = region.slot;
-    const std::string address = !region.globalSpelling.empty() ? addressOf(region.globalSpelling)
-                                : !region.tableBytes.empty()   ? stringLiteral(region.tableBytes)
-                                                               : "nullptr";
+    const std::string address = !region.locator.text.empty()
+                                    ? "&" + declarations_.use(region.locator)
+                                : !region.tableBytes.empty() ? stringLiteral(region.tableBytes)
+                                                             : "nullptr";
     const std::string pointers = list("std::uint64_t", slot.pointerOffsets,
                                       [](std::uint64_t offset) { return spell(offset); });
     const std::string repeats = list("Repeat", slot.repeats, [](const detail::Repeat& repeat) {
@@ -209,6 +201,7 @@ private:
   }
 
   const DeviceUnit& unit_;
+  HostDeclarations& declarations_;
   std::string definitions_;
   std::string findCode_ = "nullptr";
   unsigned count_ = 0;
@@ -218,7 +211,10 @@ private:
 
 std::string writeDescriptors(const std::vector<TranslatedKernel>& kernels, const DeviceUnit& unit,
                              const LinkedCode& code) {
-  return DescriptorWriter(unit, code).write(kernels);
+  HostDeclarations declarations;
+  std::string text = DescriptorWriter(unit, code, declarations).write(kernels);
+  text += writeHostChecks(kernels, unit, declarations);
+  return declarations.text() + text;
 }
 
 } // namespace kiln::translator

@@ -15,7 +15,8 @@ struct TranslatedKernel {
   SimdKernel simd = {};
 };
 
-/// The C++ that ends a rewritten unit: its `detail::Unit`, and the code that links that in.
+/// The C++ that ends a rewritten unit: its `detail::Unit`, the code that links that in, and the
+/// host compiler's checks.
 std::string writeDescriptors(const std::vector<TranslatedKernel>& kernels, const DeviceUnit& unit,
                              const LinkedCode& code);
 

@@ -2,10 +2,13 @@
 
 #include "command/path_map.hpp"
 #include "command/rewritten_unit.hpp"
+#include "command/unsupported_flags.hpp"
 #include "compat/clang.hpp"
+#include "frontend/host_macros.hpp"
 
 #include <clang/Basic/Version.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Option/ArgList.h>
 #include <llvm/Option/OptTable.h>
 #include <llvm/Support/FileSystem.h>
@@ -34,6 +37,7 @@ bool changesMeaning(StringRef flag) {
                                  "-iwithprefix",
                                  "-cxx-isystem",
                                  "-pthread",
+                                 "-trigraphs",
                                  "-Wp,-D",
                                  "-Wp,-U",
                                  "-Wp,-I",
@@ -50,6 +54,10 @@ bool changesMeaning(StringRef flag) {
                                                                "short-wchar",
                                                                "char8_t",
                                                                "wrapv",
+                                                               "cx-limited-range",
+                                                               "cx-fortran-rules",
+                                                               "trivial-auto-var-init",
+                                                               "dollars-in-identifiers",
                                                                "strict-overflow",
                                                                "fast-math",
                                                                "finite-math-only",
@@ -151,6 +159,20 @@ void addSystemIncludes(Words& flags, const HostCompiler& host) {
   }
 }
 
+/// What the user asks of Clang alone, with `-DKILN_CLANG_FLAGS="..."`.
+Words flagsForClangAlone(const HostCompiler& host) {
+  const auto given = host.macros.find("KILN_CLANG_FLAGS");
+  if (given == host.macros.end()) return {};
+  StringRef text = given->second;
+  if (text.starts_with("\"") && text.ends_with("\"")) text = text.drop_front().drop_back();
+  llvm::SmallVector<StringRef> words;
+  llvm::SplitString(text, words);
+  Words flags(words.begin(), words.end());
+  if (!isKnownToClang(flags))
+    throw UnsupportedFlag("KILN_CLANG_FLAGS has a flag that Clang does not know: " + text.str());
+  return flags;
+}
+
 /// The Clang release whose mangling and layout rules the host compiler shares.
 int abiVersion(const HostCompiler& host) {
   constexpr int firstGccToMangleConstraints = 14;
@@ -165,9 +187,10 @@ int abiVersion(const HostCompiler& host) {
 Words clangFlags(const CompilerCommand& command, const HostCompiler& host) {
   constexpr long cxx20 = 202002;
   Words flags{"--target=" + host.target, "-fclang-abi-compat=" + std::to_string(abiVersion(host)),
-              "-ftemplate-depth=1100", "-fconstexpr-steps=33554432"};
-  if (host.cplusplus >= cxx20)
-    flags.emplace_back(host.cplusplus > cxx20 ? "-std=gnu++23" : "-std=gnu++20");
+              "-ftemplate-depth=1100", "-fconstexpr-steps=33554432",
+              host.cplusplus > cxx20 ? "-std=gnu++23" : "-std=gnu++20",
+              // Errors may be far from any kernel, and Clang must not guess what was meant.
+              "-ferror-limit=0", "-fno-spell-checking"};
   append(flags, flagsThatMacrosReveal(host));
   for (const Option& option : command.options) {
     if (option.role != Role::Compile) continue;
@@ -177,10 +200,10 @@ Words clangFlags(const CompilerCommand& command, const HostCompiler& host) {
     else if (changesMeaning(flag) && isKnownToClang(option.words))
       append(flags, option.words);
   }
-  if (host.cplusplus < cxx20) flags.emplace_back("-std=gnu++20");
   addSystemIncludes(flags, host);
   append(flags, instructionSetFlags(command, host));
   append(flags, hostDefinitions(host));
+  append(flags, hostMacroFlags(host));
   const PathMap files(command, "macro");
   if (!StringRef(relativePathPrefix()).contains('='))
     flags.push_back("-fmacro-prefix-map=" + relativePathPrefix() + "=");
@@ -189,6 +212,7 @@ Words clangFlags(const CompilerCommand& command, const HostCompiler& host) {
   // GCC's omp.h gives this attribute an argument, which Clang rejects.
   append(flags, {"-D__malloc__(...)=", "-U_FORTIFY_SOURCE", "-fno-math-errno", "-Wno-everything",
                  "-DKILN_TRANSLATING", "-resource-dir", KILN_CLANG_RESOURCE_DIR});
+  append(flags, flagsForClangAlone(host));
   return flags;
 }
 

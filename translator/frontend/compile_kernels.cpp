@@ -6,6 +6,8 @@
 #include "frontend/find_kernels.hpp"
 #include "frontend/index_checks.hpp"
 #include "frontend/kernel_identity.hpp"
+#include "frontend/objections.hpp"
+#include "frontend/unreadable_code.hpp"
 
 #include <clang/AST/CXXInheritance.h>
 #include <clang/AST/GlobalDecl.h>
@@ -37,6 +39,20 @@ CodeGenOptions codeGenOptions(const CompilerInstance& compiler) {
   return options;
 }
 
+/// Flags change these, and a wrapper script, a spec file or a pragma may give those unseen.
+std::vector<std::pair<std::string, std::int64_t>> describeDialect(const ASTContext& context) {
+  const auto size = [&](QualType type) { return context.getTypeSizeInChars(type).getQuantity(); };
+  const bool hasSingleConstants = context.getLangOpts().SinglePrecisionConstants;
+  return {
+      {"sizeof(0.1)", size(hasSingleConstants ? context.FloatTy : context.DoubleTy)},
+      {"sizeof(long double)", size(context.LongDoubleTy)},
+      {"sizeof(kilnEnum)", size(context.getLangOpts().ShortEnums ? context.CharTy : context.IntTy)},
+      {"kilnBits{kilnAllOnes}.kilnField", -1},
+      {"'A'", 'A'},
+      {R"(sizeof("\u00e9\u20ac"))", sizeof(u8"\u00e9\u20ac")},
+      {R"(L"A"[0] + sizeof(L"\u20ac") / sizeof(wchar_t))", 'A' + 2}};
+}
+
 std::int64_t baseOffset(const CXXRecordDecl& derived, const CXXRecordDecl& base) {
   CXXBasePaths paths;
   if (!derived.isDerivedFrom(&base, paths)) return 0;
@@ -55,12 +71,13 @@ class Compiler {
 public:
   Compiler(const ParsedUnit& parsed, std::vector<Diagnostic>& diagnostics)
       : parsed_(parsed), diagnostics_(diagnostics), options_(codeGenOptions(parsed.compiler)),
-        shapes_(parsed, unit_.shapes) {
+        names_(parsed), shapes_(parsed, names_, unit_.shapes) {
     CompilerInstance& compiler = parsed.compiler;
     generator_ = std::unique_ptr<CodeGenerator>(CreateLLVMCodeGen(
         compiler.getDiagnostics(), "kernels", &compiler.getVirtualFileSystem(),
         compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(), options_, *unit_.context));
     generator_->Initialize(parsed.context());
+    unit_.dialect = describeDialect(parsed.context());
     unit_.fastMath = compiler.getLangOpts().FastMath;
   }
 
@@ -70,6 +87,10 @@ public:
     for (const CXXRecordDecl* record : findKernelClasses(parsed_)) addClass(*record);
     if (unit_.kernels.empty()) return std::move(unit_);
 
+    if (!parsed_.clangErrors.empty()) dropUnreadableBodies(parsed_);
+    for (const VarDecl* variable : staticVariables(findReach(parsed_)))
+      if (!isKnownConstant(*variable, parsed_) && !variable->getType()->isIncompleteType())
+        shapes_.slotOfVariable(variable->getType()); // For the vtables that it needs.
     for (Decl* declaration : parsed_.declarations) offer(*declaration);
     for (CXXRecordDecl* record : parsed_.classes)
       for (Decl* member : record->decls())
@@ -80,8 +101,8 @@ public:
     unit_.module = std::unique_ptr<llvm::Module>(generator_->ReleaseModule());
     if (!unit_.module) throw std::runtime_error("Clang could not compile this unit's kernels");
 
-    describeGlobals(parsed_, *generator_, shapes_, unit_);
-    for (llvm::Function& function : *unit_.module) markUserFunction(function);
+    describeGlobals(parsed_, *generator_, names_, shapes_, unit_);
+    for (llvm::Function& function : *unit_.module) inspect(function);
     for (const auto& [kernel, body] : llvm::zip(unit_.kernels, bodies_)) addEntry(kernel, body);
     return std::move(unit_);
   }
@@ -115,6 +136,15 @@ private:
   void add(std::optional<Kernel> kernel, QualType type, const FunctionDecl& body,
            std::int64_t thisOffset) {
     if (!kernel) return;
+    // Each expansion of a pack has a lambda of its own, and they have one site.
+    if (llvm::is_contained(llvm::map_range(unit_.kernels, std::mem_fn(&Kernel::key)),
+                           kernel->key)) {
+      diagnostics_.push_back({Problem::UnportableName,
+                              "a lambda that is repeated, as in a fold expression",
+                              kernel->location,
+                              {}});
+      return;
+    }
     kernel->shape = shapes_.shapeOf(type, true);
     unit_.kernels.push_back(std::move(*kernel));
     bodies_.push_back({generator_->GetAddrOfGlobal(GlobalDecl(&body), false), thisOffset});
@@ -126,7 +156,7 @@ private:
       for (Decl* inner : cast<DeclContext>(declaration).decls()) offer(*inner);
       return;
     }
-    if (declaration.isTemplated()) return;
+    if (declaration.isTemplated() || declaration.isInvalidDecl()) return;
     auto* function = dyn_cast<FunctionDecl>(&declaration);
     const auto* variable = dyn_cast<VarDecl>(&declaration);
     if (function && function->doesThisDeclarationHaveABody()) {
@@ -142,11 +172,11 @@ private:
     return dyn_cast_or_null<FunctionDecl>(generator_->GetDeclForMangledName(function.getName()));
   }
 
-  void markUserFunction(llvm::Function& function) {
+  void inspect(llvm::Function& function) {
     const FunctionDecl* declaration = declarationOf(function);
-    if (!declaration || !function.getSubprogram() ||
-        !isUserCode(declaration->getLocation(), parsed_))
-      return;
+    if (!declaration || !function.getSubprogram()) return;
+    findObjections(*declaration, function, parsed_, unit_.objections);
+    if (!isUserCode(declaration->getLocation(), parsed_)) return;
     unit_.userFiles.insert(function.getSubprogram()->getFilename());
     insertIndexChecks(function, *declaration, *generator_);
   }
@@ -185,6 +215,7 @@ private:
   std::vector<Diagnostic>& diagnostics_;
   CodeGenOptions options_;
   DeviceUnit unit_;
+  HostNames names_;
   ShapeBuilder shapes_;
   std::unique_ptr<CodeGenerator> generator_;
   std::vector<Body> bodies_;

@@ -35,7 +35,9 @@ QualType objectOfThis(const CXXRecordDecl& record) {
 }
 
 bool hasLayout(QualType type) {
-  return type->isObjectType() && !type->isIncompleteType() && type->isConstantSizeType();
+  const TagDecl* tag = type->getAsTagDecl();
+  return type->isReferenceType() || (type->isObjectType() && !type->isIncompleteType() &&
+                                     type->isConstantSizeType() && !(tag && tag->isInvalidDecl()));
 }
 
 } // namespace
@@ -51,6 +53,15 @@ const Shape* ShapeBuilder::shapeOf(QualType type, bool isComplete) {
   shape.isClosure = record && record->isLambda();
   addObject({shape, "", 0, {}, false}, type, isComplete);
   return &shape;
+}
+
+Slot ShapeBuilder::slotOfVariable(QualType type) {
+  Shape holder;
+  addReference({holder, "", 0, {}, false}, type, true);
+  Slot slot = std::move(holder.slots.front());
+  slot.source = detail::Source::Variable;
+  slot.pointerOffsets.clear();
+  return slot;
 }
 
 void ShapeBuilder::addObject(const Place& place, QualType type, bool isComplete) {
@@ -98,8 +109,7 @@ void ShapeBuilder::addParts(const Place& place, const CXXRecordDecl& record) {
         container->slot.source == detail::Source::Pointer && container->slot.count == 1;
     return addRegion(place, container->slot, container->element, !isReference);
   }
-  if (std::optional<ClassLayout> layout = describeLayout(record, parsed_))
-    place.shape.classes.push_back(std::move(*layout));
+  addLayout(place.shape, record);
   for (const CXXBaseSpecifier& base : record.bases()) {
     if (base.isVirtual()) continue;
     const CXXRecordDecl& inner = *base.getType()->getAsCXXRecordDecl();
@@ -116,6 +126,12 @@ void ShapeBuilder::addParts(const Place& place, const CXXRecordDecl& record) {
     at.inUnion |= record.isUnion();
     addObject(at, field->getType(), true);
   }
+}
+
+void ShapeBuilder::addLayout(Shape& shape, const CXXRecordDecl& record) {
+  if (!isUserCode(record.getLocation(), parsed_)) return;
+  if (std::optional<HostName> type = names_.ofType(compat::typeOf(record)))
+    shape.classes.emplace_back(describeLayout(record)).type = std::move(*type);
 }
 
 void ShapeBuilder::addCaptures(const Place& place, const CXXRecordDecl& lambda) {

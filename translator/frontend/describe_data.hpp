@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/parse.hpp"
+#include "frontend/host_names.hpp"
 #include "model/shape.hpp"
 
 #include <clang/AST/ASTContext.h>
@@ -16,12 +16,15 @@ namespace kiln::translator {
 /// Builds the `Shape` of a type, and of everything that it leads to.
 class ShapeBuilder {
 public:
-  ShapeBuilder(const ParsedUnit& parsed, std::deque<Shape>& shapes)
+  ShapeBuilder(const ParsedUnit& parsed, HostNames& names, std::deque<Shape>& shapes)
       : parsed_(parsed), context_(parsed.context()), mangler_(context_.createMangleContext()),
-        shapes_(shapes) {}
+        names_(names), shapes_(shapes) {}
 
   /// `isComplete`: the object is known not to be the base of another.
   const Shape* shapeOf(clang::QualType type, bool isComplete);
+
+  /// The region of a variable, as a lambda that captured it by reference would lead to it.
+  Slot slotOfVariable(clang::QualType type);
 
   /// The classes whose vtables the shapes so far refer to.
   [[nodiscard]] llvm::ArrayRef<const clang::CXXRecordDecl*> vtables() const {
@@ -45,6 +48,7 @@ private:
   void addCaptures(const Place& place, const clang::CXXRecordDecl& lambda);
   void addVtables(const Place& place, const clang::CXXRecordDecl& record);
   void addReference(const Place& place, clang::QualType target, bool isComplete);
+  void addLayout(Shape& shape, const clang::CXXRecordDecl& record);
   void addRegion(const Place& place, Slot slot, clang::QualType element, bool isComplete);
   static void addSlot(const Place& place, Slot slot);
   void addMember(const Place& place, clang::QualType type) const;
@@ -57,6 +61,7 @@ private:
   const ParsedUnit& parsed_;
   clang::ASTContext& context_;
   std::unique_ptr<clang::MangleContext> mangler_;
+  HostNames& names_;
   std::deque<Shape>& shapes_;
   std::map<std::pair<const clang::Type*, bool>, const Shape*> known_;
   llvm::SetVector<const clang::CXXRecordDecl*> vtables_;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "frontend/describe_data.hpp"
-#include "frontend/parse.hpp"
 #include "model/device_unit.hpp"
 
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -11,9 +10,12 @@ namespace kiln::translator {
 /// Whether the variable's first value is in the AST, with no code to run.
 bool hasKnownValue(const clang::VarDecl& variable);
 
+/// Whether a kernel can have its own copy of the variable, as it always has that value.
+bool isKnownConstant(const clang::VarDecl& variable, const ParsedUnit& parsed);
+
 /// Makes each of the module's variables either a constant with an initialiser, or a declaration
 /// that `hostGlobals` describes.
-void describeGlobals(const ParsedUnit& parsed, clang::CodeGenerator& generator,
+void describeGlobals(const ParsedUnit& parsed, clang::CodeGenerator& generator, HostNames& names,
                      ShapeBuilder& shapes, DeviceUnit& unit);
 
 } // namespace kiln::translator

@@ -3,13 +3,9 @@
 #include "frontend/parse.hpp"
 #include "model/class_layout.hpp"
 
-#include <optional>
-
 namespace kiln::translator {
 
-/// Nothing for a library's class, or for one that the end of the unit cannot name. Fields that it
-/// cannot name are left out.
-std::optional<ClassLayout> describeLayout(const clang::CXXRecordDecl& record,
-                                          const ParsedUnit& parsed);
+/// Without its `type`. Bit-fields and references are left out, as they have no offset to ask for.
+ClassLayout describeLayout(const clang::CXXRecordDecl& record);
 
 } // namespace kiln::translator

@@ -2,23 +2,13 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/AST/TypeOrdering.h>
 #include <clang/Basic/SourceManager.h>
 
 namespace kiln::translator {
 namespace {
 
 using namespace clang;
-
-template <class T>
-const T* lookUp(ASTContext& context, std::initializer_list<StringRef> path) {
-  const Decl* found = context.getTranslationUnitDecl();
-  for (const StringRef name : path) {
-    const auto results = cast<DeclContext>(found)->lookup(&context.Idents.get(name));
-    if (results.empty()) return nullptr;
-    found = results.front();
-  }
-  return dyn_cast<T>(found);
-}
 
 QualType firstTemplateArgument(const FunctionDecl& function) {
   return function.getTemplateSpecializationArgs()->get(0).getAsType();
@@ -42,28 +32,48 @@ SourceLocation findLaunch(const ParsedUnit& unit, QualType type) {
 
 } // namespace
 
+const NamedDecl* lookUpAny(ASTContext& context, std::initializer_list<StringRef> path) {
+  const DeclContext* scope = context.getTranslationUnitDecl();
+  const NamedDecl* found = nullptr;
+  for (const StringRef name : path) {
+    if (!scope || scope->lookup(&context.Idents.get(name)).empty()) return nullptr;
+    found = scope->lookup(&context.Idents.get(name)).front();
+    scope = dyn_cast<DeclContext>(found);
+  }
+  return found;
+}
+
 std::vector<FunctionKernel> findFunctionKernels(const ParsedUnit& unit) {
   std::vector<FunctionKernel> kernels;
   const auto* runItem = lookUp<FunctionTemplateDecl>(unit.context(), {"kiln", "detail", "runItem"});
   if (!runItem) return kernels;
+  llvm::DenseMap<QualType, QualType> keys;
+  for (const FunctionDecl* instance :
+       lookUp<FunctionTemplateDecl>(unit.context(), {"kiln", "detail", "bindFunction"})
+           ->specializations())
+    keys[firstTemplateArgument(*instance)] =
+        instance->getTemplateSpecializationArgs()->asArray().back().getAsType();
   for (const FunctionDecl* instance : runItem->specializations()) {
-    if (!instance->hasBody()) continue;
     const QualType type = firstTemplateArgument(*instance);
+    if ((!instance->hasBody() && !instance->isInvalidDecl()) || !keys.contains(type)) continue;
     const CXXRecordDecl* record = withoutClosureName(type->getAsCXXRecordDecl());
     const bool isUsers = record && isUserCode(record->getLocation(), unit);
-    kernels.push_back({type, instance, isUsers ? record->getLocation() : findLaunch(unit, type)});
+    kernels.push_back(
+        {type, keys[type], instance, isUsers ? record->getLocation() : findLaunch(unit, type)});
   }
   return kernels;
 }
 
+bool derivesFromKernel(const CXXRecordDecl& record) {
+  if (record.isDependentContext() || record.getNumBases() == 0) return false;
+  const auto* base = lookUp<CXXRecordDecl>(record.getASTContext(), {"kiln", "Kernel"});
+  return base && record.isDerivedFrom(base) && !isInNamespace(record, "kiln::detail");
+}
+
 std::vector<const CXXRecordDecl*> findKernelClasses(const ParsedUnit& unit) {
   std::vector<const CXXRecordDecl*> classes;
-  const auto* base = lookUp<CXXRecordDecl>(unit.context(), {"kiln", "Kernel"});
-  if (!base) return classes;
   for (const CXXRecordDecl* record : unit.classes)
-    if (!record->isDependentContext() && record->isPolymorphic() && record->isDerivedFrom(base) &&
-        !isInNamespace(*record, "kiln::detail"))
-      classes.push_back(record);
+    if (record->isPolymorphic() && derivesFromKernel(*record)) classes.push_back(record);
   return classes;
 }
 
@@ -73,7 +83,8 @@ const CXXMethodDecl* finalRun(const CXXRecordDecl& kernelClass) {
 }
 
 const CXXRecordDecl* withoutClosureName(const CXXRecordDecl* record) {
-  if (!record || record->getName() != "Closure" || !isInNamespace(*record, "kiln::detail"))
+  if (!record || !record->hasDefinition() || record->getName() != "KilnClosure" ||
+      !isInNamespace(*record, "kiln::detail"))
     return record;
   return record->bases_begin()->getType()->getAsCXXRecordDecl();
 }
@@ -94,6 +105,14 @@ bool isHostOnly(const FunctionDecl& function) {
   return llvm::any_of(
       function.getMostRecentDecl()->specific_attrs<AnnotateAttr>(),
       [](const AnnotateAttr* mark) { return mark->getAnnotation() == "kiln_host_only"; });
+}
+
+bool isDeclaredConstant(const VarDecl& variable) {
+  const QualType type = variable.getType();
+  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  return type->isReferenceType() ||
+         (type.isConstant(variable.getASTContext()) && !type.isVolatileQualified() &&
+          !(record && record->hasDefinition() && record->hasMutableFields()));
 }
 
 bool isInNamespace(const Decl& declaration, StringRef qualifiedName) {

@@ -70,7 +70,7 @@ const FunctionDecl* findBindClass(const Stmt* statement) {
 
 std::optional<Kernel> identifyFunctionKernel(const FunctionKernel& found, const ParsedUnit& unit,
                                              std::vector<Diagnostic>& diagnostics) {
-  std::optional<Kernel> kernel = identify(found.type, found.location, unit, diagnostics);
+  std::optional<Kernel> kernel = identify(found.key, found.location, unit, diagnostics);
   if (kernel) name(*kernel, withoutClosureName(found.type->getAsCXXRecordDecl()));
   return kernel;
 }

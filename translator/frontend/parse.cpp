@@ -1,6 +1,7 @@
 #include "frontend/parse.hpp"
 
 #include "frontend/gcc_layout.hpp"
+#include "frontend/host_macros.hpp"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -66,12 +67,17 @@ public:
   }
 
   void PragmaDirective(SourceLocation location, PragmaIntroducerKind introducer) override {
-    if (introducer != PIK__Pragma) return;
-    // The preprocessor has just entered a buffer that holds the pragma's text.
-    unit_.pragmas.emplace(
-        unit_.tokens.size(),
-        Pragma{location,
-               StringRef(currentLexer()->getBufferLocation()).split('\n').first.trim().str()});
+    if (introducer == PIK___pragma) return;
+    // For `_Pragma`, the preprocessor has just entered a buffer that holds the text.
+    const StringRef rest(currentLexer()->getBufferLocation(),
+                         currentLexer()->getBuffer().end() - currentLexer()->getBufferLocation());
+    std::size_t end = rest.find('\n');
+    while (end != StringRef::npos && rest.take_front(end).rtrim('\r').ends_with("\\"))
+      end = rest.find('\n', end + 1);
+    const Pragma pragma{location, rest.take_front(end).trim().str()};
+    if (introducer == PIK__Pragma) unit_.pragmas.emplace(unit_.tokens.size(), pragma);
+    if (pragma.text.starts_with("omp") && unit_.host.macros.contains("_OPENMP"))
+      unit_.openMpPragmas.push_back(pragma);
   }
 
 private:
@@ -84,13 +90,40 @@ private:
   bool isLastRecorded_ = false;
 };
 
+/// Takes the place of the engine's printer while it lives.
+class ErrorHolder : public DiagnosticConsumer {
+public:
+  explicit ErrorHolder(ParsedUnit& unit)
+      : unit_(unit), engine_(unit.compiler.getDiagnostics()), printer_(engine_.getClient()),
+        ownedPrinter_(engine_.takeClient()) {
+    engine_.setClient(this, false);
+  }
+  ErrorHolder(const ErrorHolder&) = delete;
+  ErrorHolder& operator=(const ErrorHolder&) = delete;
+  ~ErrorHolder() override { engine_.setClient(printer_, ownedPrinter_.release() != nullptr); }
+
+  void HandleDiagnostic(DiagnosticsEngine::Level level, const clang::Diagnostic& info) override {
+    if (level >= DiagnosticsEngine::Error ||
+        (level == DiagnosticsEngine::Note && !unit_.clangErrors.empty()))
+      unit_.clangErrors.emplace_back(level, info);
+  }
+
+private:
+  ParsedUnit& unit_;
+  DiagnosticsEngine& engine_;
+  DiagnosticConsumer* printer_;
+  std::unique_ptr<DiagnosticConsumer> ownedPrinter_;
+};
+
 class Consumer : public ASTConsumer {
 public:
   Consumer(CompilerInstance& compiler, const HostCompiler& host, Callback use,
            Callback afterEachHeader)
-      : unit_{compiler, host, {}, {}, {}, {}, {}, {}, {}, {}, {}}, use_(use) {
+      : unit_{compiler, host}, use_(use) {
+    if (!compiler.getDiagnosticOpts().VerifyDiagnostics) holder_.emplace(unit_);
     Preprocessor& preprocessor = compiler.getPreprocessor();
     preprocessor.addPPCallbacks(std::make_unique<PreprocessorRecorder>(unit_, afterEachHeader));
+    followHostMacros(unit_);
     preprocessor.setTokenWatcher([this](const Token& token) {
       if (!token.isAnnotation()) unit_.tokens.push_back(token);
     });
@@ -113,11 +146,18 @@ public:
   }
 
   void HandleTranslationUnit(ASTContext& context) override {
-    if (!context.getDiagnostics().hasErrorOccurred()) use_(unit_);
+    holder_.reset();
+    DiagnosticsEngine& engine = context.getDiagnostics();
+    if (engine.hasFatalErrorOccurred() || (engine.hasErrorOccurred() && unit_.clangErrors.empty()))
+      return unit_.printClangErrors();
+    // Otherwise Clang would generate no code.
+    if (!unit_.clangErrors.empty()) engine.Reset(true);
+    use_(unit_);
   }
 
 private:
   ParsedUnit unit_;
+  std::optional<ErrorHolder> holder_;
   Callback use_;
 };
 
@@ -157,8 +197,53 @@ bool ParsedUnit::isInMainFile(SourceLocation location) const {
          sources().getFileID(sources().getExpansionLoc(location)) == resumedMainFile;
 }
 
-bool parse(const std::string& file, const Words& flags, const HostCompiler& host, Callback use,
-           Callback afterEachHeader) {
+bool ParsedUnit::isWithin(SourceLocation place, SourceRange range) const {
+  return place.isValid() && range.isValid() &&
+         sources().isPointWithin(sources().getExpansionLoc(place),
+                                 sources().getExpansionLoc(range.getBegin()),
+                                 sources().getExpansionRange(range.getEnd()).getEnd());
+}
+
+std::optional<std::size_t> ParsedUnit::findToken(SourceLocation location) const {
+  if (tokenIndices.empty())
+    for (const auto& [index, token] : llvm::enumerate(tokens))
+      tokenIndices[token.getLocation()] = index;
+  if (location.isValid())
+    for (const SourceLocation start : {location, sources().getExpansionLoc(location)})
+      if (const auto found = tokenIndices.find(start); found != tokenIndices.end())
+        return found->second;
+  return std::nullopt;
+}
+
+std::set<StringRef> ParsedUnit::macrosIn(StringRef text) const {
+  const IdentifierTable& identifiers = compiler.getPreprocessor().getIdentifierTable();
+  const auto isInWord = [](char each) {
+    return isAsciiIdentifierContinue(each, true) || !isASCII(each);
+  };
+  std::set<StringRef> names;
+  while (!(text = text.drop_until(isInWord)).empty()) {
+    const StringRef word = text.take_while(isInWord);
+    text = text.drop_front(word.size());
+    if (const auto found = identifiers.find(word); found != identifiers.end() &&
+                                                   found->second->hadMacroDefinition() &&
+                                                   !word.starts_with("__") && word != "_Pragma")
+      names.insert(found->first());
+  }
+  return names;
+}
+
+void ParsedUnit::printClangErrors() const {
+  constexpr int mostPrinted = 10;
+  int printed = 0;
+  for (const StoredDiagnostic& error : clangErrors) {
+    printed += error.getLevel() != DiagnosticsEngine::Note ? 1 : 0;
+    if (printed <= mostPrinted || error.getLevel() == DiagnosticsEngine::Fatal)
+      compiler.getDiagnostics().Report(error);
+  }
+}
+
+bool parse(const std::string& file, const Words& flags, const HostCompiler& host,
+           const SourceEncoding& encoding, Callback use, Callback afterEachHeader) {
   Words command{"clang++", "-fsyntax-only"};
   append(command, flags);
   append(command, {"-x", "c++", file});
@@ -172,7 +257,8 @@ bool parse(const std::string& file, const Words& flags, const HostCompiler& host
       failure = std::current_exception();
     }
   };
-  const auto files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions());
+  const auto files =
+      llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), encoding.fileSystem());
   const bool succeeded =
       tooling::ToolInvocation(command, std::make_unique<Action>(host, guardedUse, afterEachHeader),
                               files.get())

@@ -3,6 +3,7 @@
 
 #include "command/compiler_command.hpp"
 #include "command/host_compiler.hpp"
+#include "frontend/source_encoding.hpp"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclCXX.h>
@@ -11,6 +12,8 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <map>
+#include <optional>
+#include <set>
 
 namespace kiln::translator {
 
@@ -34,19 +37,23 @@ struct ParsedUnit {
   clang::CompilerInstance& compiler;
   const HostCompiler& host;
   /// As the parser saw them, so with macros expanded.
-  std::vector<clang::Token> tokens;
+  std::vector<clang::Token> tokens = {};
   /// Each `_Pragma`, by the index of the token after it.
-  std::multimap<std::size_t, Pragma> pragmas;
-  std::vector<clang::SourceLocation> counterUses;
+  std::multimap<std::size_t, Pragma> pragmas = {};
+  std::vector<Pragma> openMpPragmas = {}; ///< Empty unless the host compiler obeys them.
+  std::vector<clang::SourceLocation> counterUses = {};
   bool usesIncludeLevel = false;
-  std::vector<Inclusion> inclusions; ///< Those of `-imacros` are left out.
+  std::vector<Inclusion> inclusions = {}; ///< Those of `-imacros` are left out.
   /// Top-level declarations and instantiations, in the order a code generator gets them.
-  std::vector<clang::Decl*> declarations;
-  std::vector<clang::CXXRecordDecl*> classes;
+  std::vector<clang::Decl*> declarations = {};
+  std::vector<clang::CXXRecordDecl*> classes = {};
   /// The files that the preprocessor is in the middle of, the main file first.
-  std::vector<clang::Lexer*> openFiles;
+  std::vector<clang::Lexer*> openFiles = {};
   /// The file that holds the rest of the main file, if the parse went on from a checkpoint.
-  clang::FileID resumedMainFile;
+  clang::FileID resumedMainFile = {};
+  /// With their notes. None has been printed.
+  std::vector<clang::StoredDiagnostic> clangErrors = {};
+  mutable llvm::DenseMap<clang::SourceLocation, std::size_t> tokenIndices{};
 
   [[nodiscard]] clang::ASTContext& context() const { return compiler.getASTContext(); }
   [[nodiscard]] clang::SourceManager& sources() const { return compiler.getSourceManager(); }
@@ -55,12 +62,20 @@ struct ParsedUnit {
   [[nodiscard]] bool isSystemFile(clang::FileID file) const;
   [[nodiscard]] bool isPragmaOnce(clang::FileEntryRef file) const;
   [[nodiscard]] bool isInMainFile(clang::SourceLocation location) const;
+  [[nodiscard]] bool isWithin(clang::SourceLocation place, clang::SourceRange range) const;
+  /// The index of the token that starts at `location`, or holds it: the parser splits `>>` in two.
+  [[nodiscard]] std::optional<std::size_t> findToken(clang::SourceLocation location) const;
+  /// The identifiers in `text` that the unit has at some time defined as macros.
+  [[nodiscard]] std::set<llvm::StringRef> macrosIn(llvm::StringRef text) const;
+  /// Prints the first few, which makes the parse a failure.
+  void printClangErrors() const;
 };
 
-/// Calls `use` if the file is valid C++. Returns whether no error was reported, by Clang or through
-/// Clang's diagnostics engine. An exception from `use` reaches the caller.
+/// Calls `use` unless an error was fatal, or is being verified. Returns whether no error was
+/// printed, by Clang or through Clang's diagnostics engine. An exception from `use` reaches the
+/// caller.
 bool parse(const std::string& file, const Words& flags, const HostCompiler& host,
-           llvm::function_ref<void(ParsedUnit&)> use,
+           const SourceEncoding& encoding, llvm::function_ref<void(ParsedUnit&)> use,
            llvm::function_ref<void(ParsedUnit&)> afterEachHeader = {});
 
 } // namespace kiln::translator

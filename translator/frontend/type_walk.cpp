@@ -26,6 +26,16 @@ public:
     }
   }
 
+  void name(const Decl& declaration) {
+    if (const auto* record = dyn_cast<TagDecl>(&declaration)) return tag(*record);
+    if (const auto* instance = dyn_cast<VarTemplateSpecializationDecl>(&declaration))
+      arguments(instance->getTemplateArgs().asArray());
+    const auto* function = dyn_cast<FunctionDecl>(&declaration);
+    if (function)
+      for (const ParmVarDecl* parameter : function->parameters()) type(parameter->getType());
+    scope(function ? *function : *declaration.getDeclContext());
+  }
+
 private:
   void tag(const TagDecl& declaration) {
     if (!parts_.tags.insert(&declaration)) return;
@@ -78,6 +88,10 @@ private:
 } // namespace
 
 void collectNameParts(QualType type, TypeParts& parts) { Walk(parts, false).type(type); }
+
+void collectNameParts(const Decl& declaration, TypeParts& parts) {
+  Walk(parts, false).name(declaration);
+}
 
 void collectNameAndDataParts(QualType type, TypeParts& parts) { Walk(parts, true).type(type); }
 

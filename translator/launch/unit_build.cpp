@@ -4,6 +4,7 @@
 #include "command/process.hpp"
 #include "command/rewritten_unit.hpp"
 #include "command/unsupported_flags.hpp"
+#include "launch/rename_symbols.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Program.h>
@@ -109,9 +110,12 @@ int UnitBuild::compile() {
   program.push_back(command_.compiler);
   Words arguments = command_.wordsOf({Role::Compile});
   append(arguments, prefixMaps(command_, scratch_.path(), source_));
+  const std::vector<SymbolRule> rules = parseRules(readFile(symbolRulesPath(scratch_.path())));
+  if (!rules.empty()) arguments.emplace_back("-fno-lto"); // Its symbols could not be renamed.
   append(arguments, {"-Wno-invalid-pch", command_.has("-S") ? "-S" : "-c", "-o", compiled_, "-x",
                      "c++", rewrittenPath(scratch_.path(), 0, source_)});
   if (const int status = run(withArguments(program, arguments))) return status;
+  if (!rules.empty() && llvm::sys::fs::is_regular_file(compiled_)) renameSymbols(compiled_, rules);
   return writeDependencies();
 }
 

@@ -1,9 +1,10 @@
 // Where Clang put the members of one of the user's classes, for the host compiler to confirm.
 #pragma once
 
+#include "model/diagnostics.hpp"
+#include "model/host_name.hpp"
+
 #include <cstdint>
-#include <string>
-#include <vector>
 
 namespace kiln::translator {
 
@@ -14,11 +15,16 @@ struct ClassLayout {
     std::uint64_t size = 0;
   };
 
-  std::vector<std::string> namespaces; ///< Outermost first. An unnamed one is empty.
-  std::string spelling;                ///< Of the type, inside those namespaces.
-  std::string description;             ///< Its name and place, for a message.
+  HostName type;
+  std::string name;
+  Location location;
   std::uint64_t size = 0;
   std::vector<Field> fields;
+
+  /// A constant expression: whether the type that `spelling` names is laid out so.
+  [[nodiscard]] std::string test(const std::string& spelling) const;
+  /// A string literal for when it is not.
+  [[nodiscard]] std::string message() const;
 };
 
 } // namespace kiln::translator

@@ -11,6 +11,7 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 
 namespace kiln::translator {
 
@@ -25,18 +26,20 @@ struct Kernel {
   llvm::Function* entry = nullptr;
 };
 
-/// A variable whose value the translator does not have.
+/// A variable that a kernel reaches in the host's memory, as if it were captured by reference.
 struct HostGlobal {
-  enum class Kind : std::uint8_t {
-    Constant,  ///< Read from the host at each launch.
-    Unnamable, ///< Constant, but the end of the unit cannot take its address.
-    Mutable,
-  };
-
-  Kind kind = Kind::Mutable;
   std::string name;
-  std::string spelling; ///< For a constant: how the end of the unit names it.
-  const Shape* shape = nullptr;
+  std::optional<Problem> problem = {}; ///< If set, no kernel can use it, and the rest is not.
+  Slot slot = {};
+  HostName locator = {};
+};
+
+/// A reason why no kernel may run a function, although Clang has compiled it.
+struct Objection {
+  llvm::Function* function;
+  Problem problem;
+  std::string subject;
+  Location location;
 };
 
 struct DeviceUnit {
@@ -46,6 +49,9 @@ struct DeviceUnit {
   std::vector<Kernel> kernels;
   llvm::StringMap<HostGlobal> hostGlobals; ///< By symbol.
   llvm::StringSet<> userFiles;             ///< Neither system headers nor Kiln's.
+  std::vector<Objection> objections;
+  /// Expressions, each with the value that Clang gives it under the unit's flags.
+  std::vector<std::pair<std::string, std::int64_t>> dialect;
   bool fastMath = false;
 };
 

@@ -33,7 +33,10 @@ enum class Problem : std::uint8_t {
   TooDeep,
   PrivateMemory,
   UnportableName,
-  SharedClosure,
+  WeakFunction,
+  OpenMp,
+  CopiedReference,
+  Unreadable,
   Unsupported,
   Internal,
 };

@@ -28,13 +28,13 @@ struct Region {
   unsigned depth = 0;
   Slot slot;
   bool isFamily = false;
-  std::string globalSpelling;
+  HostName locator;
   std::string tableBytes;
 
   [[nodiscard]] bool isObject() const {
     using enum detail::Source;
     return slot.count == 1 &&
-           (slot.source == KernelObject || slot.source == Global || slot.source == Pointer);
+           (slot.source == KernelObject || slot.source == Variable || slot.source == Pointer);
   }
   /// Whether a constant offset in it is one place.
   [[nodiscard]] bool isSingleObject() const { return isObject() && !isFamily; }

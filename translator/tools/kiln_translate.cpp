@@ -22,6 +22,7 @@ Prints the OpenCL C of each kernel in FILE, or says why there is none and exits 
   -p BUILD_DIR        take the compiler and flags from BUILD_DIR/compile_commands.json
   --compiler PROGRAM  the host compiler whose headers and layouts to use (default: $CXX, or c++)
   --all-variants      also print the variants for overlapping data and for KILN_CHECK=1
+  --clang-errors      print what Clang rejects, even if no kernel depends on it
   --trace             print the IR after each pass to standard error
   --rewrite-into DIR  write the unit that the host compiler builds, and print nothing
 )";
@@ -59,6 +60,8 @@ Arguments parseArguments(const Words& words) {
       arguments.options.directory = value();
     else if (*word == "--all-variants")
       arguments.options.printEveryVariant = true;
+    else if (*word == "--clang-errors")
+      arguments.options.stopsAtClangErrors = true;
     else if (*word == "--trace")
       arguments.options.trace = &llvm::errs();
     else if (*word == "--help" || *word == "-h")

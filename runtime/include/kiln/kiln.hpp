@@ -10,7 +10,6 @@
 #include <kiln/constant.hpp>
 #include <kiln/detail/binding.hpp>
 #include <kiln/detail/builtins.hpp>
-#include <kiln/detail/closure.hpp>
 #include <kiln/detail/descriptor.hpp>
 #include <kiln/device.hpp>
 #include <kiln/error.hpp>

@@ -63,6 +63,10 @@ Footprint::Footprint(const KernelDescriptor& descriptor, void* object, Members m
       extents_.push_back({static_cast<std::byte*>(object), descriptor.objectSize});
     } else if (region.source == Source::Global) {
       extents_.push_back({fixed, region.count * region.elementSize});
+    } else if (region.source == Source::Variable) {
+      const Locator locate = *static_cast<const Locator*>(region.address);
+      extents_.push_back({static_cast<std::byte*>(const_cast<void*>(locate())),
+                          region.count * region.elementSize});
     } else if (region.source == Source::Table) {
       extents_.push_back({fixed, region.count});
     } else if (members == Members::Valid || !region.isFamily) {

@@ -1,9 +1,11 @@
 // How a host object finds its descriptor. The translator's edits to a unit use these names.
 #pragma once
 
+#include <kiln/detail/closure.hpp>
 #include <kiln/detail/descriptor.hpp>
 
 #include <cstddef>
+#include <string_view>
 #include <type_traits>
 #include <typeinfo>
 
@@ -30,17 +32,28 @@ struct Binding {
 /// any one unit by the linker, and that unit then holds the template's descriptor too.
 static const Unit* thisUnit() noexcept;
 
-template <class F>
-Binding bindFunction(F& function) noexcept {
-  return {&typeid(F), thisUnit(), nullptr, __builtin_addressof(function), sizeof(F)};
+template <class KilnType>
+constexpr bool kilnMentionsLambda() noexcept {
+  const std::string_view name = __PRETTY_FUNCTION__;
+  return name.find("<lambda") != name.npos || name.find("(lambda ") != name.npos;
 }
 
-/// An object of a class derived from `Self` gets no binding: its overrides are not in `Self`'s
-/// code.
-template <class Key, class Self>
-Binding bindClass(Self* self) noexcept {
-  if (typeid(*self) != typeid(Self)) return {};
-  return {&typeid(Key), thisUnit(), linkedUnits, self, sizeof(Self)};
+template <class F, class KilnNamed = KilnKeyOf<F>>
+Binding bindFunction(F& function) noexcept {
+#ifdef KILN_DETAIL_PARTLY_READ
+  static_assert(!kilnMentionsLambda<KilnNamed>(),
+                "Kiln: Clang, which reads the kernels, rejects this launch. kiln-translate "
+                "--clang-errors says why [kiln-unreadable]");
+#endif
+  return {&typeid(KilnNamed), thisUnit(), nullptr, __builtin_addressof(function), sizeof(F)};
+}
+
+/// An object of a class derived from `KilnSelf` gets no binding: its overrides are not in that
+/// class's code.
+template <class KilnNamed, class KilnSelf>
+Binding kilnBindClass(KilnSelf* object) noexcept {
+  if (typeid(*object) != typeid(KilnSelf)) return {};
+  return {&typeid(KilnNamed), thisUnit(), linkedUnits, object, sizeof(KilnSelf)};
 }
 
 #else

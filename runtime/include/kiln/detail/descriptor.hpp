@@ -12,7 +12,9 @@
 
 namespace kiln::detail {
 
-inline constexpr std::uint32_t descriptorVersion = 3;
+inline constexpr std::uint32_t descriptorVersion = 4;
+/// The runtime reads these too: later versions have only gained enumerators.
+inline constexpr std::uint32_t oldestDescriptorVersion = 3;
 
 // Device code never sees a host pointer that it may follow. It sees an address: a tag that names a
 // device buffer, above a byte offset into that buffer. A null pointer is address 0.
@@ -23,18 +25,22 @@ inline constexpr std::uint64_t firstBufferTag = 16;
 /// If an address has this bit of its tag, then in place of the offset it has the host's address.
 inline constexpr std::uint64_t locatedAddressBit = std::uint64_t{1} << 63;
 
-/// How a region's host memory is found. All but the first three start from a slot, which lies at
-/// `Region::pointerOffset` in an element of the parent region.
+/// How a region's host memory is found. Those from `Pointer` to `Local` start from a slot, which
+/// lies at `Region::pointerOffset` in an element of the parent region.
 enum class Source : std::uint8_t {
   KernelObject,    ///< `Binding::object`.
-  Global,          ///< `count` elements at `address`: a constant that the host initialises.
+  Global,          ///< `count` elements at `address`. Version 4 has `Variable` for this.
   Table,           ///< `count` bytes at `address`: constants too large for constant memory.
   Pointer,         ///< A pointer, perhaps null, to `count` elements.
   PointerPair,     ///< A pointer to the first element; one past the last at `extentOffset`.
   PointerAndCount, ///< A pointer; a `size_t` at `extentOffset`, plus `count` more elements.
   Buffer,          ///< A `Buffer`'s `handle_`; its `size_` at `extentOffset`.
   Local,           ///< A `Local`'s `handle_`; its `size_` at `extentOffset`.
+  Variable,        ///< `count` elements of a global or static. `address` points to its `Locator`.
 };
+
+/// Not every variable has an address that the descriptor could hold as a constant.
+using Locator = const volatile void* (*)();
 
 /// The slot recurs `count` times in each parent element, `stride` bytes apart.
 struct Repeat {

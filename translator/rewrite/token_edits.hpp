@@ -3,8 +3,6 @@
 
 #include "frontend/parse.hpp"
 
-#include <llvm/ADT/DenseMap.h>
-
 #include <map>
 
 namespace kiln::translator {
@@ -19,14 +17,9 @@ class TokenEdits {
 public:
   explicit TokenEdits(const ParsedUnit& unit) : unit_(unit) {}
 
-  /// The index in `ParsedUnit::tokens` of the token that starts at `location`, or holds it: the
-  /// parser splits `>>` in two.
-  std::size_t indexOf(clang::SourceLocation location) {
-    if (indices_.empty())
-      for (std::size_t index = 0; index < unit_.tokens.size(); ++index)
-        indices_[unit_.tokens[index].getLocation()] = index;
-    for (const clang::SourceLocation start : {location, unit_.sources().getExpansionLoc(location)})
-      if (const auto found = indices_.find(start); found != indices_.end()) return found->second;
+  /// As `ParsedUnit::findToken`, for a token that must be there.
+  [[nodiscard]] std::size_t indexOf(clang::SourceLocation location) const {
+    if (const std::optional<std::size_t> index = unit_.findToken(location)) return *index;
     throw std::runtime_error("no token at " + location.printToString(unit_.sources()));
   }
 
@@ -36,7 +29,6 @@ public:
 
 private:
   const ParsedUnit& unit_;
-  llvm::DenseMap<clang::SourceLocation, std::size_t> indices_;
   std::map<std::size_t, TokenEdit> edits_;
 };
 

@@ -1,4 +1,4 @@
-#include "frontend/text_edits.hpp"
+#include "rewrite/text_edits.hpp"
 
 #include "model/c_literal.hpp"
 
@@ -62,13 +62,25 @@ public:
         continue;
       }
       PlacedText text(sources_, token.getLocation());
+      const std::set<StringRef> macros = unit_.macrosIn(edit.before + " " + edit.after);
+      hide(text, macros);
       addToken(text, index);
+      restore(text, macros);
       replace(token.getLocation(), token.getEndLoc(), text);
     }
     return std::move(files_);
   }
 
 private:
+  static void hide(PlacedText& text, const std::set<StringRef>& macros) {
+    for (const StringRef name : macros)
+      text.add(("\n#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n").str());
+  }
+
+  static void restore(PlacedText& text, const std::set<StringRef>& macros) {
+    for (const StringRef name : macros) text.add(("\n#pragma pop_macro(\"" + name + "\")\n").str());
+  }
+
   void addToken(PlacedText& text, std::size_t index) const {
     const Token& token = unit_.tokens[index];
     const auto found = edits_.find(index);
@@ -94,14 +106,18 @@ private:
                "\"kiln_host_only\"";
   }
 
-  /// The names in an invocation's expansion that a second pass could expand, as the first did not.
+  /// The names in an invocation's expansion and its edits that a second pass could expand, as the
+  /// first did not.
   [[nodiscard]] std::set<StringRef> macroNamesFrom(std::size_t index) const {
     const SourceLocation begin = sources_.getExpansionLoc(unit_.tokens[index].getLocation());
     std::set<StringRef> names;
-    for (; sources_.getExpansionLoc(unit_.tokens[index].getLocation()) == begin; ++index)
+    for (; sources_.getExpansionLoc(unit_.tokens[index].getLocation()) == begin; ++index) {
       if (const IdentifierInfo* name = unit_.tokens[index].getIdentifierInfo();
           name && name->hadMacroDefinition())
         names.insert(name->getName());
+      if (const auto edit = edits_.find(index); edit != edits_.end())
+        names.merge(unit_.macrosIn(edit->second.before + " " + edit->second.after));
+    }
     return names;
   }
 
@@ -131,8 +147,7 @@ private:
 
     PlacedText text(sources_, begin);
     const std::set<StringRef> macros = macroNamesFrom(index);
-    for (const StringRef name : macros)
-      text.add(("\n#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n").str());
+    hide(text, macros);
     SourceLocation last = begin;
     while (invocation(index).getBegin() == begin) {
       last = std::max(last, invocation(index).getEnd());
@@ -146,7 +161,7 @@ private:
       index += isMark ? hostOnlyTokens : 1;
     }
     addPragmas(text, index, {begin, last});
-    for (const StringRef name : macros) text.add(("\n#pragma pop_macro(\"" + name + "\")\n").str());
+    restore(text, macros);
     addDirectives(text, {begin, last});
     // Later uses of __COUNTER__ must not get the values that this invocation took.
     for (const SourceLocation use : unit_.counterUses)

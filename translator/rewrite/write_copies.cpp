@@ -1,4 +1,4 @@
-#include "frontend/write_copies.hpp"
+#include "rewrite/write_copies.hpp"
 
 #include "command/files.hpp"
 #include "command/rewritten_unit.hpp"
@@ -15,6 +15,8 @@ namespace {
 
 using namespace clang;
 
+constexpr llvm::StringLiteral editsHeader = "kiln/detail/closure.hpp";
+
 /// A header name has no escapes, so the delimiters have to suit the path.
 std::string headerName(StringRef path) {
   const std::string whole =
@@ -26,12 +28,14 @@ std::string headerName(StringRef path) {
 
 class Copier {
 public:
-  Copier(const ParsedUnit& unit, FileEdits edits, std::string directory)
-      : unit_(unit), sources_(unit.sources()), edits_(std::move(edits)),
+  Copier(const ParsedUnit& unit, FileEdits edits, const SourceEncoding& encoding,
+         std::string directory)
+      : unit_(unit), sources_(unit.sources()), edits_(std::move(edits)), encoding_(encoding),
         directory_(std::move(directory)) {}
 
   Copies write() {
     const FileID main = sources_.getMainFileID();
+    const std::string definitions = this->definitions();
     copy(main);
     for (const auto& [file, edits] : edits_) copy(file);
     // A skipped `#pragma once` header must be skipped as the copy, so its includer is copied too.
@@ -42,10 +46,12 @@ public:
     }
     for (const auto& [file, copied] : copies_)
       if (file != main)
-        writeFile(copied.path,
-                  editedText(file, unit_.isSystemFile(file) ? "#pragma GCC system_header\n" : ""));
-    writeFile(copies_[main].path, editedText(main, prologue()) + "\n\n#include " +
-                                      headerName(descriptorsPath(directory_)) + "\n");
+        encoding_.writeSource(
+            copied.path,
+            editedText(file, unit_.isSystemFile(file) ? "#pragma GCC system_header\n" : ""));
+    encoding_.writeSource(copies_[main].path, editedText(main, definitions + forcedIncludes()) +
+                                                  "\n\n#include " +
+                                                  headerName(descriptorsPath(directory_)) + "\n");
     writeFile(headerListPath(directory_), userHeaders());
     return std::move(copies_);
   }
@@ -79,10 +85,29 @@ private:
     return list;
   }
 
-  [[nodiscard]] std::string prologue() const {
+  [[nodiscard]] bool hasEditBefore(SourceLocation place) const {
+    return llvm::any_of(edits_, [&](const auto& file) {
+      return sources_.isBeforeInTranslationUnit(
+          sources_.getComposedLoc(file.first, file.second.front().begin), place);
+    });
+  }
+
+  /// What the edits need.
+  [[nodiscard]] std::string definitions() const {
     std::string text = "#define KILN_TRANSLATED 1\n";
+    if (!unit_.clangErrors.empty()) text += "#define KILN_DETAIL_PARTLY_READ 1\n";
     if (unit_.host.isClang)
       text += "#pragma clang diagnostic ignored \"-Wunused-lambda-capture\"\n";
+    // Only if it must, since g++ uses no precompiled header that comes after a declaration.
+    for (const Inclusion& inclusion : unit_.inclusions)
+      if (inclusion.entered.isValid() && inclusion.spelledName == editsHeader &&
+          hasEditBefore(inclusion.hash))
+        text += "#include " + headerName(inclusion.file.getName()) + "\n";
+    return text;
+  }
+
+  [[nodiscard]] std::string forcedIncludes() const {
+    std::string text;
     for (const Inclusion& inclusion : unit_.inclusions) {
       if (sources_.getFileID(inclusion.hash) !=
               unit_.compiler.getPreprocessor().getPredefinesFileID() ||
@@ -111,8 +136,8 @@ private:
     if (!target || name.contains("..") ||
         llvm::sys::path::filename(name) == llvm::sys::path::filename(copied))
       return false;
-    writeFile((llvm::sys::path::parent_path(copied) + "/" + name).str(),
-              "#include " + headerName(*target) + "\n");
+    encoding_.writeSource((llvm::sys::path::parent_path(copied) + "/" + name).str(),
+                          "#include " + headerName(*target) + "\n");
     return true;
   }
 
@@ -193,14 +218,16 @@ private:
   const ParsedUnit& unit_;
   const SourceManager& sources_;
   FileEdits edits_;
+  const SourceEncoding& encoding_;
   std::string directory_;
   Copies copies_;
 };
 
 } // namespace
 
-Copies writeCopies(const ParsedUnit& unit, FileEdits edits, const std::string& directory) {
-  return Copier(unit, std::move(edits), directory).write();
+Copies writeCopies(const ParsedUnit& unit, FileEdits edits, const SourceEncoding& encoding,
+                   const std::string& directory) {
+  return Copier(unit, std::move(edits), encoding, directory).write();
 }
 
 } // namespace kiln::translator

@@ -1,6 +1,8 @@
-#include "frontend/site_arguments.hpp"
+#include "rewrite/sites.hpp"
 
 #include <clang/AST/DeclTemplate.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Support/xxhash.h>
 
 namespace kiln::translator {
 namespace {
@@ -43,9 +45,9 @@ private:
       if (isa<TemplateTypeParmDecl>(parameter))
         add(name, *parameter);
       else if (isa<NonTypeTemplateParmDecl>(parameter))
-        add("::kiln::detail::ValueArgument<" + name + ">", *parameter);
+        add("::kiln::detail::KilnValue<" + name + ">", *parameter);
       else
-        add("::kiln::detail::TemplateArgument<" + name + ">", *parameter);
+        add("::kiln::detail::KilnTemplate<" + name + ">", *parameter);
     }
   }
 
@@ -71,7 +73,7 @@ private:
   }
 
   void add(const std::string& argument, const Decl& parameter) {
-    text_ += parameter.isParameterPack() ? ", ::kiln::detail::PackArgument<" + argument + "...>"
+    text_ += parameter.isParameterPack() ? ", ::kiln::detail::KilnPack<" + argument + "...>"
                                          : ", " + argument;
   }
 
@@ -79,12 +81,34 @@ private:
   std::string text_;
 };
 
+std::uint64_t hashUnit(const ParsedUnit& unit) {
+  const SourceManager& sources = unit.sources();
+  std::string text = sources.getBufferData(sources.getMainFileID()).str();
+  for (const Inclusion& inclusion : unit.inclusions)
+    if (inclusion.entered.isValid())
+      text += std::to_string(llvm::xxh3_64bits(sources.getBufferData(inclusion.entered)));
+  for (const auto& [macro, isUndefined] : unit.compiler.getPreprocessorOpts().Macros)
+    text += (isUndefined ? "-U" : "-D") + macro;
+  return llvm::xxh3_64bits(text);
+}
+
 } // namespace
 
-std::string siteArguments(const CXXRecordDecl& pattern, TokenEdits& edits) {
-  Speller speller(edits);
-  for (const DeclContext* scope = &pattern; !scope->isFileContext();
-       scope = scope->getLexicalParent()) {
+Sites::Sites(const ParsedUnit& unit, TokenEdits& edits)
+    : edits_(edits), unitHash_(hashUnit(unit)) {}
+
+std::string Sites::idOf(const Decl& pattern) const {
+  const SourceLocation place =
+      isa<VarDecl>(pattern) ? pattern.getLocation() : pattern.getBeginLoc();
+  return std::to_string(
+      llvm::xxh3_64bits(std::to_string(unitHash_) + ":" + std::to_string(edits_.indexOf(place))));
+}
+
+std::string Sites::siteOf(const Decl& pattern) {
+  Speller speller(edits_);
+  const auto* own = dyn_cast<DeclContext>(&pattern);
+  for (const DeclContext* scope = own ? own : pattern.getLexicalDeclContext();
+       !scope->isFileContext(); scope = scope->getLexicalParent()) {
     speller.declaration(*cast<Decl>(scope));
     // A variable's initialiser is no scope of its own.
     const auto* lambda = dyn_cast<CXXRecordDecl>(scope);
@@ -92,7 +116,7 @@ std::string siteArguments(const CXXRecordDecl& pattern, TokenEdits& edits) {
       if (const auto* variable = dyn_cast_or_null<VarDecl>(lambda->getLambdaContextDecl()))
         speller.declaration(*variable);
   }
-  return speller.take();
+  return "::kiln::detail::KilnSite<" + idOf(pattern) + "ULL" + speller.take() + ">";
 }
 
 } // namespace kiln::translator

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/token_edits.hpp"
+#include "rewrite/token_edits.hpp"
 
 namespace kiln::translator {
 

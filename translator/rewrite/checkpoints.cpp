@@ -1,4 +1,4 @@
-#include "frontend/checkpoints.hpp"
+#include "rewrite/checkpoints.hpp"
 
 #include "command/rewritten_unit.hpp"
 

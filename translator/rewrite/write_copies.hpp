@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/text_edits.hpp"
+#include "rewrite/text_edits.hpp"
 
 namespace kiln::translator {
 
@@ -22,6 +22,7 @@ using Copies = std::map<clang::FileID, Copy>;
 /// one. All other headers are still included from where they are, and the host compiler
 /// preprocesses the result as it would the original. The main copy includes the unit's forced
 /// includes first and the descriptors last. It also writes the list of the headers read.
-Copies writeCopies(const ParsedUnit& unit, FileEdits edits, const std::string& directory);
+Copies writeCopies(const ParsedUnit& unit, FileEdits edits, const SourceEncoding& encoding,
+                   const std::string& directory);
 
 } // namespace kiln::translator

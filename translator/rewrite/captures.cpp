@@ -1,4 +1,4 @@
-#include "frontend/captures.hpp"
+#include "rewrite/captures.hpp"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/DeclTemplate.h>
@@ -111,6 +111,26 @@ const CXXMethodDecl& lambdaPattern(const CXXRecordDecl& lambda) {
     if (!source) return *cast<CXXMethodDecl>(call);
     call = source;
   }
+}
+
+const CXXRecordDecl& classPattern(const CXXRecordDecl& record) {
+  if (record.isLambda()) return *lambdaPattern(record).getParent();
+  const CXXRecordDecl* pattern = record.getTemplateInstantiationPattern();
+  return pattern ? *pattern : record;
+}
+
+bool leavesNoChoice(llvm::ArrayRef<std::string> captures,
+                    llvm::ArrayRef<const CXXRecordDecl*> instances) {
+  const auto isCertain = [](const LambdaCapture& capture) {
+    const VarDecl* variable =
+        capture.capturesVariable() ? dyn_cast<VarDecl>(capture.getCapturedVar()) : nullptr;
+    return capture.isImplicit() && variable && !variable->isParameterPack() &&
+           !variable->mightBeUsableInConstantExpressions(variable->getASTContext());
+  };
+  return captures.empty() ||
+         (captures.size() == 1 && llvm::all_of(instances, [&](const CXXRecordDecl* instance) {
+            return llvm::any_of(instance->captures(), isCertain);
+          }));
 }
 
 std::vector<std::string> implicitCaptures(const CXXRecordDecl& pattern,

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "command/paused_process.hpp"
-#include "frontend/write_copies.hpp"
+#include "rewrite/write_copies.hpp"
 
 #include <deque>
 

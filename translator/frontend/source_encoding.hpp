@@ -1,0 +1,23 @@
+// g++ converts every file from its `-finput-charset` to UTF-8, which is all that Clang reads.
+#pragma once
+
+#include "command/compiler_command.hpp"
+
+#include <llvm/Support/VirtualFileSystem.h>
+
+namespace kiln::translator {
+
+class SourceEncoding {
+public:
+  explicit SourceEncoding(const CompilerCommand& command);
+
+  /// The machine's files, each as UTF-8.
+  [[nodiscard]] llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystem() const;
+  /// Writes UTF-8 text for the host compiler to read.
+  void writeSource(const std::string& path, const std::string& text) const;
+
+private:
+  std::string charset_; ///< Empty if nothing needs converting.
+};
+
+} // namespace kiln::translator
