@@ -4,6 +4,7 @@ set(KILN_SANITIZE "" CACHE STRING
 # The code is an object library so that tests can reach what the shared library hides. Each folder
 # includes only from those before it.
 add_library(kiln_objects OBJECT
+  src/support/interval_list.cpp
   src/support/interval_set.cpp
   src/support/process.cpp
   src/support/settings.cpp
@@ -59,6 +60,7 @@ add_library(kiln_objects OBJECT
   src/opencl/transfers.cpp
   src/memory/buffer_storage.cpp
   src/memory/residency.cpp
+  src/memory/resident.cpp
   src/tune/background.cpp
   src/tune/candidates.cpp
   src/tune/contest.cpp

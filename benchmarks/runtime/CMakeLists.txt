@@ -1,4 +1,5 @@
 add_executable(runtime_benchmarks
+  bookkeeping_benchmark.cpp
   launch_benchmark.cpp
   transfer_benchmark.cpp
   endurance_benchmark.cpp)

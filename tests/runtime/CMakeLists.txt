@@ -32,7 +32,7 @@ kiln_runtime_test_program(runtime_unit_tests
   unit/disk_cache_test.cpp
   unit/facts_test.cpp
   unit/grid_test.cpp
-  unit/interval_set_test.cpp
+  unit/interval_test.cpp
   unit/layout_test.cpp
   unit/printf_records_test.cpp
   unit/text_test.cpp)

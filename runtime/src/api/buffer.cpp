@@ -3,6 +3,7 @@
 #include "cpu/item_runner.hpp"
 #include "launch/scheduler.hpp"
 #include "memory/buffer_storage.hpp"
+#include "memory/transfer_log.hpp"
 #include "support/text.hpp"
 
 namespace kiln::detail {
@@ -26,7 +27,10 @@ BufferHandle* cloneBuffer(BufferHandle* buffer) {
   if (buffer == nullptr) return nullptr;
   Ticket ticket(Claims::ofBuffer(buffer, false));
   ticket.start();
-  return BufferStorage::of(buffer).clone().release();
+  Profile moved;
+  BufferStorage::Reference twin = BufferStorage::of(buffer).clone(moved);
+  logTransfers("Buffer::clone", moved);
+  return twin.release();
 }
 
 void retainBuffer(BufferHandle* buffer) noexcept {
@@ -52,8 +56,11 @@ void* accessBuffer(BufferHandle* buffer, std::int64_t first, std::int64_t count,
   if (!ItemRunner::isInsideKernel() || !buffer->hostOwns.load(std::memory_order_acquire)) {
     Ticket ticket(Claims::ofBuffer(buffer, access == Access::Write));
     ticket.start();
-    Profile unused;
-    BufferStorage::of(buffer).useOnHost(part, access, unused);
+    Profile moved;
+    BufferStorage::of(buffer).useOnHost(part, access, moved);
+    logTransfers(access == Access::Read ? "Buffer::read"
+                                        : "Buffer::write, operator[], data or begin on the host",
+                 moved);
     if (access == Access::Write && count == size) {
       buffer->hostOwns.store(true, std::memory_order_release);
     }

@@ -3,6 +3,7 @@
 #include "api/completion.hpp"
 #include "launch/launch.hpp"
 #include "launch/preparation.hpp"
+#include "memory/transfer_log.hpp"
 #include "plan/lookup.hpp"
 
 namespace kiln {
@@ -25,22 +26,26 @@ const KernelDescriptor* descriptorOf(const Kernel& kernel) {
   return findDescriptor(KernelAccess::binding(const_cast<Kernel&>(kernel)));
 }
 
-IntervalSet addressesOf(std::span<const ByteSpan> bytes) {
+IntervalList addressesOf(std::span<const ByteSpan> bytes) {
   std::vector<Interval> intervals;
   intervals.reserve(bytes.size());
   for (const auto part : bytes) {
     intervals.push_back({addressOf(part.data()), addressOf(part.data()) + part.size()});
   }
-  return IntervalSet::unionOf(std::move(intervals));
+  return IntervalList(std::move(intervals));
 }
 
-/// Calls `use(residency)` once the launches that use this host memory are done.
-template <class Use>
-void withResidency(KernelState& state, const Claims::Uses& host, Use use) {
-  Ticket ticket(Claims{host, {}});
+/// Calls `move`, which is `Residency::put` or `get`, once the launches that use this host memory
+/// are done. A `put` counts as a write too: the device's copy changes, under any launch that reads
+/// it.
+void moveResidents(KernelState& state, const IntervalList& addresses, const char* call,
+                   void (Residency::*move)(const IntervalList&, Profile&)) {
+  Ticket ticket(Claims{{addresses, addresses}, {}});
   ticket.start();
   const std::lock_guard lock(state.residencyMutex);
-  use(state.residency);
+  Profile moved;
+  (state.residency.*move)(addresses, moved);
+  logTransfers(call, moved);
 }
 
 } // namespace
@@ -122,9 +127,8 @@ Kernel& Kernel::setExplicit(bool isExplicit) {
     waitForLaunches();
     if (!state.residency.empty()) {
       const Binding binding = kilnBinding();
-      const IntervalSet reached = Claims::of({*findDescriptor(binding), binding.object}).host.all;
-      withResidency(state, {reached, reached},
-                    [&](Residency& residency) { residency.get(reached); });
+      moveResidents(state, Claims::of({*findDescriptor(binding), binding.object}).host.all,
+                    "setExplicit(false)", &Residency::get);
       state.residency.clear();
     }
   }
@@ -135,17 +139,12 @@ Kernel& Kernel::setExplicit(bool isExplicit) {
 bool Kernel::isExplicit() const { return stateIn(state_).isExplicit; }
 
 Kernel& Kernel::putBytes(std::span<const ByteSpan> bytes) {
-  const IntervalSet addresses = addressesOf(bytes);
-  // It counts as a write: the device's copy changes, under any launch that reads it.
-  withResidency(stateIn(state_), {addresses, addresses},
-                [&](Residency& residency) { residency.put(addresses); });
+  moveResidents(stateIn(state_), addressesOf(bytes), "put", &Residency::put);
   return *this;
 }
 
 Kernel& Kernel::getBytes(std::span<const ByteSpan> bytes) {
-  const IntervalSet addresses = addressesOf(bytes);
-  withResidency(stateIn(state_), {addresses, addresses},
-                [&](Residency& residency) { residency.get(addresses); });
+  moveResidents(stateIn(state_), addressesOf(bytes), "get", &Residency::get);
   return *this;
 }
 

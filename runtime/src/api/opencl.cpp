@@ -2,6 +2,7 @@
 
 #include "launch/scheduler.hpp"
 #include "memory/buffer_storage.hpp"
+#include "memory/transfer_log.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -66,15 +67,18 @@ opencl::Loan::Loan(BufferHandle* buffer, Device device, Access access)
   ticket.start();
   Context& context = asOpenCl(device).open();
   BufferStorage& storage = BufferStorage::of(buffer);
-  Profile unused;
-  memory_ = storage.useOnDevice(context, true, "a Buffer", unused).handle();
+  Profile moved;
+  memory_ = storage.useOnDevice(context, true, "a Buffer", moved).handle();
+  logTransfers(access == Access::Read ? "opencl::read" : "opencl::write", moved);
   if (access == Access::Write) storage.markWritten(context);
+  storage.beginLoan();
   retainBuffer(buffer);
 }
 
 opencl::Loan::~Loan() {
   // The application's own next call on the queue will meet any error.
   if (!isDriverInherited()) cl().clFinish(queue_);
+  if (buffer_ != nullptr) BufferStorage::of(buffer_).endLoan();
   releaseBuffer(buffer_);
 }
 

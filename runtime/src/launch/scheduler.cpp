@@ -5,21 +5,23 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <deque>
 #include <mutex>
+#include <vector>
 
 namespace kiln::detail {
 
-void Claims::addBuffer(const void* handle, bool isWritten) {
-  const Interval place{addressOf(handle), addressOf(handle) + 1};
-  buffers.all.add(place);
-  if (isWritten) buffers.written.add(place);
+void ClaimsBuilder::Uses::add(Interval addresses, bool isWritten) {
+  all.push_back(addresses);
+  if (isWritten) written.push_back(addresses);
+}
+
+Claims ClaimsBuilder::finish() && {
+  return {{IntervalList(std::move(host_.all)), IntervalList(std::move(host_.written))},
+          {IntervalList(std::move(buffers_.all)), IntervalList(std::move(buffers_.written))}};
 }
 
 Claims Claims::of(const Footprint& footprint) {
-  Claims claims;
-  std::vector<Interval> all;
-  std::vector<Interval> written;
+  ClaimsBuilder claims;
   for (std::size_t index = 0; index < footprint.regionCount(); ++index) {
     const Source source = footprint.region(index).source;
     if (source == Source::Local) continue;
@@ -29,25 +31,24 @@ Claims Claims::of(const Footprint& footprint) {
       if (source == Source::Buffer) {
         claims.addBuffer(extent.begin, isWritten);
       } else {
-        all.push_back(extent.interval());
-        if (isWritten) written.push_back(extent.interval());
+        claims.addHost(extent.interval(), isWritten);
       }
     }
   }
-  claims.host = {IntervalSet::unionOf(std::move(all)), IntervalSet::unionOf(std::move(written))};
-  return claims;
+  return std::move(claims).finish();
 }
 
 Claims Claims::ofBuffer(const void* handle, bool isWritten) {
-  Claims claims;
+  ClaimsBuilder claims;
   claims.addBuffer(handle, isWritten);
-  return claims;
+  return std::move(claims).finish();
 }
 
 struct Ticket::Queue {
   std::mutex mutex;
   std::condition_variable shortened;
-  std::deque<Ticket*> tickets; ///< Oldest first.
+  /// Oldest first. Each device's queue is bounded, and so is this.
+  std::vector<Ticket*> tickets;
   /// How many of them are asynchronous, with unknown memory.
   std::atomic<std::size_t> unknownAsync{0};
 };

@@ -4,6 +4,7 @@
 
 #include "plan/footprint.hpp"
 #include "support/device_info.hpp"
+#include "support/interval_list.hpp"
 
 #include <optional>
 #include <thread>
@@ -13,8 +14,8 @@ namespace kiln::detail {
 /// Addresses that are used. A `Buffer` stands for its contents by the address of its handle.
 struct Claims {
   struct Uses {
-    IntervalSet all;
-    IntervalSet written;
+    IntervalList all;
+    IntervalList written;
 
     [[nodiscard]] bool conflictsWith(const Uses& other) const noexcept {
       return written.intersects(other.all) || other.written.intersects(all);
@@ -23,10 +24,28 @@ struct Claims {
   Uses host;
   Uses buffers;
 
-  void addBuffer(const void* handle, bool isWritten);
-
   static Claims of(const Footprint& footprint);
   static Claims ofBuffer(const void* handle, bool isWritten);
+};
+
+/// Collects claims in any order.
+class ClaimsBuilder {
+public:
+  void addHost(Interval addresses, bool isWritten) { host_.add(addresses, isWritten); }
+  void addBuffer(const void* handle, bool isWritten) {
+    buffers_.add({addressOf(handle), addressOf(handle) + 1}, isWritten);
+  }
+  Claims finish() &&;
+
+private:
+  struct Uses {
+    std::vector<Interval> all;
+    std::vector<Interval> written;
+
+    void add(Interval addresses, bool isWritten);
+  };
+  Uses host_;
+  Uses buffers_;
 };
 
 /// A place in the process's order of work, held until the work is done.

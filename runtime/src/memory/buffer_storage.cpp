@@ -169,16 +169,15 @@ void BufferStorage::fill(std::span<const std::byte> element) {
   transfers.finish();
 }
 
-BufferStorage::Reference BufferStorage::clone() {
+BufferStorage::Reference BufferStorage::clone(Profile& profile) {
   Reference twin = create(size_, elementSize_, alignment_);
   const std::lock_guard lock(mutex_);
-  Profile unused;
   const auto onDevice = std::ranges::find_if(copies_, [this](const auto& copy) {
     return copy->valid.contains(whole()) ||
            (!copy->valid.empty() && !validOnHost_.contains(whole()));
   });
   if (onDevice == copies_.end() || isDriverInherited()) {
-    fetch(whole(), unused);
+    fetch(whole(), profile);
     for (const Interval part : zeros_.missing(whole())) {
       std::memcpy(twin->host + part.begin, host + part.begin, part.size());
     }
@@ -190,10 +189,10 @@ BufferStorage::Reference BufferStorage::clone() {
   Copy& target = twin->copyOn(*source.context, bufferName);
   twin->zeros_.clear();
   for (const Interval part : source.valid.missing(whole())) {
-    fetch(part, unused);
+    fetch(part, profile);
     std::memcpy(twin->host + part.begin, host + part.begin, part.size());
   }
-  Transfers transfers(*source.context, unused);
+  Transfers transfers(*source.context, profile);
   for (const Interval part : source.valid.present(whole())) {
     transfers.copy(source.memory, target.memory, part);
     twin->validOnHost_.remove(part);
@@ -231,8 +230,11 @@ void BufferStorage::fetch(Interval part, Profile& profile) {
 /// Null stands for the host.
 void BufferStorage::invalidateAllBut(const Context* context) {
   const auto keepIf = [this](IntervalSet& valid, bool isKept) {
-    valid.clear();
-    if (isKept) valid.add(whole());
+    if (isKept) {
+      valid.add(whole());
+    } else {
+      valid.clear();
+    }
   };
   zeros_.clear();
   keepIf(validOnHost_, context == nullptr);

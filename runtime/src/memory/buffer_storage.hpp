@@ -39,6 +39,11 @@ public:
   /// For a new buffer: this memory holds its contents.
   void adopt(Context& context, DeviceMemory memory);
   [[nodiscard]] bool isAdopted() const noexcept { return isAdopted_; }
+  /// Count the `opencl::Loan`s.
+  void beginLoan() noexcept { ++loans_; }
+  void endLoan() noexcept { --loans_; }
+  /// Whether the application holds a device's memory, and so may look there for a kernel's results.
+  [[nodiscard]] bool isExposed() const noexcept { return isAdopted_ || loans_ != 0; }
 
   /// Brings `part` up to date on the host. A write leaves it out of date everywhere else.
   void useOnHost(Interval part, Access access, Profile& profile);
@@ -52,7 +57,7 @@ public:
   bool undoWrite(const Context& context);
 
   void fill(std::span<const std::byte> element);
-  Reference clone();
+  Reference clone(Profile& profile);
 
 private:
   struct Copy {
@@ -77,6 +82,7 @@ private:
   std::size_t elementSize_;
   std::size_t alignment_;
   bool isAdopted_ = false;
+  std::atomic<int> loans_{0};
   std::unique_ptr<std::byte, FreeHost> hostMemory_;
 
   std::mutex mutex_;

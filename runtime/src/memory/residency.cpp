@@ -1,132 +1,147 @@
 #include "memory/residency.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace kiln::detail {
 
 namespace {
 
 /// Bounds what a kernel keeps of containers that have since been reallocated.
-constexpr std::size_t mostResidents = 256;
+constexpr std::size_t mostSpareResidents = 256;
+constexpr std::size_t widestGapInCluster = 4096;
 
-bool mayOverlap(const Pieces& a, const Pieces& b) {
-  return a.front().onHost().begin < b.back().onHost().end &&
-         b.front().onHost().begin < a.back().onHost().end;
-}
+Interval placeOf(Interval addresses) { return addresses; }
+Interval placeOf(const Piece& piece) { return piece.onHost(); }
 
-/// The parts of `segments` that are in either list.
-Pieces unite(const Pieces& segments, const Pieces& a, const Pieces& b) {
-  if (b.empty() || a == b) return a;
-  std::vector<Interval> intervals;
-  for (const Pieces* pieces : {&a, &b}) {
-    for (const Piece& piece : *pieces) intervals.push_back(piece.onHost());
+/// Calls `visit(extent, members)` for each cluster of nearby `places`, which are sorted and
+/// disjoint. The rows of a nested container mostly form a few, so the index is small; and few
+/// containers can interleave in one.
+template <class Place, class Visit>
+void forEachCluster(std::span<const Place> places, Visit visit) {
+  for (auto next = places.begin(); next != places.end();) {
+    const auto first = next;
+    Interval extent = placeOf(*first);
+    while (++next != places.end() && placeOf(*next).begin - extent.end <= widestGapInCluster)
+      extent.end = placeOf(*next).end;
+    visit(extent, std::span(first, next));
   }
-  return within(segments, IntervalSet::unionOf(std::move(intervals)));
-}
-
-/// A vector whose extent has changed was changed by the host, or is another vector altogether.
-IntervalSet replacedVectors(const Pieces& before, const Pieces& now) {
-  const IntervalSet occupied = hostAddresses(now);
-  IntervalSet replaced;
-  for (const Piece& old : before) {
-    const auto same = std::ranges::lower_bound(now, old.host, {}, &Piece::host);
-    if (same != now.end() && same->onHost() == old.onHost()) continue;
-    if (!occupied.present(old.onHost()).empty()) replaced.add(old.onHost());
-  }
-  return replaced;
 }
 
 } // namespace
 
-void Residency::Resident::fetch(const IntervalSet& addresses, Profile& profile) {
-  const Pieces wanted = within(results, addresses);
-  if (wanted.empty()) return;
-  Transfers transfers(*context, profile);
-  transfers.download(memory, wanted, name.c_str());
-  transfers.finish();
-  results = outside(results, addresses);
-}
-
-void Residency::Resident::send(const Pieces& pieces, Profile& profile) {
-  if (pieces.empty()) return;
-  Transfers transfers(*context, profile);
-  // One upload also overwrites whatever lies between its pieces.
-  const std::size_t step = pieces == segments ? pieces.size() : 1;
-  for (std::size_t first = 0; first < pieces.size(); first += step) {
-    transfers.upload(memory, {std::span(pieces).subspan(first, step), {}, patches}, name.c_str());
+template <class Place>
+std::map<Residency::Id, Pieces> Residency::partsAt(std::span<const Place> places,
+                                                   std::optional<Id> ignored) const {
+  const auto endOf = [](const Place& place) { return placeOf(place).end; };
+  std::map<Id, Pieces> found;
+  forEachCluster(places, [&](Interval extent, std::span<const Place> members) {
+    byAddress_.forEachOverlap(extent, [&](Interval overlap, Id id) {
+      if (id == ignored) return;
+      const Pieces& segments = entries_.at(id).resident.segments();
+      Pieces& parts = found[id];
+      auto member = std::ranges::upper_bound(members, overlap.begin, {}, endOf);
+      for (; member != members.end() && placeOf(*member).begin < overlap.end; ++member)
+        appendWithin(segments, placeOf(*member).clippedTo(overlap), parts);
+    });
+  });
+  std::erase_if(found, [](const auto& each) { return each.second.empty(); });
+  for (auto& [id, parts] : found) {
+    if (!std::ranges::is_sorted(parts, {}, &Piece::offset))
+      std::ranges::sort(parts, {}, &Piece::offset);
   }
-  transfers.finish();
-  const IntervalSet sent = hostAddresses(pieces);
-  results = outside(results, sent);
-  stale = outside(stale, sent);
+  return found;
 }
 
 const DeviceMemory* Residency::reuse(Context* context, const Block& block, Profile& profile) {
-  if (block.segments.empty()) return nullptr;
-  auto match = residents_.end();
-  for (auto resident = residents_.begin(); resident != residents_.end();) {
-    if (canHold(block) && resident->holds(context, block)) {
-      match = resident++;
-      continue;
+  const std::optional<Id> match = canHold(block) ? find(context, block) : std::nullopt;
+  for (const auto& [id, parts] : partsAt(std::span(block.segments), match)) {
+    Resident& other = entries_.at(id).resident;
+    if (other.yield(parts, context, block, profile) && !other.hasResults()) {
+      erase(id);
+    } else {
+      refile(id, false);
     }
-    if (!mayOverlap(resident->segments, block.segments)) {
-      ++resident;
-      continue;
-    }
-    const IntervalSet reached = hostAddresses(block.segments);
-    const Pieces shared = within(resident->segments, reached);
-    bool isObsolete = resident->context == context && resident->segments == block.segments;
-    if (resident->isOnlyVectors && block.isOnlyVectors) {
-      const IntervalSet replaced = replacedVectors(resident->segments, block.segments);
-      resident->results = outside(resident->results, replaced);
-      isObsolete |= !replaced.empty();
-    }
-    resident->fetch(reached, profile);
-    if (block.isWritten) resident->stale = unite(resident->segments, resident->stale, shared);
-    resident =
-        isObsolete && resident->results.empty() ? residents_.erase(resident) : std::next(resident);
   }
-  if (match == residents_.end()) return nullptr;
-  residents_.splice(residents_.begin(), residents_, match);
-  match->send(match->stale, profile);
-  return &match->memory;
+  if (!match) return nullptr;
+  Resident& resident = entries_.at(*match).resident;
+  resident.refresh(profile);
+  refile(*match, true);
+  return &resident.memory();
 }
 
 void Residency::keep(Context& context, const Block& block, DeviceMemory memory) {
-  if (memory) {
-    residents_.push_front({&context, std::move(memory), block.name, block.isOnlyVectors,
-                           block.segments, block.patches});
-  }
-  const auto resident =
-      std::ranges::find_if(residents_, [&](const Resident& r) { return r.holds(&context, block); });
-  if (resident != residents_.end()) {
-    resident->results = unite(resident->segments, resident->results, block.results);
-  }
-  if (residents_.size() > mostResidents) {
-    const auto oldest = std::ranges::find_if(residents_.rbegin(), residents_.rend(),
-                                             [](const Resident& r) { return r.results.empty(); });
-    if (oldest != residents_.rend()) residents_.erase(std::next(oldest).base());
-  }
+  const std::optional<Id> id =
+      memory ? insert(context, block, std::move(memory)) : find(&context, block);
+  if (!id) return;
+  entries_.at(*id).resident.addResults(block.results);
+  refile(*id, true);
 }
 
 bool Residency::discard(const Context& context, const Block& block) {
-  bool wasRedundant = true;
-  residents_.remove_if([&](const Resident& resident) {
-    if (!resident.holds(&context, block)) return false;
-    wasRedundant = resident.results.empty();
-    return true;
-  });
+  const std::optional<Id> id = find(&context, block);
+  if (!id) return true;
+  const bool wasRedundant = !entries_.at(*id).resident.hasResults();
+  erase(*id);
   return wasRedundant;
 }
 
-void Residency::put(const IntervalSet& addresses) {
-  Profile unused;
-  for (Resident& resident : residents_) resident.send(within(resident.segments, addresses), unused);
+void Residency::put(const IntervalList& addresses, Profile& profile) {
+  for (const auto& [id, parts] : partsAt(addresses.intervals())) {
+    entries_.at(id).resident.send(parts, profile);
+    refile(id, true);
+  }
 }
 
-void Residency::get(const IntervalSet& addresses) {
-  Profile unused;
-  for (Resident& resident : residents_) resident.fetch(addresses, unused);
+void Residency::get(const IntervalList& addresses, Profile& profile) {
+  for (const auto& [id, parts] : partsAt(addresses.intervals())) {
+    entries_.at(id).resident.fetch(parts, profile);
+    refile(id, true);
+  }
+}
+
+void Residency::clear() noexcept {
+  entries_.clear();
+  byAddress_.clear();
+  spare_.clear();
+}
+
+std::optional<Residency::Id> Residency::find(const Context* context, const Block& block) const {
+  const std::size_t first = block.segments.front().onHost().begin;
+  std::optional<Id> found;
+  byAddress_.forEachOverlap({first, first + 1}, [&](Interval /*overlap*/, Id id) {
+    if (entries_.at(id).resident.holds(context, block)) found = id;
+  });
+  return found;
+}
+
+Residency::Id Residency::insert(Context& context, const Block& block, DeviceMemory memory) {
+  if (spare_.size() >= mostSpareResidents) erase(spare_.back());
+  const Id id = ++lastId_;
+  entries_.emplace(id, Entry{Resident(context, block, std::move(memory))});
+  forEachCluster(std::span(block.segments),
+                 [&](Interval extent, auto /*members*/) { byAddress_.insert(extent, id); });
+  return id;
+}
+
+void Residency::erase(Id id) {
+  const Entry& entry = entries_.at(id);
+  forEachCluster(std::span(entry.resident.segments()),
+                 [&](Interval extent, auto /*members*/) { byAddress_.erase(extent, id); });
+  if (entry.spare) spare_.erase(*entry.spare);
+  entries_.erase(id);
+}
+
+void Residency::refile(Id id, bool wasUsed) {
+  auto& [resident, spare] = entries_.at(id);
+  if (resident.hasResults()) {
+    if (spare) spare_.erase(*spare);
+    spare.reset();
+  } else if (!spare) {
+    spare = spare_.insert(wasUsed ? spare_.begin() : spare_.end(), id);
+  } else if (wasUsed) {
+    spare_.splice(spare_.begin(), spare_, *spare);
+  }
 }
 
 } // namespace kiln::detail

@@ -1,18 +1,24 @@
 // Explicit mode: the standard containers that one kernel keeps on devices between launches.
 #pragma once
 
-#include "opencl/transfers.hpp"
-#include "plan/layout.hpp"
+#include "memory/resident.hpp"
+#include "support/interval_index.hpp"
+#include "support/interval_list.hpp"
 
+#include <cstdint>
 #include <list>
+#include <map>
+#include <optional>
 
 namespace kiln::detail {
 
 /// Containers are known only by their addresses, and may have been freed since. So host memory is
 /// touched only where a caller names it, or a launch has just reached it.
+///
+/// A call visits only the residents that lie at or near its addresses, however many there are.
 class Residency {
 public:
-  [[nodiscard]] bool empty() const noexcept { return residents_.empty(); }
+  [[nodiscard]] bool empty() const noexcept { return entries_.empty(); }
 
   /// Objects, and containers that overlap them, move on every launch.
   static bool canHold(const Block& block) noexcept {
@@ -29,32 +35,35 @@ public:
   /// The block's device memory is spoilt. Returns whether it held nothing that the host lacks.
   bool discard(const Context& context, const Block& block);
 
-  void put(const IntervalSet& addresses);
-  void get(const IntervalSet& addresses);
-  void clear() noexcept { residents_.clear(); }
+  void put(const IntervalList& addresses, Profile& profile);
+  void get(const IntervalList& addresses, Profile& profile);
+  void clear() noexcept;
 
 private:
-  struct Resident {
-    Context* context;
-    DeviceMemory memory;
-    std::string name;
-    bool isOnlyVectors;
-    Pieces segments;
-    std::vector<Patch> patches;
-    /// Written on the device, and not yet fetched.
-    Pieces results = {};
-    /// Written since by a launch that reached the same bytes in another form.
-    Pieces stale = {};
+  /// Never 0, and never used again.
+  using Id = std::uint64_t;
 
-    [[nodiscard]] bool holds(const Context* where, const Block& block) const {
-      return context == where && segments == block.segments && patches == block.patches;
-    }
-    void fetch(const IntervalSet& addresses, Profile& profile);
-    void send(const Pieces& pieces, Profile& profile);
+  struct Entry {
+    Resident resident;
+    /// Its place in `spare_`, if it has one.
+    std::optional<std::list<Id>::iterator> spare = {};
   };
 
-  /// Most recently used first.
-  std::list<Resident> residents_;
+  [[nodiscard]] std::optional<Id> find(const Context* context, const Block& block) const;
+  /// The parts of each resident, but for `ignored`, that lie at these intervals or pieces.
+  template <class Place>
+  [[nodiscard]] std::map<Id, Pieces> partsAt(std::span<const Place> places,
+                                             std::optional<Id> ignored = {}) const;
+  Id insert(Context& context, const Block& block, DeviceMemory memory);
+  void erase(Id id);
+  /// Brings `spare_` up to date with a resident. One that `wasUsed` will be evicted last.
+  void refile(Id id, bool wasUsed);
+
+  std::map<Id, Entry> entries_;
+  Id lastId_ = 0;
+  IntervalIndex<Id> byAddress_;
+  /// The residents without results, which may be evicted. The last goes first.
+  std::list<Id> spare_;
 };
 
 } // namespace kiln::detail

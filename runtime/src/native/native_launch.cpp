@@ -111,16 +111,15 @@ private:
   }
 
   [[nodiscard]] Claims claims() const {
-    Claims all;
+    ClaimsBuilder all;
     for (const Array& array : arrays_) {
       if (array.buffer() != nullptr) {
         all.addBuffer(array.argument->data, array.isWritten);
-      } else if (array.onHost().size != 0) {
-        all.host.all.add(array.onHost().onHost());
-        if (array.isWritten) all.host.written.add(array.onHost().onHost());
+      } else {
+        all.addHost(array.onHost().onHost(), array.isWritten);
       }
     }
-    return all;
+    return std::move(all).finish();
   }
 
   /// A container is copied even to a device that shares host memory: the kernel may count on a

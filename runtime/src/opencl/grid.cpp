@@ -1,6 +1,6 @@
 #include "opencl/grid.hpp"
 
-#include "support/interval_set.hpp"
+#include "support/interval.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

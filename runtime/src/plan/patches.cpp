@@ -78,14 +78,19 @@ void addPatches(Packing& packing) {
 }
 
 Pieces withoutPatches(const Pieces& pieces, std::span<const Patch> patches) {
-  if (pieces.empty()) return {};
-  IntervalSet slots;
-  for (const Patch& patch : patches) slots.add({patch.offset, patch.offset + sizeof(void*)});
+  const auto endOf = [](const Patch& patch) { return patch.offset + sizeof patch.address; };
   Pieces kept;
   for (const Piece& piece : pieces) {
-    for (const Interval part : slots.missing({piece.offset, piece.endOffset()})) {
-      kept.push_back({piece.host + (part.begin - piece.offset), part.begin, part.size()});
+    std::size_t begin = piece.offset;
+    const auto keepUpTo = [&](std::size_t end) {
+      if (begin < end) kept.push_back({piece.host + (begin - piece.offset), begin, end - begin});
+    };
+    auto patch = std::ranges::upper_bound(patches, begin, {}, endOf);
+    for (; patch != patches.end() && patch->offset < piece.endOffset(); ++patch) {
+      keepUpTo(patch->offset);
+      begin = endOf(*patch);
     }
+    keepUpTo(piece.endOffset());
   }
   return kept;
 }

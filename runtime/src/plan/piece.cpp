@@ -18,18 +18,6 @@ void forEachPart(std::span<const Piece> pieces, Interval window, Visit visit) {
   }
 }
 
-template <class Select>
-Pieces selectParts(std::span<const Piece> pieces, Select select) {
-  Pieces parts;
-  for (const Piece& piece : pieces) {
-    for (const Interval part : select(piece.onHost())) {
-      const std::size_t skipped = part.begin - piece.onHost().begin;
-      parts.push_back({piece.host + skipped, piece.offset + skipped, part.size()});
-    }
-  }
-  return parts;
-}
-
 } // namespace
 
 void Image::render(Interval window, std::byte* to) const {
@@ -60,18 +48,11 @@ std::size_t totalSize(std::span<const Piece> pieces) {
   return total;
 }
 
-IntervalSet hostAddresses(std::span<const Piece> pieces) {
-  IntervalSet addresses;
-  for (const Piece& piece : pieces) addresses.add(piece.onHost());
-  return addresses;
-}
-
-Pieces within(std::span<const Piece> pieces, const IntervalSet& addresses) {
-  return selectParts(pieces, [&](Interval whole) { return addresses.present(whole); });
-}
-
-Pieces outside(std::span<const Piece> pieces, const IntervalSet& addresses) {
-  return selectParts(pieces, [&](Interval whole) { return addresses.missing(whole); });
+void appendWithin(std::span<const Piece> pieces, Interval addresses, Pieces& parts) {
+  const auto endOnHost = [](const Piece& piece) { return piece.onHost().end; };
+  auto piece = std::ranges::upper_bound(pieces, addresses.begin, {}, endOnHost);
+  for (; piece != pieces.end() && piece->onHost().begin < addresses.end; ++piece)
+    parts.push_back(piece->at(piece->onHost().clippedTo(addresses)));
 }
 
 } // namespace kiln::detail

@@ -1,7 +1,7 @@
 // Host bytes, and where they lie in a device buffer.
 #pragma once
 
-#include "support/interval_set.hpp"
+#include "support/interval.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -19,6 +19,11 @@ struct Piece {
   [[nodiscard]] Interval onHost() const noexcept {
     const auto address = reinterpret_cast<std::uintptr_t>(host);
     return {address, address + size};
+  }
+  /// The part at these host addresses, which must lie within it.
+  [[nodiscard]] Piece at(Interval addresses) const noexcept {
+    const std::size_t skipped = addresses.begin - onHost().begin;
+    return {host + skipped, offset + skipped, addresses.size()};
   }
   friend bool operator==(const Piece&, const Piece&) = default;
 };
@@ -54,10 +59,9 @@ inline Interval spanOf(std::span<const Piece> pieces) {
 }
 
 std::size_t totalSize(std::span<const Piece> pieces);
-IntervalSet hostAddresses(std::span<const Piece> pieces);
 
-/// The parts of `pieces` whose host addresses are, or are not, in `addresses`.
-Pieces within(std::span<const Piece> pieces, const IntervalSet& addresses);
-Pieces outside(std::span<const Piece> pieces, const IntervalSet& addresses);
+/// Appends the parts of `pieces` that lie at these host addresses. The pieces must be in the host's
+/// order too, as a block's segments are.
+void appendWithin(std::span<const Piece> pieces, Interval addresses, Pieces& parts);
 
 } // namespace kiln::detail

@@ -1,48 +1,30 @@
 #pragma once
 
-#include <cstddef>
-#include <span>
+#include "support/interval.hpp"
+
+#include <map>
 #include <vector>
 
 namespace kiln::detail {
 
-/// From `begin` up to, but not including, `end`.
-struct Interval {
-  std::size_t begin;
-  std::size_t end;
-
-  [[nodiscard]] std::size_t size() const noexcept { return end - begin; }
-  [[nodiscard]] bool empty() const noexcept { return end <= begin; }
-  friend bool operator==(const Interval&, const Interval&) = default;
-};
-
-/// A set of integers, kept as sorted intervals that do not touch. Adding in order is cheapest.
+/// A set of integers that changes bit by bit. An operation takes logarithmic time, beside that for
+/// the intervals that it gives or deletes. For a set that is made once, see `IntervalList`.
 class IntervalSet {
 public:
   void add(Interval added);
   void remove(Interval removed);
-  void clear() noexcept { intervals_.clear(); }
+  void clear() noexcept { beginByEnd_.clear(); }
 
-  [[nodiscard]] bool empty() const noexcept { return intervals_.empty(); }
+  [[nodiscard]] bool empty() const noexcept { return beginByEnd_.empty(); }
   [[nodiscard]] bool contains(Interval part) const noexcept;
-  [[nodiscard]] bool intersects(const IntervalSet& other) const noexcept;
   /// The parts of `whole` that are in the set.
   [[nodiscard]] std::vector<Interval> present(Interval whole) const;
   /// The parts of `whole` that are not.
   [[nodiscard]] std::vector<Interval> missing(Interval whole) const;
 
-  /// Takes intervals in any order, overlapping or not.
-  static IntervalSet unionOf(std::vector<Interval> intervals);
-
 private:
-  /// The stored intervals that overlap `whole`.
-  [[nodiscard]] std::span<const Interval> overlapping(Interval whole) const noexcept;
-
-  std::vector<Interval> intervals_;
+  /// Intervals that do not touch.
+  std::map<std::size_t, std::size_t> beginByEnd_;
 };
-
-constexpr std::size_t roundUp(std::size_t value, std::size_t multiple) noexcept {
-  return (value + multiple - 1) / multiple * multiple;
-}
 
 } // namespace kiln::detail

@@ -1,6 +1,8 @@
 #include "support/kernels.hpp"
 #include "support/on_devices.hpp"
 
+#include <random>
+
 namespace kiln::test {
 namespace {
 
@@ -52,6 +54,50 @@ TEST_P(ExplicitMode, ViewsThatSlideOverOneArraySeeEachOthersResults) {
   }
   add.get(data);
   EXPECT_THAT(data, ElementsAre(2, 3, 5, 5, 3, 2));
+}
+
+TEST_P(ExplicitMode, RandomViewsMatchAPlainArray) {
+  std::mt19937 random(3);
+  Words data(20'000);
+  Words model = data;
+  Words zeros(data.size());
+  Add<> add({{}, zeros, 1});
+  add.setExplicit(true);
+  for (int step = 0; step < 700; ++step) {
+    const std::size_t count = 1 + random() % (step % 9 == 0 ? 4000 : 40);
+    const std::size_t first = random() % (data.size() - count);
+    const WordSpan view = std::span(data).subspan(first, count);
+    const WordSpan expected = std::span(model).subspan(first, count);
+    if (const auto action = random() % 8; action == 0) {
+      add.get(view);
+      ASSERT_TRUE(std::ranges::equal(view, expected)) << step;
+    } else if (action == 1) {
+      std::ranges::fill(view, step);
+      std::ranges::fill(expected, step);
+      add.put(view);
+    } else {
+      add.out = view;
+      add.execute(count).execute(count);
+      for (unsigned& value : expected) value += 2;
+    }
+  }
+  add.get(data);
+  EXPECT_TRUE(data == model);
+}
+
+TEST_P(ExplicitMode, AnInputStaysHoweverManyResultsAreWaiting) {
+  Words data(600);
+  Words in(1, 4);
+  Assign<> assign({{}, in, 1});
+  assign.setExplicit(true);
+  std::size_t uploaded = 0;
+  for (unsigned& element : data) {
+    assign.out = {&element, 1};
+    uploaded += assign.execute(1).getProfile().bytesToDevice;
+  }
+  EXPECT_EQ(uploaded, copied(sizeof in[0]));
+  assign.get(data);
+  EXPECT_THAT(data, Each(5U));
 }
 
 TEST_P(ExplicitMode, AResizedVectorIsUploadedAfresh) {
