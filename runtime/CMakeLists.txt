@@ -4,6 +4,7 @@ set(KILN_SANITIZE "" CACHE STRING
 # The code is an object library so that tests can reach what the shared library hides. Each folder
 # includes only from those before it.
 add_library(kiln_objects OBJECT
+  src/support/float_environment.cpp
   src/support/interval_list.cpp
   src/support/interval_set.cpp
   src/support/process.cpp
@@ -77,6 +78,7 @@ add_library(kiln_objects OBJECT
   src/launch/placements.cpp
   src/launch/preparation.cpp
   src/launch/scheduler.cpp
+  src/launch/stand_in.cpp
   src/native/native_launch.cpp
   src/native/native_program.cpp
   src/native/parameters.cpp

@@ -41,6 +41,9 @@ void printDevices() {
   for (const std::string& note : kiln::Device::getDiscoveryNotes()) {
     std::printf("Note: %s\n", note.c_str());
   }
+  if (devices.front().getKind() == kiln::DeviceKind::Cpu) {
+    std::puts("Note: unless a device is named, kernels with SIMD code run on the thread pool.");
+  }
   std::fflush(stdout);
   std::printf("Default: %s\n", kiln::Device::best().getName().c_str());
 }

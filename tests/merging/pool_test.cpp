@@ -6,6 +6,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
+#include <climits>
+#include <cmath>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -14,6 +17,10 @@
 #include <string>
 #include <thread>
 #include <vector>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
 
 namespace {
 
@@ -166,6 +173,83 @@ TEST(Pool, NestedAndConcurrentLaunchesKeepTheirOwnScratch) {
   EXPECT_EQ(right, 60);
 }
 
+/// Until it ends, this thread has whatever floating-point environment the test sets.
+struct TemporaryMode {
+  TemporaryMode() { std::feclearexcept(FE_ALL_EXCEPT); }
+  TemporaryMode(const TemporaryMode&) = delete;
+  TemporaryMode& operator=(const TemporaryMode&) = delete;
+  ~TemporaryMode() { std::fesetenv(FE_DFL_ENV); }
+};
+
+TEST(Pool, IdleLanesNeitherTrapNorRaiseFlags) {
+  constexpr int serious = FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW;
+  std::vector<float> in(50'001), out(in.size());
+  for (std::size_t i = 0; i < in.size(); ++i) in[i] = float(i % 3) - 1;
+  const auto guarded = [&](int i) {
+    if (in[i] > 0) out[i] = 1 / in[i] + std::sqrt(in[i]) + std::log(in[i]);
+  };
+  const auto sum = [&] {
+    return kiln::reduce(kiln::Device::threadPool(), in.size(), 0.0f, std::plus<>(),
+                        [&](int i) { return in[i] != 0 ? 1 / in[i] : 1; });
+  };
+  inEachInstructionSet([&] {
+    const TemporaryMode mode;
+    EXPECT_NE(run(in.size(), guarded), "");
+    EXPECT_EQ(std::fetestexcept(serious), 0);
+    std::ranges::fill(out, 0);
+    feenableexcept(serious);
+    run(in.size(), guarded);
+    EXPECT_EQ(std::ranges::count(out, 2), 16'667);
+    EXPECT_EQ(sum(), 16'667);
+  });
+}
+
+TEST(Pool, IdleLanesDivideNoIntegerByZero) {
+  std::vector<std::int64_t> divisors(5001), out(divisors.size());
+  for (std::size_t i = 0; i < divisors.size(); ++i) divisors[i] = std::int64_t(i % 3) - 1;
+  int zero = 0;
+  inEachInstructionSet([&] {
+    const std::string_view set = run(out.size(), [&](int i) {
+      const std::int64_t divisor = divisors[i];
+      if (divisor > 0) out[i] = INT64_MIN / divisor - INT_MIN / int(divisor);
+      if (divisor > 1) out[i] = 7 / zero + i % zero;
+      for (int step = 0; step < 40; ++step) out[i] ^= std::int64_t{step} * 3;
+    });
+    EXPECT_NE(set, "");
+  });
+  std::int64_t expected = INT64_MIN - INT_MIN;
+  for (int step = 0; step < 40; ++step) expected ^= std::int64_t{step} * 3;
+  EXPECT_EQ(out[5000], expected);
+}
+
+TEST(Pool, EveryItemRoundsAsItsLauncherDoes) {
+  std::vector<float> in(1 << 20, 1), out(in.size());
+  const auto third = [&](int i) { out[i] = in[i] / 3; };
+  {
+    const TemporaryMode mode;
+    std::fesetround(FE_DOWNWARD);
+    run(in.size(), third);
+  }
+  EXPECT_EQ(std::ranges::count(out, 0x1.555554p-2f), std::ssize(out));
+  EXPECT_NE(run(in.size(), third), "");
+  EXPECT_EQ(std::ranges::count(out, 0x1.555556p-2f), std::ssize(out));
+}
+
+#ifdef __x86_64__
+TEST(Pool, LanesFlushToZeroIfTheLauncherDoes) {
+  std::vector<float> in(1 << 20, 0x1p-126f), out(in.size());
+  const auto half = [&](int i) { out[i] = in[i] / 2; };
+  {
+    const TemporaryMode mode;
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    EXPECT_NE(run(in.size(), half), "");
+  }
+  EXPECT_EQ(std::ranges::count(out, 0), std::ssize(out));
+  run(in.size(), half);
+  EXPECT_EQ(std::ranges::count(out, 0x1p-127f), std::ssize(out));
+}
+#endif
+
 TEST(Pool, AnIdlePoolSleeps) {
   run(64, [](int) KILN_HOST_ONLY {});
   const auto isAwake = [](const std::filesystem::directory_entry& thread) {
@@ -199,6 +283,13 @@ TEST(PoolChecks, AKernelThatIsNotCheckedSaysSo) {
   const std::string warning = testing::internal::GetCapturedStderr();
   EXPECT_NE(warning.find("KILN_CHECK=1 does not check"), std::string::npos) << warning;
   EXPECT_EQ(rows[3][0], 3);
+}
+
+TEST(PoolChecks, NorIsAHostOnlyKernel) {
+  testing::internal::CaptureStderr();
+  run(4, [](int) KILN_HOST_ONLY {});
+  const std::string warning = testing::internal::GetCapturedStderr();
+  EXPECT_NE(warning.find("it is KILN_HOST_ONLY"), std::string::npos) << warning;
 }
 
 } // namespace

@@ -35,7 +35,8 @@ kiln_runtime_test_program(runtime_unit_tests
   unit/interval_test.cpp
   unit/layout_test.cpp
   unit/printf_records_test.cpp
-  unit/text_test.cpp)
+  unit/text_test.cpp
+  unit/thread_test.cpp)
 target_link_libraries(runtime_unit_tests PRIVATE kiln_objects)
 target_link_options(runtime_unit_tests PRIVATE LINKER:--wrap=pwrite)
 kiln_compile_in_batches(runtime_unit_tests)
@@ -55,6 +56,7 @@ kiln_runtime_test_program(runtime_api_tests
   api/device_test.cpp
   api/explicit_test.cpp
   api/failure_test.cpp
+  api/float_mode_test.cpp
   api/host_kernel_test.cpp
   api/native_handles_test.cpp
   api/program_test.cpp
@@ -78,6 +80,7 @@ kiln_runtime_test_program(runtime_process_tests
   process/driver_failure_test.cpp
   process/environment_test.cpp
   process/fallback_test.cpp
+  process/float_mode_test.cpp
   process/fork_test.cpp
   process/fresh_process.cpp
   process/resource_test.cpp)
@@ -101,6 +104,14 @@ if(KILN_BUILD_TRANSLATOR)
   kiln_runtime_test_program(runtime_tuning_tests translated/tuning_test.cpp process/fresh_process.cpp)
   kiln_add_kernels(runtime_tuning_tests)
   kiln_runtime_test(tuning runtime_tuning_tests)
+
+  kiln_runtime_test_program(runtime_default_device_tests
+    translated/default_device_test.cpp process/fresh_process.cpp)
+  kiln_add_kernels(runtime_default_device_tests)
+  target_compile_definitions(runtime_default_device_tests PRIVATE KILN_SIMD=1)
+  target_link_libraries(runtime_default_device_tests PRIVATE runtime_fake_driver)
+  target_include_directories(runtime_default_device_tests SYSTEM PRIVATE ${KILN_OPENCL_INCLUDE_DIR})
+  kiln_runtime_test(translated.default_device runtime_default_device_tests)
 endif()
 
 add_subdirectory(headers)

@@ -64,7 +64,7 @@ SimdKernel SimdUnit::add(const LoweredKernel& lowered, const std::string& name) 
   result.facts.hasWordAtomics = hasAtomics(*plain);
 
   if (plain->function->hasFnAttribute(skipLanesAttribute))
-    result.obstacle = "its items each take a long stretch, or are arranged for a GPU";
+    result.obstacle = detail::needsNoLanes;
   else
     addPlain(result, lowered, dropOutclassed(all, policy_.march), "kiln_" + name + "_");
   if (checked && canRunAlone(lowered, *checked))

@@ -77,7 +77,7 @@ opencl::Loan::Loan(BufferHandle* buffer, Device device, Access access)
 
 opencl::Loan::~Loan() {
   // The application's own next call on the queue will meet any error.
-  if (!isDriverInherited()) cl().clFinish(queue_);
+  if (!isDriverInherited()) cl()->clFinish(queue_);
   if (buffer_ != nullptr) BufferStorage::of(buffer_).endLoan();
   releaseBuffer(buffer_);
 }

@@ -1,5 +1,6 @@
 #include "cpu/fiber.hpp"
 
+#include "support/float_environment.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -107,6 +108,8 @@ Fiber::Fiber(std::size_t stackSize, void (*body)()) : body_(body), stackSize_(st
   // Stacks that all started at the same place in a page would fight over a few cache sets.
   static constinit std::atomic<std::size_t> made{0};
   const std::size_t usable = stackSize - made++ % 13 * 320;
+  // The context takes a copy of the floating-point mode, and outlives this launch.
+  const FloatScope scope = FloatScope::inDefaultMode();
   context_ = fcontext::make_fcontext(mapping_ + guardSize + usable, usable, &Switch::enter);
   if (__tsan_create_fiber != nullptr) sanitizerFiber_ = __tsan_create_fiber(0);
 }

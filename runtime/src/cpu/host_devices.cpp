@@ -52,9 +52,17 @@ HostItem describeRange(const Job& job, const Triple& group) {
 void runPass(const Job& job, const HostItem& start, WorkShares& shares) {
   const bool isNested = ItemRunner::isInsideKernel();
   FirstError error;
+  SharedFlags flags(job.floatEnvironment());
   shares.run([&](WorkShares::Cursor cursor) noexcept {
-    ItemRunner runner(job, start, isNested, error);
-    while (!error.isSet() && cursor.advance()) runner.runGroups(cursor.begin, cursor.end);
+    ItemRunner runner(job, start, isNested, error, flags);
+    const auto runShare = [&] {
+      while (!error.isSet() && cursor.advance()) runner.runGroups(cursor.begin, cursor.end);
+    };
+    if (cursor.thread() == 0) {
+      flags.runAsOwner(runShare);
+    } else {
+      flags.run(runShare);
+    }
   });
   error.rethrow();
 }
@@ -90,8 +98,10 @@ std::string whatItemThrows(const Job& job, const Triple& item, int pass) {
   HostItem start = describeRange(job, {1, 1, 1});
   start.pass = Coordinate{pass};
   for (int dim = 0; dim < 3; ++dim) start.axes[dim].id = Coordinate{item[dim]};
+  const FloatScope scope(job.floatEnvironment());
   FirstError unused;
-  const ItemRunner runner(job, start, ItemRunner::isInsideKernel(), unused);
+  SharedFlags flags(job.floatEnvironment());
+  const ItemRunner runner(job, start, ItemRunner::isInsideKernel(), unused, flags);
   try {
     job.kernel().run();
     return "";

@@ -11,7 +11,8 @@ namespace kiln::detail {
 DeviceInfo& threadPoolDevice();
 DeviceInfo& sequentialDevice();
 
-/// Runs every pass. A translated kernel's buffers must already be on the host.
+/// Runs every pass. A translated kernel's buffers must already be on the host, and this thread in
+/// the job's floating-point mode.
 void runOnHost(const DeviceInfo& device, const Job& job, Profile& profile);
 
 /// Runs one item of a kernel without groups on this thread. Gives its exception's text, if any.

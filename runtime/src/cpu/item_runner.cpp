@@ -37,10 +37,10 @@ std::string describe(Line line) {
 
 } // namespace
 
-ItemRunner::ItemRunner(const Job& job, const HostItem& start, bool isNested,
-                       FirstError& error) noexcept
-    : job_(job), error_(error), isNested_(isNested), outerItem_(std::exchange(item_, start)),
-      outerRunner_(std::exchange(currentRunner, this)),
+ItemRunner::ItemRunner(const Job& job, const HostItem& start, bool isNested, FirstError& error,
+                       SharedFlags& flags) noexcept
+    : job_(job), error_(error), flags_(flags), isNested_(isNested),
+      outerItem_(std::exchange(item_, start)), outerRunner_(std::exchange(currentRunner, this)),
       groupSize_(std::size_t(valueOf(start.axes[0].localSize) * valueOf(start.axes[1].localSize) *
                              valueOf(start.axes[2].localSize))) {}
 
@@ -171,7 +171,8 @@ void ItemRunner::fiberBody() {
 /// Not inlined: each call may be on another thread, with another `currentRunner`.
 [[gnu::noinline]] void ItemRunner::runItemOnFiber() noexcept {
   ItemRunner& runner = *currentRunner;
-  if (!runner.hasGroupFailed_) runner.runItem(runner.running_);
+  // A fiber has a floating-point environment of its own.
+  if (!runner.hasGroupFailed_) runner.flags_.run([&] { runner.runItem(runner.running_); });
   if (runner.expected_ != endOfKernel) runner.recordDisagreement(endOfKernel);
   runner.isFinished_[runner.running_] = 1;
   runner.passControl();

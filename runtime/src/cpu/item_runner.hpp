@@ -2,6 +2,7 @@
 
 #include "cpu/fiber.hpp"
 #include "cpu/local_arena.hpp"
+#include "cpu/shared_flags.hpp"
 #include "plan/job.hpp"
 #include "support/first_error.hpp"
 
@@ -18,7 +19,9 @@ namespace kiln::detail {
 class ItemRunner {
 public:
   /// `start` describes the range; `isNested` says that the launch comes from inside a kernel.
-  ItemRunner(const Job& job, const HostItem& start, bool isNested, FirstError& error) noexcept;
+  /// The caller runs the thread's own stack under `flags`, and the runner its fibers.
+  ItemRunner(const Job& job, const HostItem& start, bool isNested, FirstError& error,
+             SharedFlags& flags) noexcept;
   ItemRunner(const ItemRunner&) = delete;
   ItemRunner& operator=(const ItemRunner&) = delete;
   ~ItemRunner();
@@ -50,6 +53,7 @@ private:
 
   const Job& job_;
   FirstError& error_;
+  SharedFlags& flags_;
   bool isNested_;
   HostItem& item_ = hostItem;
   HostItem outerItem_;

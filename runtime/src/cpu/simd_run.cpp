@@ -6,7 +6,7 @@
 #include "cpu/simd_walk.hpp"
 #include "cpu/work_shares.hpp"
 #include "support/first_error.hpp"
-#include "support/log.hpp"
+#include "support/text.hpp"
 #include "support/trace.hpp"
 
 #include <kiln/error.hpp>
@@ -22,6 +22,7 @@ constexpr std::int64_t stepsForThread = 1 << 15;
 constexpr std::int64_t stepsForLayout = 1 << 11;
 constexpr std::int64_t fewestLanes = 4;
 constexpr std::size_t mostScratchBytes = std::size_t{64} << 20;
+constexpr const char* tooSmall = "its range is too small";
 
 /// Whether a launch's results would have left the caches before anything read them.
 bool shouldStream(const Layout& layout, int threads) {
@@ -33,8 +34,9 @@ bool shouldStream(const Layout& layout, int threads) {
   return cacheBytes != 0 && bytes > cacheBytes;
 }
 
-bool isChecked(const KernelDescriptor& descriptor) {
-  return &preferredVariant(descriptor) == &descriptor.checked;
+/// Idle lanes compute with any values, and so would trap. libmvec needs rounding to nearest.
+bool suitsSimdCode(FloatEnvironment environment) {
+  return environment.roundsToNearestWithoutTraps();
 }
 
 /// A small atomic load has become an update, which a read-only page would not allow.
@@ -64,56 +66,67 @@ const char* planInPlace(const Footprint& footprint, const Range& range, Layout& 
 
 class SimdRun {
 public:
-  SimdRun(const DeviceInfo& pool, const Job& job, const Footprint& footprint, Profile& profile)
-      : pool_(pool), job_(job), footprint_(footprint), profile_(profile),
-        descriptor_(footprint.descriptor()), code_(descriptor_.simdCode),
-        isChecked_(isChecked(descriptor_)),
-        threads_(usefulThreads(job, pool.computeUnits, stepsForThread)),
-        program_(loadProgram(code_, setting_, isChecked_)) {}
+  SimdRun(const DeviceInfo& device, const Job& job, const Footprint& footprint)
+      : device_(device), job_(job), footprint_(footprint), descriptor_(footprint.descriptor()),
+        code_(descriptor_.simdCode), isChecked_(isChecked(descriptor_)) {}
+
+  /// Lays out the data, or says why `run` must not be called.
+  const char* plan(SimdUse use) {
+    const bool mayDecline = use == SimdUse::WhereFaster && !setting_.isForced && !isChecked_;
+    if (mayDecline && !repaysLayout()) return tooSmall;
+    program_ = loadProgram(code_, setting_, isChecked_);
+    if (program_.obstacle != nullptr) return program_.obstacle;
+    if (!suitsSimdCode(job_.floatEnvironment()))
+      return "floating-point traps are on, or rounding is not to nearest";
+    if (std::ranges::max(job_.size()) > longestSimdSide) return "its range is too long";
+    threads_ = usefulThreads(job_, device_.computeUnits, stepsForThread);
+    if (mayDecline && !fillsLanes()) return tooSmall;
+    return planInPlace(footprint_, job_.range(), layout_);
+  }
 
   /// Gives the reason if it did not run.
-  const char* run() {
-    if (program_.obstacle != nullptr) return program_.obstacle;
-    const Triple size = job_.size();
-    const Triple group = job_.givenGroup()[0] != 0 ? job_.givenGroup() : Triple{1, 1, 1};
-    if (std::ranges::max(size) > longestSimdSide) return "its range is too long";
-    if (!setting_.isForced && !isChecked_ && !isWorthwhile(size, group))
-      return "its range is too small";
-    job_.checkGroup(group, pool_.maxGroupSize, pool_.name);
-
-    Layout layout;
-    if (const char* obstacle = planInPlace(footprint_, job_.range(), layout)) return obstacle;
-    return descriptor_.usesGroups ? runPasses(GroupWalk(program_, size, group), layout)
-                                  : runPasses(BlockWalk(program_, size, threads_), layout);
+  const char* run(Profile& profile) {
+    job_.checkGroup(group(), device_.maxGroupSize, device_.name);
+    return descriptor_.usesGroups ? runPasses(GroupWalk(program_, job_.size(), group()), profile)
+                                  : runPasses(BlockWalk(program_, job_.size(), threads_), profile);
   }
 
 private:
+  [[nodiscard]] Triple group() const {
+    const Triple given = job_.givenGroup();
+    return given[0] != 0 ? given : Triple{1, 1, 1};
+  }
+
+  [[nodiscard]] bool repaysLayout() const {
+    return descriptor_.usesGroups || code_.itemSteps == 0 ||
+           job_.range().getItemCount() >= stepsForLayout / code_.itemSteps / job_.passes();
+  }
+
   /// Lanes must not take the work of whole threads. Even one lane is faster than fibers.
-  [[nodiscard]] bool isWorthwhile(const Triple& size, const Triple& group) const {
-    if (descriptor_.usesGroups) return group[0] * group[1] * group[2] >= fewestLanes;
-    const std::int64_t items = job_.range().getItemCount();
-    if (code_.itemSteps != 0 && items < stepsForLayout / code_.itemSteps / job_.passes())
-      return false;
-    return size[program_.laneDim] >= fewestLanes &&
-           items / threads_ >= program_.narrow.routine->width;
+  [[nodiscard]] bool fillsLanes() const {
+    if (descriptor_.usesGroups) return job_.givenGroupSize() >= fewestLanes;
+    return job_.size()[program_.laneDim] >= fewestLanes &&
+           job_.range().getItemCount() / threads_ >= program_.narrow.routine->width;
   }
 
   template <class Walk>
-  const char* runPasses(const Walk& walk, const Layout& layout) {
+  const char* runPasses(const Walk& walk, Profile& profile) {
     if (walk.scratchBytes() > mostScratchBytes) return "its groups need too much private memory";
     WorkShares shares(walk.units(), threads_);
-    SimdArguments arguments(layout, job_.range(),
+    SimdArguments arguments(layout_, job_.range(),
                             isChecked_ ? std::span<const Accumulator>() : code_.accumulators,
                             walk.scratchBytes(), shares.threads());
-    const bool streams = shouldStream(layout, shares.threads());
-    profile_.instructionSet = nameOf(program_.set);
+    const bool streams = shouldStream(layout_, shares.threads());
+    profile.instructionSet = nameOf(program_.set);
 
-    const TimedSpan span(profile_.kernelTime, "kernel", job_.name(), pool_.name);
+    const TimedSpan span(profile.kernelTime, "kernel", job_.name(), device_.name);
     for (int pass = 0; job_.tryStartPass(pass); ++pass) {
       arguments.setPass(pass);
       FirstError error;
       shares.run([&](WorkShares::Cursor cursor) noexcept {
         if (!cursor.advance()) return;
+        // The flags are dropped, since idle lanes raise them too.
+        const FloatScope scope(job_.floatEnvironment());
         SimdCall call{};
         call.streams = streams ? 1 : 0;
         arguments.begin(cursor.thread(), call);
@@ -124,7 +137,7 @@ private:
         if (streams) finishStreaming();
       });
       if (arguments.hasFailed())
-        throw KernelError(describe(arguments.report(), *layout.variant, pass));
+        throw KernelError(describe(arguments.report(), *layout_.variant, pass));
       error.rethrow();
     }
     return nullptr;
@@ -163,32 +176,41 @@ private:
         item, "its group parted ways; all items of a group must reach the same barriers")));
   }
 
-  const DeviceInfo& pool_;
+  const DeviceInfo& device_;
   const Job& job_;
   const Footprint& footprint_;
-  Profile& profile_;
   const KernelDescriptor& descriptor_;
   const SimdCode& code_;
   bool isChecked_;
-  int threads_;
+  int threads_ = 1;
   SimdSetting setting_ = simdSetting();
   LoadedProgram program_;
+  Layout layout_;
 };
 
 } // namespace
 
-bool tryRunInLanes(const DeviceInfo& pool, const Job& job, const Footprint& footprint,
-                   Profile& profile) {
-  const char* obstacle = SimdRun(pool, job, footprint, profile).run();
-  if (obstacle == nullptr) return true;
-  logDebug("kernel '", job.name(), "' runs the host compiler's code: ", obstacle);
-  static constinit std::atomic_flag hasWarned;
-  if (isChecked(footprint.descriptor()) && !hasWarned.test_and_set()) {
-    logWarning("KILN_CHECK=1 does not check kernel '", job.name(),
-               "', which runs the host compiler's code: ", obstacle,
-               "; KILN_LOG=debug names any others");
-  }
-  return false;
+bool isChecked(const KernelDescriptor& descriptor) {
+  return &preferredVariant(descriptor) == &descriptor.checked;
+}
+
+bool isBuiltForPool(const KernelDescriptor& descriptor) {
+  const SimdCode& code = descriptor.simdCode;
+  const SimdSetting setting = simdSetting();
+  if (setting.isOff) return false;
+  return loadProgram(code, setting, false).obstacle == nullptr ||
+         (code.obstacle != nullptr && code.obstacle == needsNoLanes);
+}
+
+const char* tryRunInLanes(const DeviceInfo& device, const Job& job, const Footprint& footprint,
+                          SimdUse use, Profile& profile) {
+  SimdRun run(device, job, footprint);
+  const char* const obstacle = run.plan(use);
+  return obstacle != nullptr ? obstacle : run.run(profile);
+}
+
+const char* obstacleToLanes(const DeviceInfo& device, const Job& job, const Footprint& footprint) {
+  return SimdRun(device, job, footprint).plan(SimdUse::WherePossible);
 }
 
 int widthOfLanes(const Footprint& footprint) {
@@ -197,7 +219,9 @@ int widthOfLanes(const Footprint& footprint) {
   const SimdSetting setting = simdSetting();
   const LoadedProgram program = loadProgram(descriptor.simdCode, setting, isChecked(descriptor));
   Layout layout;
-  if (program.obstacle != nullptr || planInPlace(footprint, 1, layout) != nullptr) return 0;
+  if (program.obstacle != nullptr || !suitsSimdCode(FloatEnvironment::current()) ||
+      planInPlace(footprint, 1, layout) != nullptr)
+    return 0;
   const std::uint32_t width =
       (program.wide.function != nullptr ? program.wide : program.narrow).routine->width;
   return width >= (setting.isForced ? fewestLanes : fewestWorthwhile) ? int(width) : 0;

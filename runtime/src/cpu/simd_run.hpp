@@ -9,10 +9,19 @@
 
 namespace kiln::detail {
 
-/// Runs every pass, or does nothing and returns false if the host compiler's code should. The
-/// kernel's buffers must already be on the host.
-bool tryRunInLanes(const DeviceInfo& pool, const Job& job, const Footprint& footprint,
-                   Profile& profile);
+/// Whether the kernel has SIMD code that this process may run, or is an algorithm's and needs none.
+bool isBuiltForPool(const KernelDescriptor& descriptor);
+/// Whether `KILN_CHECK=1` finds indices to check in the kernel.
+bool isChecked(const KernelDescriptor& descriptor);
+
+enum class SimdUse : std::uint8_t { WhereFaster, WherePossible };
+
+/// Runs every pass and gives null, or does nothing and says why the host compiler's code should.
+/// The kernel's buffers must already be on the host.
+const char* tryRunInLanes(const DeviceInfo& device, const Job& job, const Footprint& footprint,
+                          SimdUse use, Profile& profile);
+/// Why SIMD code cannot run this launch, however small it is; or null.
+const char* obstacleToLanes(const DeviceInfo& device, const Job& job, const Footprint& footprint);
 
 /// For a kernel in one-dimensional groups: the group that is one block of its best routine, or 0 if
 /// a launch would have few lanes or none.

@@ -4,8 +4,7 @@
 #include "support/log.hpp"
 #include "support/process.hpp"
 #include "support/sanitizer.hpp"
-
-#include <pthread.h>
+#include "support/thread.hpp"
 
 #include <chrono>
 #include <condition_variable>
@@ -49,7 +48,6 @@ bool spinUntil(Condition holds) {
 class alignas(128) ThreadPool::Worker {
 public:
   [[noreturn]] void serve(int index) {
-    pthread_setname_np(pthread_self(), "kiln-worker");
     while (true) {
       const Task* task = nullptr;
       waitUntil([&] { return (task = mailbox_.load()) != nullptr; });
@@ -112,7 +110,7 @@ struct ThreadPool::Crew {
     try {
       for (int index = 1; index < size(); ++index) {
         auto worker = std::make_unique<Worker>();
-        std::thread(&Worker::serve, worker.get(), index).detach();
+        startThread("kiln-worker", [served = worker.get(), index] { served->serve(index); });
         workers.push_back(std::move(worker));
       }
     } catch (const std::system_error& error) {

@@ -1,10 +1,9 @@
 #include "launch/async_queue.hpp"
 
-#include <pthread.h>
+#include "support/thread.hpp"
 
 #include <deque>
 #include <map>
-#include <thread>
 #include <utility>
 
 namespace kiln::detail {
@@ -47,7 +46,9 @@ private:
 
 class DeviceQueue {
 public:
-  DeviceQueue() { std::thread(&DeviceQueue::serve, this).detach(); }
+  DeviceQueue() {
+    startThread("kiln-queue", [this] { serve(); });
+  }
 
   void submit(std::unique_ptr<Launch> launch, KernelState& state,
               std::shared_ptr<Outcome> outcome) {
@@ -68,7 +69,6 @@ private:
   };
 
   [[noreturn]] void serve() {
-    pthread_setname_np(pthread_self(), "kiln-queue");
     while (true) {
       const Entry entry = next();
       // Before the launch is destroyed, so that whatever was waiting for it finds it done.
@@ -130,7 +130,7 @@ std::shared_ptr<Outcome> launchAsync(Kernel& kernel, KernelState& state, const R
   try {
     auto launch = std::make_unique<Launch>(kernel, state, range, passes, true);
     if (launch->isAsync()) {
-      DeviceQueue& queue = queueOf(launch->firstDevice());
+      DeviceQueue& queue = queueOf(launch->queueDevice());
       queue.submit(std::move(launch), state, outcome);
     } else {
       launch->enlist();

@@ -1,6 +1,7 @@
 #include "launch/device_choice.hpp"
 
 #include "cpu/host_devices.hpp"
+#include "cpu/simd_run.hpp"
 #include "opencl/cl_device.hpp"
 #include "support/process.hpp"
 #include "support/settings.hpp"
@@ -130,7 +131,8 @@ DeviceInfo& defaultDevice() {
   return named != nullptr ? *named : bestDevice();
 }
 
-DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, const char* name) {
+DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, const char* name,
+                          FloatEnvironment environment) {
   if (descriptor != nullptr && descriptor->isHostOnly) return {&hostOnlyDevice(own, name)};
 
   DeviceInfo* named = own != nullptr ? own : defaultOverride.load();
@@ -150,8 +152,24 @@ DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, c
 
   // The sequential device can run nothing that the pool cannot.
   const std::span<DeviceInfo* const> ranked = preferredDevices().first(allDevices().size() - 1);
-  if (descriptor != nullptr) return {ranked.front(), ranked.subspan(1), nullptr, isRace};
-  return {ranked.back(), {}, ranked.front()->isOpenCL() ? ranked.front() : nullptr};
+  using enum DeviceChoice::PoolReason;
+  const auto poolBecause = [&](DeviceChoice::PoolReason reason) {
+    return DeviceChoice{.first = ranked.back(), .poolReason = reason, .passedOver = ranked};
+  };
+  const DeviceInfo& best = *ranked.front();
+  if (descriptor == nullptr)
+    return best.isOpenCL() ? poolBecause(NotTranslated) : DeviceChoice{ranked.back()};
+  const bool isPoolBetter = best.kind == DeviceKind::Cpu && isBuiltForPool(*descriptor);
+  // A kernel that belongs on the pool anyway has lost nothing, and has no way back to OpenCL.
+  if (best.isOpenCL() && !canOpenClHonour(environment, *descriptor))
+    return poolBecause(isPoolBetter ? None : FloatMode);
+  if (isPoolBetter && !isRace) return poolBecause(StandIn);
+  return {ranked.front(), ranked.subspan(1), isRace};
+}
+
+bool canOpenClHonour(FloatEnvironment environment, const KernelDescriptor& descriptor) {
+  return environment.roundsToNearestWithoutTraps() &&
+         (!environment.flushesToZero() || descriptor.fastMath);
 }
 
 std::string cannotRun(const char* kernel, const DeviceInfo& device, const DeviceError& error) {

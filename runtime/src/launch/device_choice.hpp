@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/device_info.hpp"
+#include "support/float_environment.hpp"
 
 #include <kiln/detail/descriptor.hpp>
 #include <kiln/error.hpp>
@@ -21,18 +22,32 @@ void setDefaultOverride(DeviceInfo* device) noexcept;
 DeviceInfo& defaultDevice();
 
 struct DeviceChoice {
+  /// Why the thread pool comes first, where nobody named a device and the best is an OpenCL one.
+  enum class PoolReason : std::uint8_t {
+    None,
+    NotTranslated,
+    FloatMode, ///< OpenCL would not honour the thread's.
+    StandIn,   ///< The best is a CPU, which the kernel's SIMD code uses better.
+  };
+
   DeviceInfo* first;
   /// Where to go, in turn, if `first` cannot run the kernel.
   std::span<DeviceInfo* const> fallbacks = {};
-  /// An OpenCL device that would have been first, had the kernel been translated.
-  const DeviceInfo* passedOver = nullptr;
   /// Measurements should choose between `first` and the fallbacks.
   bool isRace = false;
+  PoolReason poolReason = PoolReason::None;
+  /// If the pool was put ahead of OpenCL: the devices in their usual order.
+  std::span<DeviceInfo* const> passedOver = {};
 };
 
 /// `own` is the kernel's own device and `descriptor` its descriptor; either may be null. Throws
 /// `DeviceError` if the user named a device that can never run it.
-DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, const char* name);
+DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, const char* name,
+                          FloatEnvironment environment = FloatEnvironment::current());
+
+/// OpenCL devices work in the default mode. `-ffast-math` turns flushing on at start-up, but a
+/// kernel that is built with it leaves subnormal numbers to the device.
+bool canOpenClHonour(FloatEnvironment environment, const KernelDescriptor& descriptor);
 
 /// Why a device was passed over, for messages.
 std::string cannotRun(const char* kernel, const DeviceInfo& device, const DeviceError& error);

@@ -62,9 +62,8 @@ void DeviceRun::chooseProgram() {
 
 void DeviceRun::findPlainProgram() {
   const ClDevice& device = context_.device();
-  const Triple group = job_.givenGroup();
   const BuildChoice build{layout_.variant, space_,
-                          groupToBuildFor(device, std::size_t(group[0] * group[1] * group[2]))};
+                          groupToBuildFor(device, std::size_t(job_.givenGroupSize()))};
   plain_ = &builtKernel(context_, *job_.translation(), build, profile_);
   const Grid& grid =
       plainGrid_.emplace(planGrid(device, job_, plain_->maxGroupSize, layout_.largestLocalCount));

@@ -4,6 +4,7 @@
 #include "cpu/item_runner.hpp"
 #include "cpu/simd_run.hpp"
 #include "launch/device_run.hpp"
+#include "launch/stand_in.hpp"
 #include "plan/lookup.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"
@@ -26,6 +27,9 @@ bool isFirstWarning(const void* subject, const DeviceInfo* device) {
   return warned.about.emplace(subject, device).second;
 }
 
+/// A subject for `isFirstWarning`.
+constexpr char floatModeWarning = 0;
+
 std::int64_t microseconds(std::chrono::nanoseconds time) {
   return std::chrono::duration_cast<std::chrono::microseconds>(time).count();
 }
@@ -35,12 +39,13 @@ std::int64_t microseconds(std::chrono::nanoseconds time) {
 Launch::Launch(Kernel& kernel, KernelState& state, const Range& range, int passes, bool wantsAsync)
     : state_(state), binding_(KernelAccess::binding(kernel)), descriptor_(findDescriptor(binding_)),
       job_(kernel, descriptor_, range, passes, state.progress),
-      choice_(chooseDevice(state.device, descriptor_, job_.name())),
+      choice_(chooseDevice(state.device, descriptor_, job_.name(), job_.floatEnvironment())),
       // A kernel that waited for a queue's thread could be waiting for itself.
       isAsync_(wantsAsync && choice_.first->kind != DeviceKind::Sequential &&
                !ItemRunner::isInsideKernel()),
       residency_(state.isExplicit ? &state.residency : nullptr) {
   if (!choice_.isRace || job_.isEmpty() || isExiting()) return;
+  const FloatScope scope = FloatScope::inDefaultMode();
   const std::span<DeviceInfo* const> devices = allDevices().first(choice_.fallbacks.size() + 1);
   race_ = &DeviceRace::of(job_, devices);
   choice_.first = &race_->next();
@@ -52,7 +57,7 @@ void Launch::enlist() {
     Ticket::awaitUnknownLaunches();
     footprint_.emplace(*job_.translation(), binding_.object);
   }
-  ticket_.emplace(footprint_ ? &*footprint_ : nullptr, Ticket::Order{isAsync_, choice_.first});
+  ticket_.emplace(footprint_ ? &*footprint_ : nullptr, Ticket::Order{isAsync_, &queueDevice()});
   if (!isAsync_ || !footprint_) return;
 
   for (std::size_t index = 0; index < footprint_->regionCount(); ++index) {
@@ -67,6 +72,8 @@ void Launch::enlist() {
 
 void Launch::run() {
   profile_.device = Device(*choice_.first);
+  std::optional<FloatScope> asOnLaunchingThread;
+  if (isAsync_) asOnLaunchingThread.emplace(job_.floatEnvironment());
   if (ticket_) ticket_->start();
   try {
     std::unique_lock lock(state_.residencyMutex, std::defer_lock);
@@ -74,6 +81,7 @@ void Launch::run() {
     if (race_ != nullptr) {
       runInRace();
     } else if (!job_.isEmpty()) {
+      settlePoolChoice();
       runWithFallback();
     }
   } catch (...) {
@@ -93,21 +101,40 @@ void Launch::run() {
 void Launch::runInRace() {
   const auto start = std::chrono::steady_clock::now();
   runWithFallback();
+  const FloatScope scope = FloatScope::inDefaultMode();
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   if (job_.isCancelled()) return;
   profile_.isTuning |=
       race_->record(*choice_.first, profile_, time.count(), job_.range().getItemCount());
 }
 
-void Launch::runWithFallback() {
-  if (choice_.passedOver != nullptr) {
+/// Tells the user why the pool is ahead of OpenCL, or puts it back if it cannot stand in.
+void Launch::settlePoolChoice() {
+  const std::span<DeviceInfo* const> usual = choice_.passedOver;
+  switch (choice_.poolReason) {
+  case DeviceChoice::PoolReason::None: return;
+  case DeviceChoice::PoolReason::NotTranslated:
     profile_.fallbackReason = "the kernel was not translated";
-    if (isFirstWarning(nullptr, nullptr)) {
-      logWarning("kernel '", job_.name(),
-                 "' was not translated, so it runs on the thread pool and not on ",
-                 choice_.passedOver->name, "; build it with kiln_add_kernels or kiln-launch");
+    if (!isFirstWarning(nullptr, nullptr)) return;
+    return logWarning("kernel '", job_.name(),
+                      "' was not translated, so it runs on the thread pool and not on ",
+                      usual.front()->name, "; build it with kiln_add_kernels or kiln-launch");
+  case DeviceChoice::PoolReason::FloatMode:
+    profile_.fallbackReason = "the floating-point mode is not the default";
+    if (!isFirstWarning(&floatModeWarning, nullptr)) return;
+    return logWarning("kernel '", job_.name(),
+                      "' was launched with floating-point traps, directed rounding or "
+                      "flush-to-zero, so it runs on the thread pool and not on ",
+                      usual.front()->name, "; name that device to run there in the default mode");
+  case DeviceChoice::PoolReason::StandIn:
+    if (const char* obstacle = footprint_ ? obstacleToStandIn(job_, *footprint_) : nullptr) {
+      logDebug("kernel '", job_.name(), "' stays on ", usual.front()->name, ": ", obstacle);
+      choice_ = {usual.front(), usual.subspan(1)};
     }
   }
+}
+
+void Launch::runWithFallback() {
   DeviceInfo* device = choice_.first;
   for (auto next = choice_.fallbacks.begin();; device = *next++) {
     try {
@@ -132,14 +159,38 @@ void Launch::runOn(DeviceInfo& device) {
   const bool needsLayout = device.isOpenCL() || (residency_ != nullptr && !residency_->empty());
   if (footprint_ && needsLayout && !layout_) layout_ = planLayout(*footprint_, job_.range());
   if (device.isOpenCL()) return runOnOpenCL(static_cast<ClDevice&>(device));
+  runOnHostDevice(device);
+}
+
+void Launch::runOnHostDevice(const DeviceInfo& device) {
   bringDataToHost(device);
-  if (device.kind == DeviceKind::ThreadPool && footprint_ &&
-      tryRunInLanes(device, job_, *footprint_, profile_))
-    return;
+  const char* obstacle = descriptor_ != nullptr ? "it is KILN_HOST_ONLY" : "it was not translated";
+  const bool wantsChecks = footprint_ ? isChecked(*descriptor_) : settings().checkIndices;
+  // The sequential device is for debuggers, so it leaves the host compiler's code only for checks.
+  if (footprint_ && (device.kind == DeviceKind::ThreadPool || wantsChecks)) {
+    const bool mustUseLanes =
+        choice_.poolReason == DeviceChoice::PoolReason::StandIn && needsTranslatedCode(job_);
+    obstacle =
+        tryRunInLanes(device, job_, *footprint_,
+                      mustUseLanes ? SimdUse::WherePossible : SimdUse::WhereFaster, profile_);
+    if (obstacle == nullptr) return;
+    logDebug("kernel '", job_.name(), "' runs the host compiler's code: ", obstacle);
+  }
+  if (wantsChecks && isFirstWarning(job_.name(), nullptr)) {
+    logWarning("KILN_CHECK=1 does not check kernel '", job_.name(),
+               "', which runs the host compiler's code: ", obstacle);
+  }
   runOnHost(device, job_, profile_);
 }
 
 void Launch::runOnOpenCL(ClDevice& device) {
+  if (!canOpenClHonour(job_.floatEnvironment(), *descriptor_) &&
+      isFirstWarning(&floatModeWarning, &device)) {
+    logWarning("kernel '", job_.name(), "' runs on ", device.name,
+               " in the default floating-point mode, without this thread's traps, directed "
+               "rounding or flush-to-zero");
+  }
+  const FloatScope scope = FloatScope::inDefaultMode();
   Context& context = device.open();
   for (bool isRetry = false;; isRetry = true) {
     DeviceRun run(context, job_, *layout_, residency_, profile_);

@@ -21,7 +21,10 @@ public:
 
   /// Whether `run` belongs on the device's own thread. Otherwise the caller must run it.
   [[nodiscard]] bool isAsync() const noexcept { return isAsync_; }
-  [[nodiscard]] DeviceInfo& firstDevice() const noexcept { return *choice_.first; }
+  /// The device whose order of launches this one keeps, even if the pool has been put ahead of it.
+  [[nodiscard]] DeviceInfo& queueDevice() const noexcept {
+    return choice_.passedOver.empty() ? *choice_.first : *choice_.passedOver.front();
+  }
 
   /// On the caller's thread: reads what the kernel object points to, and takes a place in the
   /// scheduler's order.
@@ -32,9 +35,11 @@ public:
 
 private:
   void runInRace();
+  void settlePoolChoice();
   void runWithFallback();
   void runOn(DeviceInfo& device);
   void runOnOpenCL(ClDevice& device);
+  void runOnHostDevice(const DeviceInfo& device);
   void bringDataToHost(const DeviceInfo& device);
   void publishProfile();
 

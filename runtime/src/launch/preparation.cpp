@@ -45,6 +45,7 @@ std::size_t prepare(Kernel& kernel, const KernelDescriptor* descriptor, const Ke
                     Preparation preparation) {
   const char* name = kernelName(kernel, descriptor);
   const DeviceChoice choice = chooseDevice(state.device, descriptor, name);
+  const FloatScope scope = FloatScope::inDefaultMode();
   DeviceInfo* device = choice.first;
   for (auto next = choice.fallbacks.begin(); device->isOpenCL(); device = *next++) {
     try {

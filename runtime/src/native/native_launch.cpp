@@ -138,7 +138,7 @@ private:
   void setArgument(cl_uint index) {
     const ProgramArgument& argument = arguments_[index];
     const auto set = [&](std::size_t size, const void* value) {
-      return cl().clSetKernelArg(kernel_.handle.get(), index, size, value);
+      return cl()->clSetKernelArg(kernel_.handle.get(), index, size, value);
     };
     const cl_int status =
         argument.kind == Given::Value ? set(argument.bytes, argument.data)

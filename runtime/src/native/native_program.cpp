@@ -23,7 +23,7 @@ std::unique_ptr<NativeKernel> createKernel(const ClDevice& device, cl_program pr
                                            const std::string& name) {
   auto kernel = std::make_unique<NativeKernel>();
   cl_int status = CL_SUCCESS;
-  kernel->handle.reset(cl().clCreateKernel(program, name.c_str(), &status));
+  kernel->handle.reset(cl()->clCreateKernel(program, name.c_str(), &status));
   if (status == CL_INVALID_KERNEL_NAME)
     throw DeviceError(concat("the program has no such kernel; it has: ", kernelNames(program)));
   check(status, "clCreateKernel");

@@ -75,9 +75,7 @@ std::string errorName(cl_int code) {
   }
 }
 
-} // namespace
-
-const ClApi& cl() {
+const ClApi& loadedApi() {
   static const Library* const library = new Library;
   if (!library->problem.empty()) throw DeviceError(library->problem);
   if (isDriverInherited()) {
@@ -86,6 +84,10 @@ const ClApi& cl() {
   }
   return library->api;
 }
+
+} // namespace
+
+ClAccess::ClAccess() : api_(&loadedApi()) {}
 
 bool isDriverInherited() noexcept {
   const unsigned opened = openedIn.load(std::memory_order_relaxed);

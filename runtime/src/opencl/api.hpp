@@ -1,6 +1,8 @@
 // The OpenCL library, opened at run time so that programs also start where there is none.
 #pragma once
 
+#include "support/float_environment.hpp"
+
 #include <kiln/error.hpp>
 
 #include <CL/cl.h>
@@ -58,8 +60,20 @@ struct ClApi {
 #undef KILN_DECLARE
 };
 
-/// Throws `DeviceError` if there is no library, or this process must not call it.
-const ClApi& cl();
+/// The way to the driver, as in `cl()->clFinish(queue)`. While it lives the thread is in the
+/// default floating-point mode: a driver's compiler needs that, and any call may start threads.
+class ClAccess {
+public:
+  /// Throws `DeviceError` if there is no library, or this process must not call it.
+  ClAccess();
+  const ClApi* operator->() const noexcept { return api_; }
+
+private:
+  FloatScope scope_ = FloatScope::inDefaultMode();
+  const ClApi* api_;
+};
+
+inline ClAccess cl() { return {}; }
 
 /// A driver's threads and device state do not survive `fork`, so a child must leave them alone.
 bool isDriverInherited() noexcept;
@@ -80,7 +94,7 @@ inline void check(cl_int code, const char* function) {
 
 /// Calls a function that returns a status.
 #define KILN_CL(function, ...)                                                                     \
-  ::kiln::detail::check(::kiln::detail::cl().function(__VA_ARGS__), #function)
+  ::kiln::detail::check(::kiln::detail::cl()->function(__VA_ARGS__), #function)
 
 /// Calls a function whose last parameter takes the status, and returns its result.
 template <class Function, class... Arguments>
@@ -91,7 +105,7 @@ auto callWithStatus(Function function, const char* name, Arguments... arguments)
   return result;
 }
 #define KILN_CL_CREATE(function, ...)                                                              \
-  ::kiln::detail::callWithStatus(::kiln::detail::cl().function, #function, __VA_ARGS__)
+  ::kiln::detail::callWithStatus(::kiln::detail::cl()->function, #function, __VA_ARGS__)
 
 /// Fetches a `T` with one of the `clGet...Info` functions, given the arguments before the size.
 template <class T, class Function, class... Arguments>
@@ -102,7 +116,7 @@ T queryValue(Function function, const char* name, Arguments... arguments) {
   return value;
 }
 #define KILN_CL_GET(T, function, ...)                                                              \
-  ::kiln::detail::queryValue<T>(::kiln::detail::cl().function, #function, __VA_ARGS__)
+  ::kiln::detail::queryValue<T>(::kiln::detail::cl()->function, #function, __VA_ARGS__)
 
 /// Fetches a string from `query(size, value, sizeNeeded)`, which checks its own status.
 template <class Query>
@@ -119,7 +133,7 @@ template <auto Release>
 struct ClRelease {
   template <class Handle>
   void operator()(Handle handle) const noexcept {
-    if (!isDriverInherited()) (cl().*Release)(handle);
+    if (!isDriverInherited()) (cl().operator->()->*Release)(handle);
   }
 };
 

@@ -54,7 +54,7 @@ std::pair<DeviceKind, bool> rankOf(const std::unique_ptr<ClDevice>& device) {
 
 void addDevices(cl_platform_id platform, ClDiscovery& found) {
   cl_uint count = 0;
-  const cl_int status = cl().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+  const cl_int status = cl()->clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
   if (status != CL_DEVICE_NOT_FOUND) check(status, "clGetDeviceIDs");
   if (count == 0) {
     found.notes.push_back(
@@ -76,7 +76,7 @@ void addDevices(cl_platform_id platform, ClDiscovery& found) {
 
 std::vector<cl_platform_id> listPlatforms() {
   cl_uint count = 0;
-  const cl_int status = cl().clGetPlatformIDs(0, nullptr, &count);
+  const cl_int status = cl()->clGetPlatformIDs(0, nullptr, &count);
   if (status != CL_PLATFORM_NOT_FOUND_KHR) check(status, "clGetPlatformIDs");
   if (count == 0) {
     throw DeviceError("the OpenCL library found no platform: install your GPU's OpenCL driver, or "

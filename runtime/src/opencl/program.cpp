@@ -67,13 +67,13 @@ ClProgram fromBinary(const Context& context, const std::string& binary,
 /// Empty if the driver gives none.
 std::string binaryOf(cl_program program) {
   std::size_t size = 0;
-  if (cl().clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) != 0) {
+  if (cl()->clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) != 0) {
     return "";
   }
   std::string binary(size, '\0');
   char* bytes = binary.data();
-  const cl_int status = cl().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes,
-                                              static_cast<void*>(&bytes), nullptr);
+  const cl_int status = cl()->clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes,
+                                               static_cast<void*>(&bytes), nullptr);
   return status == CL_SUCCESS ? binary : "";
 }
 
@@ -177,7 +177,7 @@ ClProgram buildFromSource(const Context& context, const char* source, const std:
   ClProgram program(
       KILN_CL_CREATE(clCreateProgramWithSource, context.handle(), 1U, &source, nullptr));
   const cl_int status =
-      cl().clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
+      cl()->clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     const std::string log = queryString([&](std::size_t size, void* value, std::size_t* needed) {
       KILN_CL(clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG, size, value,

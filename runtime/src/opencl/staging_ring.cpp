@@ -47,7 +47,7 @@ void StagingRing::pump(Interval whole, Start start, Finish finish) {
     finish(chunk);
   };
 
-  const ClApi& api = cl(); // In a forked child this throws, before a lock that may be held.
+  const ClAccess api = cl(); // In a forked child this throws, before a lock that may be held.
   const std::lock_guard lock(mutex_);
   std::atomic<std::size_t> next{whole.begin};
   FirstError error;
@@ -72,7 +72,7 @@ void StagingRing::pump(Interval whole, Start start, Finish finish) {
   });
   if (error.isSet()) {
     // The next transfer must find no chunk in use.
-    api.clFinish(queue_);
+    api->clFinish(queue_);
     for (Lane& lane : lanes_) {
       for (Chunk& chunk : lane) chunk.transfer.reset();
     }

@@ -18,7 +18,7 @@ constexpr std::size_t largestFillPattern = 128;
 Transfers::~Transfers() {
   if (!isQueueBusy_ || isDriverInherited()) return;
   // The error that brought us here may have been this very call's, so it gets a second chance.
-  if (cl().clFinish(context_.queue()) != CL_SUCCESS) cl().clFinish(context_.queue());
+  if (cl()->clFinish(context_.queue()) != CL_SUCCESS) cl()->clFinish(context_.queue());
 }
 
 void Transfers::upload(const DeviceMemory& to, const Image& image, const char* name) {

@@ -75,6 +75,11 @@ Triple Job::givenGroup() const {
   return {range_.getLocalSize(0), range_.getLocalSize(1), range_.getLocalSize(2)};
 }
 
+std::int64_t Job::givenGroupSize() const {
+  const Triple group = givenGroup();
+  return group[0] * group[1] * group[2];
+}
+
 void Job::checkGroup(const Triple& group, std::size_t limit, const std::string& device) const {
   if (std::size_t(group[0] * group[1] * group[2]) > limit) {
     throw RangeError(concat("kernel '", name_, "': a group of ", format(group),

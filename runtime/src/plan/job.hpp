@@ -1,6 +1,8 @@
 // One execution, as every kind of device sees it.
 #pragma once
 
+#include "support/float_environment.hpp"
+
 #include <kiln/kernel.hpp>
 
 #include <array>
@@ -38,10 +40,14 @@ public:
   [[nodiscard]] int passes() const noexcept { return passes_; }
   [[nodiscard]] bool isEmpty() const noexcept { return passes_ == 0 || range_.getItemCount() == 0; }
   [[nodiscard]] const char* name() const noexcept { return name_; }
+  /// The launching thread's, in which host devices run the items.
+  [[nodiscard]] FloatEnvironment floatEnvironment() const noexcept { return floatEnvironment_; }
 
   [[nodiscard]] Triple size() const;
   /// The range's own group, or zeros.
   [[nodiscard]] Triple givenGroup() const;
+  /// How many items that has.
+  [[nodiscard]] std::int64_t givenGroupSize() const;
   /// Throws `RangeError` unless the group fits `device`, and the kernel can count the groups.
   void checkGroup(const Triple& group, std::size_t limit, const std::string& device) const;
 
@@ -68,6 +74,7 @@ private:
   int passes_;
   Progress& progress_;
   std::uint64_t earlierCancellations_;
+  FloatEnvironment floatEnvironment_ = FloatEnvironment::current();
 };
 
 } // namespace kiln::detail

@@ -2,14 +2,12 @@
 
 #include "cpu/thread_pool.hpp"
 #include "support/process.hpp"
-
-#include <pthread.h>
+#include "support/thread.hpp"
 
 #include <algorithm>
 #include <deque>
 #include <mutex>
 #include <system_error>
-#include <thread>
 
 namespace kiln::detail {
 
@@ -22,7 +20,7 @@ public:
     const std::lock_guard lock(mutex_);
     if (threads_ < std::clamp(ThreadPool::size() / 4, 1, 4)) {
       try {
-        std::thread(&Builders::serve, this).detach();
+        startThread("kiln-builder", [this] { serve(); });
         ++threads_;
       } catch (const std::system_error&) {
         if (threads_ == 0) return false;
@@ -34,7 +32,6 @@ public:
 
 private:
   void serve() {
-    pthread_setname_np(pthread_self(), "kiln-builder");
     while (const std::function<void()> build = take()) {
       const ExitDelay delay;
       if (isExiting()) continue;

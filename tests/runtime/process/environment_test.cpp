@@ -106,6 +106,38 @@ TEST(Environment, TheDebugLogSaysWhatRanWhere) {
               HasSubstr("ran 'Count' on sequential: range 10, 1 of 1 passes"));
 }
 
+TEST(Environment, TheDebugLogCountsTransfersOutsideLaunches) {
+  const Environment copying{
+      {"KILN_LOG", "debug"}, {"KILN_DEVICE", "opencl"}, {"KILN_ZERO_COPY", "0"}};
+  const std::string log = inFreshProcess(copying, [] {
+    const WordBuffer out(100);
+    Assign<WordBuffer>({out, WordBuffer(100), 1}).execute(100);
+    EXPECT_EQ(out.read(0, 10)[0] + out.read(0, 10)[1], 2U);
+    EXPECT_EQ(out[50], 1U);
+    Add<Words> add({Words(7), Words(7), 1});
+    add.setExplicit(true).execute(7).get(add.out).put(add.in).execute(7).setExplicit(false);
+  });
+  EXPECT_THAT(log, AllOf(HasSubstr("Buffer::read moved 0 bytes up, 40 down"),
+                         HasSubstr("on the host moved 0 bytes up, 360 down"),
+                         HasSubstr("get moved 0 bytes up, 28 down"),
+                         HasSubstr("put moved 28 bytes up, 0 down"),
+                         HasSubstr("setExplicit(false) moved 0 bytes up, 28 down")));
+  EXPECT_EQ(occurrences(log, " moved "), 5U) << log;
+}
+
+TEST(Environment, CheckWarnsOnceOfEachKernelThatItCannotCheck) {
+  for (const char* device : {"threads", "sequential"}) {
+    const std::string log = inFreshProcess({{"KILN_CHECK", "1"}, {"KILN_DEVICE", device}}, [] {
+      Words out(10);
+      makeKernel([] {}).execute(1).execute(1);
+      Fragile({out}).execute(10).execute(10);
+      runCount(); // It has no index to check.
+    });
+    EXPECT_THAT(log, AllOf(HasSubstr("not translated"), HasSubstr("check kernel 'Fragile'")));
+    EXPECT_EQ(occurrences(log, "KILN_CHECK=1 does not check"), 2U) << log;
+  }
+}
+
 struct OddlyNamedBody : CountBody {
   static Description describe() {
     Description description = CountBody::describe();

@@ -1,5 +1,7 @@
 #include "process/fake_driver.hpp"
 
+#include "support/float_modes.hpp"
+
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
@@ -49,6 +51,7 @@ bool shouldFail(const char* name) {
     ++ledger().calls[name];
   }
   FakeDriver& driver = fakeDriver();
+  if (FloatMode::current() != FloatMode{}) ++driver.callsInUnusualMode;
   if (driver.callsUntilFailure-- == 0) return driver.hasFailed = true;
   return driver.hasFailed && driver.staysBroken;
 }
@@ -117,6 +120,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, QUERY) {
   if (shouldFail("clGetDeviceInfo")) return CL_OUT_OF_RESOURCES;
   const FakeDriver& driver = fakeDriver();
   const auto number = [&](cl_ulong given) { return answer(&given, sizeof given, value, needed); };
+  if (name == CL_DEVICE_TYPE && driver.isCpu) return number(CL_DEVICE_TYPE_CPU);
   if (name == CL_DEVICE_DOUBLE_FP_CONFIG && !driver.hasDouble) return number(0);
   if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE && driver.allocationLimit)
     return number(*driver.allocationLimit);

@@ -13,6 +13,7 @@ struct FakeDriver {
   // Set these before the first use of Kiln.
   bool hasPlatform = true;
   bool hasDouble = true;
+  bool isCpu = false; ///< Otherwise it is what it is.
   /// How many times the first real device is listed. Each gets a context of its own.
   unsigned deviceCount = 1;
   std::optional<std::size_t> allocationLimit;
@@ -26,6 +27,9 @@ struct FakeDriver {
   std::atomic<long> callsUntilFailure{-1};
   bool staysBroken = false;
   std::atomic<bool> hasFailed{false};
+
+  /// Calls from a thread whose floating-point mode was not the default.
+  std::atomic<int> callsInUnusualMode{0};
 
   void repair() {
     callsUntilFailure = -1;

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 namespace kiln::detail {
 
@@ -86,6 +87,11 @@ struct Accumulator {
 
 /// Ids are known to fit in an `int`, so no side of a range may be longer than this.
 inline constexpr std::int64_t longestSimdSide = 0x7FFF0000;
+
+/// The `SimdCode::obstacle` of the algorithms' kernels, in a unit with SIMD code. They belong on
+/// the thread pool all the same, where they run the host compiler's code or give way to a sibling.
+inline constexpr std::string_view needsNoLanes =
+    "its items each take a long stretch, or are arranged for a GPU";
 
 struct SimdCode {
   const char* obstacle;       ///< Why the plain variant has no lanes, if it is known.
