@@ -51,7 +51,8 @@ public:
 
 private:
   /// The thread pool, in a build without the translator.
-  kiln::Device device_ = kiln::makeKernel([] {}).getDevice();
+  kiln::Device device_ = kiln::makeKernel([] {}).getSource().empty() ? kiln::Device::threadPool()
+                                                                     : kiln::getDefaultDevice();
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now(), end_;
 };
 
