@@ -22,8 +22,10 @@ void forEachCluster(std::span<const Place> places, Visit visit) {
   for (auto next = places.begin(); next != places.end();) {
     const auto first = next;
     Interval extent = placeOf(*first);
-    while (++next != places.end() && placeOf(*next).begin - extent.end <= widestGapInCluster)
+    for (++next; next != places.end(); ++next) {
+      if (placeOf(*next).begin - extent.end > widestGapInCluster) break;
       extent.end = placeOf(*next).end;
+    }
     visit(extent, std::span(first, next));
   }
 }
