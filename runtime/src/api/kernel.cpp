@@ -15,7 +15,7 @@ namespace {
 KernelState& stateIn(std::atomic<KernelState*>& slot) {
   KernelState* state = slot.load(std::memory_order_acquire);
   if (state == nullptr) {
-    auto fresh = std::make_unique<KernelState>();
+    auto fresh = std::make_unique_for_overwrite<KernelState>();
     if (slot.compare_exchange_strong(state, fresh.get())) state = fresh.release();
   }
   return *state;

@@ -31,6 +31,7 @@ public:
       state.pendingLaunches = 0;
     }
     ++state.pendingLaunches;
+    state.hasQueuedLaunches.store(true, std::memory_order_relaxed);
   }
   Pending(const Pending&) = delete;
   Pending& operator=(const Pending&) = delete;
@@ -143,6 +144,7 @@ std::shared_ptr<Outcome> launchAsync(Kernel& kernel, KernelState& state, const R
 }
 
 void waitForLaunches(KernelState& state) noexcept {
+  if (!state.hasQueuedLaunches.load(std::memory_order_relaxed)) return;
   std::unique_lock lock(state.mutex);
   state.launchFinished.wait(lock, [&] {
     return state.pendingLaunches == 0 || state.pendingGeneration != forkGeneration();

@@ -16,6 +16,8 @@ struct KernelState {
   DeviceInfo* device = nullptr; ///< As `setDevice` named it.
   bool isExplicit = false;
   Progress progress;
+  /// Until it has, there is nothing to wait for, and destroying a kernel needs no lock.
+  std::atomic<bool> hasQueuedLaunches{false};
 
   /// Guards the members up to the next mutex, which asynchronous launches change.
   std::mutex mutex;
