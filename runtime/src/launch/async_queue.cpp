@@ -1,10 +1,9 @@
 #include "launch/async_queue.hpp"
 
-#include <pthread.h>
+#include "support/thread.hpp"
 
 #include <deque>
 #include <map>
-#include <thread>
 #include <utility>
 
 namespace kiln::detail {
@@ -32,6 +31,7 @@ public:
       state.pendingLaunches = 0;
     }
     ++state.pendingLaunches;
+    state.hasQueuedLaunches.store(true, std::memory_order_relaxed);
   }
   Pending(const Pending&) = delete;
   Pending& operator=(const Pending&) = delete;
@@ -47,7 +47,9 @@ private:
 
 class DeviceQueue {
 public:
-  DeviceQueue() { std::thread(&DeviceQueue::serve, this).detach(); }
+  DeviceQueue() {
+    startThread("kiln-queue", [this] { serve(); });
+  }
 
   void submit(std::unique_ptr<Launch> launch, KernelState& state,
               std::shared_ptr<Outcome> outcome) {
@@ -68,7 +70,6 @@ private:
   };
 
   [[noreturn]] void serve() {
-    pthread_setname_np(pthread_self(), "kiln-queue");
     while (true) {
       const Entry entry = next();
       // Before the launch is destroyed, so that whatever was waiting for it finds it done.
@@ -130,7 +131,7 @@ std::shared_ptr<Outcome> launchAsync(Kernel& kernel, KernelState& state, const R
   try {
     auto launch = std::make_unique<Launch>(kernel, state, range, passes, true);
     if (launch->isAsync()) {
-      DeviceQueue& queue = queueOf(launch->firstDevice());
+      DeviceQueue& queue = queueOf(launch->queueDevice());
       queue.submit(std::move(launch), state, outcome);
     } else {
       launch->enlist();
@@ -143,6 +144,7 @@ std::shared_ptr<Outcome> launchAsync(Kernel& kernel, KernelState& state, const R
 }
 
 void waitForLaunches(KernelState& state) noexcept {
+  if (!state.hasQueuedLaunches.load(std::memory_order_relaxed)) return;
   std::unique_lock lock(state.mutex);
   state.launchFinished.wait(lock, [&] {
     return state.pendingLaunches == 0 || state.pendingGeneration != forkGeneration();

@@ -111,16 +111,15 @@ private:
   }
 
   [[nodiscard]] Claims claims() const {
-    Claims all;
+    ClaimsBuilder all;
     for (const Array& array : arrays_) {
       if (array.buffer() != nullptr) {
         all.addBuffer(array.argument->data, array.isWritten);
-      } else if (array.onHost().size != 0) {
-        all.host.all.add(array.onHost().onHost());
-        if (array.isWritten) all.host.written.add(array.onHost().onHost());
+      } else {
+        all.addHost(array.onHost().onHost(), array.isWritten);
       }
     }
-    return all;
+    return std::move(all).finish();
   }
 
   /// A container is copied even to a device that shares host memory: the kernel may count on a
@@ -139,7 +138,7 @@ private:
   void setArgument(cl_uint index) {
     const ProgramArgument& argument = arguments_[index];
     const auto set = [&](std::size_t size, const void* value) {
-      return cl().clSetKernelArg(kernel_.handle.get(), index, size, value);
+      return cl()->clSetKernelArg(kernel_.handle.get(), index, size, value);
     };
     const cl_int status =
         argument.kind == Given::Value ? set(argument.bytes, argument.data)
