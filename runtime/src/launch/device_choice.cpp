@@ -161,15 +161,10 @@ DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, c
     return best.isOpenCL() ? poolBecause(NotTranslated) : DeviceChoice{ranked.back()};
   const bool isPoolBetter = best.kind == DeviceKind::Cpu && isBuiltForPool(*descriptor);
   // A kernel that belongs on the pool anyway has lost nothing, and has no way back to OpenCL.
-  if (best.isOpenCL() && !canOpenClHonour(environment, *descriptor))
-    return poolBecause(isPoolBetter ? None : FloatMode);
+  if (best.isOpenCL() && !environment.roundsToNearest())
+    return poolBecause(isPoolBetter ? None : Rounding);
   if (isPoolBetter && !isRace) return poolBecause(StandIn);
   return {ranked.front(), ranked.subspan(1), isRace};
-}
-
-bool canOpenClHonour(FloatEnvironment environment, const KernelDescriptor& descriptor) {
-  return environment.roundsToNearestWithoutTraps() &&
-         (!environment.flushesToZero() || descriptor.fastMath);
 }
 
 std::string cannotRun(const char* kernel, const DeviceInfo& device, const DeviceError& error) {

@@ -26,8 +26,8 @@ struct DeviceChoice {
   enum class PoolReason : std::uint8_t {
     None,
     NotTranslated,
-    FloatMode, ///< OpenCL would not honour the thread's.
-    StandIn,   ///< The best is a CPU, which the kernel's SIMD code uses better.
+    Rounding, ///< The thread's is directed, and OpenCL rounds to nearest.
+    StandIn,  ///< The best is a CPU, which the kernel's SIMD code uses better.
   };
 
   DeviceInfo* first;
@@ -44,10 +44,6 @@ struct DeviceChoice {
 /// `DeviceError` if the user named a device that can never run it.
 DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, const char* name,
                           FloatEnvironment environment = FloatEnvironment::current());
-
-/// OpenCL devices work in the default mode. `-ffast-math` turns flushing on at start-up, but a
-/// kernel that is built with it leaves subnormal numbers to the device.
-bool canOpenClHonour(FloatEnvironment environment, const KernelDescriptor& descriptor);
 
 /// Why a device was passed over, for messages.
 std::string cannotRun(const char* kernel, const DeviceInfo& device, const DeviceError& error);

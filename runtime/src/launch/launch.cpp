@@ -28,7 +28,7 @@ bool isFirstWarning(const void* subject, const DeviceInfo* device) {
 }
 
 /// A subject for `isFirstWarning`.
-constexpr char floatModeWarning = 0;
+constexpr char roundingWarning = 0;
 
 std::int64_t microseconds(std::chrono::nanoseconds time) {
   return std::chrono::duration_cast<std::chrono::microseconds>(time).count();
@@ -119,13 +119,13 @@ void Launch::settlePoolChoice() {
     return logWarning("kernel '", job_.name(),
                       "' was not translated, so it runs on the thread pool and not on ",
                       usual.front()->name, "; build it with kiln_add_kernels or kiln-launch");
-  case DeviceChoice::PoolReason::FloatMode:
-    profile_.fallbackReason = "the floating-point mode is not the default";
-    if (!isFirstWarning(&floatModeWarning, nullptr)) return;
-    return logWarning("kernel '", job_.name(),
-                      "' was launched with floating-point traps, directed rounding or "
-                      "flush-to-zero, so it runs on the thread pool and not on ",
-                      usual.front()->name, "; name that device to run there in the default mode");
+  case DeviceChoice::PoolReason::Rounding:
+    profile_.fallbackReason = "the thread does not round to nearest";
+    if (!isFirstWarning(&roundingWarning, nullptr)) return;
+    return logWarning(
+        "kernel '", job_.name(),
+        "' was launched with directed rounding, so it runs on the thread pool and not on ",
+        usual.front()->name, "; name that device to run there, rounding to nearest");
   case DeviceChoice::PoolReason::StandIn:
     if (const char* obstacle = footprint_ ? obstacleToStandIn(job_, *footprint_) : nullptr) {
       logDebug("kernel '", job_.name(), "' stays on ", usual.front()->name, ": ", obstacle);
@@ -184,11 +184,9 @@ void Launch::runOnHostDevice(const DeviceInfo& device) {
 }
 
 void Launch::runOnOpenCL(ClDevice& device) {
-  if (!canOpenClHonour(job_.floatEnvironment(), *descriptor_) &&
-      isFirstWarning(&floatModeWarning, &device)) {
+  if (!job_.floatEnvironment().roundsToNearest() && isFirstWarning(&roundingWarning, &device)) {
     logWarning("kernel '", job_.name(), "' runs on ", device.name,
-               " in the default floating-point mode, without this thread's traps, directed "
-               "rounding or flush-to-zero");
+               ", which rounds to nearest, although this thread does not");
   }
   const FloatScope scope = FloatScope::inDefaultMode();
   Context& context = device.open();

@@ -15,6 +15,7 @@ namespace {
 // The low half is MXCSR without its flags. The high half is the x87 control word, for long double.
 constexpr std::uint32_t defaultMode = 0x037F'1F80;
 constexpr std::uint32_t flushBits = 0x8040;
+constexpr std::uint32_t roundingBits = 0x6000;
 constexpr std::uint32_t flagBits = 0x3F;
 
 std::uint16_t readX87Control() noexcept {
@@ -48,6 +49,7 @@ std::uint32_t takeSeparateFlags() noexcept {
 // FPCR, whose FZ, FZ16 and FIZ bits flush.
 constexpr std::uint32_t defaultMode = 0;
 constexpr std::uint32_t flushBits = 0x0108'0001;
+constexpr std::uint32_t roundingBits = 0x00C0'0000;
 
 void readRegisters(std::uint32_t& mode, std::uint32_t& flags) noexcept {
   std::uint64_t control = 0;
@@ -69,6 +71,7 @@ void writeRegisters(std::uint32_t mode, std::uint32_t flags) noexcept {
 // Standard C++ knows only the rounding direction.
 constexpr std::uint32_t defaultMode = FE_TONEAREST;
 constexpr std::uint32_t flushBits = 0;
+constexpr std::uint32_t roundingBits = ~0U;
 
 void readRegisters(std::uint32_t& mode, std::uint32_t& flags) noexcept {
   mode = static_cast<std::uint32_t>(std::fegetround());
@@ -112,6 +115,8 @@ bool FloatEnvironment::roundsToNearestWithoutTraps() const noexcept {
   return (mode_ & ~flushBits) == defaultMode;
 }
 
-bool FloatEnvironment::flushesToZero() const noexcept { return (mode_ & flushBits) != 0; }
+bool FloatEnvironment::roundsToNearest() const noexcept {
+  return (mode_ & roundingBits) == (defaultMode & roundingBits);
+}
 
 } // namespace kiln::detail

@@ -28,10 +28,9 @@ public:
     return mode_ == other.mode_;
   }
 
-  /// Whether the mode is the default, but for `flushesToZero`.
+  [[nodiscard]] bool roundsToNearest() const noexcept;
+  /// Whether the mode is the default, but for flushing subnormal numbers to zero.
   [[nodiscard]] bool roundsToNearestWithoutTraps() const noexcept;
-  /// Whether subnormal operands or results count as zero.
-  [[nodiscard]] bool flushesToZero() const noexcept;
 
   friend bool operator==(const FloatEnvironment&, const FloatEnvironment&) = default;
 

@@ -8,28 +8,34 @@
 namespace kiln::test {
 namespace {
 
-TEST(UnusualFloatMode, AnUnnamedDeviceGivesWayToThePoolUntilItEnds) {
+TEST(UnusualFloatMode, AnUnnamedDeviceGivesWayToThePoolWhileRoundingIsDirected) {
   for (const FloatMode mode : unusualModes) {
+    const bool isDirected = mode.rounding != FE_TONEAREST;
     for (const char* selector : {"", "fastest"}) {
       const Environment environment{{"KILN_DEVICE", selector}, {"KILN_CACHE_SIZE", "0"}};
       const std::string log = inFreshProcess(environment, [&] {
         Count count({});
         {
           const InFloatMode temporary(mode);
-          EXPECT_EQ(count.getDevice(), Device::threadPool());
-          EXPECT_EQ(count.execute(5).execute(5).getProfile().device, Device::threadPool());
-          EXPECT_THAT(count.getProfile().fallbackReason, HasSubstr("floating-point mode"));
+          EXPECT_EQ(count.getDevice() == Device::threadPool(), isDirected);
+          const Profile profile = count.execute(5).execute(5).getProfile();
+          EXPECT_EQ(profile.fallbackReason,
+                    isDirected ? "the thread does not round to nearest" : "");
+          if (isDirected || *selector == 0) {
+            EXPECT_EQ(profile.device.isOpenCL(), !isDirected);
+          }
         }
-        EXPECT_TRUE(count.execute(5).getProfile().device.isOpenCL());
+        const bool isOnOpenCl = count.execute(5).getProfile().device.isOpenCL();
+        EXPECT_TRUE(isOnOpenCl || (!isDirected && *selector != 0));
         EXPECT_EQ(count.getProfile().fallbackReason, "");
         EXPECT_EQ(count.total, 15U);
       });
-      EXPECT_EQ(occurrences(log, "runs on the thread pool"), 1U) << log;
+      EXPECT_EQ(occurrences(log, "runs on the thread pool"), isDirected ? 1U : 0U) << log;
     }
   }
 }
 
-TEST(UnusualFloatMode, ANamedDeviceRunsWithAWarningAndItsDriverNeverSeesTheMode) {
+TEST(UnusualFloatMode, ANamedDeviceWarnsOfRoundingAndItsDriverNeverSeesTheMode) {
   for (const FloatMode mode : unusualModes) {
     const Environment named{{"KILN_DEVICE", "opencl"}, {"KILN_ZERO_COPY", "0"}};
     const std::string log = inFreshProcess(named, [&] {
@@ -47,7 +53,8 @@ TEST(UnusualFloatMode, ANamedDeviceRunsWithAWarningAndItsDriverNeverSeesTheMode)
       EXPECT_EQ(FloatMode::current(), mode);
       EXPECT_EQ(fakeDriver().callsInUnusualMode, 0);
     });
-    EXPECT_EQ(occurrences(log, "in the default floating-point mode"), 1U) << log;
+    EXPECT_EQ(occurrences(log, "which rounds to nearest"), mode.rounding != FE_TONEAREST ? 1U : 0U)
+        << log;
   }
 }
 
