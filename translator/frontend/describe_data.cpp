@@ -34,6 +34,19 @@ QualType objectOfThis(const CXXRecordDecl& record) {
   return compat::typeOf(startsDerived ? *derived : record);
 }
 
+/// Whether it only leads from one of the kernels behind an algorithm to the user's function.
+bool leadsToUsersFunction(const FieldDecl& field, const ParsedUnit& parsed) {
+  const CXXRecordDecl* held = withoutClosureName(field.getType()->getAsCXXRecordDecl());
+  return isInNamespace(*field.getParent(), "kiln::detail") &&
+         (field.getType()->isReferenceType() || (held && isUserCode(held->getLocation(), parsed)));
+}
+
+/// Whether it is Kiln's own, where those kernels' other members have types that the user gave.
+bool isScratch(const FieldDecl& field) {
+  return isInNamespace(*field.getParent(), "kiln::detail") && field.getType()->isRecordType() &&
+         !field.getType()->getAs<SubstTemplateTypeParmType>();
+}
+
 bool hasLayout(QualType type) {
   return type->isObjectType() && !type->isIncompleteType() && type->isConstantSizeType();
 }
@@ -111,9 +124,11 @@ void ShapeBuilder::addParts(const Place& place, const CXXRecordDecl& record) {
     if (field->isBitField() || field->isZeroSize(context_)) continue;
     const bool isLibraryDetail =
         field->getName().starts_with("_M_") || field->getName().starts_with("__") ||
+        leadsToUsersFunction(*field, parsed_) ||
         (llvm::hasSingleElement(record.fields()) && !isUserCode(record.getLocation(), parsed_));
     Place at = placeOf(place, *field, isLibraryDetail ? "" : field->getName());
     at.inUnion |= record.isUnion();
+    at.isScratch = isScratch(*field);
     addObject(at, field->getType(), true);
   }
 }
@@ -184,6 +199,7 @@ void ShapeBuilder::addRegion(const Place& place, Slot slot, QualType element, bo
 void ShapeBuilder::addSlot(const Place& place, Slot slot) {
   slot.name = place.name;
   slot.repeats = place.repeats;
+  slot.isScratch = place.isScratch;
   slot.extentOffset += place.offset;
   for (std::uint64_t& offset : slot.pointerOffsets) offset += place.offset;
   place.shape.slots.push_back(std::move(slot));

@@ -36,6 +36,7 @@ private:
     std::uint64_t offset = 0;
     std::vector<detail::Repeat> repeats;
     bool inUnion = false;
+    bool isScratch = false;
   };
 
   void addObject(const Place& place, clang::QualType type, bool isComplete);

@@ -24,20 +24,52 @@ QualType firstTemplateArgument(const FunctionDecl& function) {
   return function.getTemplateSpecializationArgs()->get(0).getAsType();
 }
 
+/// Whether the statement makes a kernel of this type, itself or through Kiln's templates.
+bool makesKernel(const Stmt* statement, QualType type) {
+  if (!statement) return false;
+  const auto* call = dyn_cast<CallExpr>(statement);
+  if (const FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
+      callee && callee->getPrimaryTemplate() &&
+      (isInNamespace(*callee, "kiln") || isInNamespace(*callee, "kiln::detail")) &&
+      makesKernel(callee->getBody(), type))
+    return true;
+  if (const auto* construction = dyn_cast<CXXConstructExpr>(statement)) {
+    const auto* made =
+        dyn_cast<ClassTemplateSpecializationDecl>(construction->getConstructor()->getParent());
+    if (made && made->getName() == "FunctionKernel" &&
+        made->getASTContext().hasSameType(made->getTemplateArgs()[0].getAsType(), type))
+      return true;
+  }
+  return llvm::any_of(statement->children(),
+                      [&](const Stmt* child) { return makesKernel(child, type); });
+}
+
 /// A function pointer has no declaration to point at, so its launch stands in.
 SourceLocation findLaunch(const ParsedUnit& unit, QualType type) {
   ASTContext& context = unit.context();
-  for (const StringRef name : {"parallelFor", "makeKernel"}) {
-    const auto* launcher = lookUp<FunctionTemplateDecl>(context, {"kiln", name});
-    if (!launcher) continue;
-    for (const FunctionDecl* launch : launcher->specializations()) {
-      const QualType given = context.getAdjustedParameterType(
-          firstTemplateArgument(*launch).getNonReferenceType().getUnqualifiedType());
-      if (context.hasSameType(given, type) && isUserCode(launch->getPointOfInstantiation(), unit))
-        return launch->getPointOfInstantiation();
+  for (const StringRef name :
+       {"parallelFor", "makeKernel", "reduce", "inclusiveScan", "exclusiveScan"})
+    for (const NamedDecl* overload :
+         lookUp<NamespaceDecl>(context, {"kiln"})->lookup(&context.Idents.get(name))) {
+      const auto* launcher = dyn_cast<FunctionTemplateDecl>(overload);
+      if (!launcher) continue;
+      for (const FunctionDecl* launch : launcher->specializations())
+        if (isUserCode(launch->getPointOfInstantiation(), unit) &&
+            makesKernel(launch->getBody(), type))
+          return launch->getPointOfInstantiation();
     }
-  }
   return unit.sources().getLocForStartOfFile(unit.sources().getMainFileID());
+}
+
+/// The kernels behind the algorithms have the user's function as their last template argument.
+const CXXRecordDecl* findUsersFunction(QualType type, const ParsedUnit& unit) {
+  const CXXRecordDecl* record = withoutClosureName(type->getAsCXXRecordDecl());
+  if (!record || isUserCode(record->getLocation(), unit)) return record;
+  const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record);
+  if (!instance || !isInNamespace(*record, "kiln::detail")) return nullptr;
+  const TemplateArgument& last = instance->getTemplateArgs().asArray().back();
+  return last.getKind() == TemplateArgument::Type ? findUsersFunction(last.getAsType(), unit)
+                                                  : nullptr;
 }
 
 } // namespace
@@ -49,9 +81,9 @@ std::vector<FunctionKernel> findFunctionKernels(const ParsedUnit& unit) {
   for (const FunctionDecl* instance : runItem->specializations()) {
     if (!instance->hasBody()) continue;
     const QualType type = firstTemplateArgument(*instance);
-    const CXXRecordDecl* record = withoutClosureName(type->getAsCXXRecordDecl());
-    const bool isUsers = record && isUserCode(record->getLocation(), unit);
-    kernels.push_back({type, instance, isUsers ? record->getLocation() : findLaunch(unit, type)});
+    const CXXRecordDecl* function = findUsersFunction(type, unit);
+    kernels.push_back(
+        {type, instance, function ? function->getLocation() : findLaunch(unit, type), function});
   }
   return kernels;
 }

@@ -11,6 +11,9 @@ struct FunctionKernel {
   clang::QualType type;
   const clang::FunctionDecl* runItem;
   clang::SourceLocation location;
+  /// The user's lambda or functor: the kernel itself, or the one that an algorithm's kernel holds.
+  /// Null if there is none.
+  const clang::CXXRecordDecl* function;
 };
 
 std::vector<FunctionKernel> findFunctionKernels(const ParsedUnit& unit);

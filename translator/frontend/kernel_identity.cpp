@@ -71,7 +71,11 @@ const FunctionDecl* findBindClass(const Stmt* statement) {
 std::optional<Kernel> identifyFunctionKernel(const FunctionKernel& found, const ParsedUnit& unit,
                                              std::vector<Diagnostic>& diagnostics) {
   std::optional<Kernel> kernel = identify(found.type, found.location, unit, diagnostics);
-  if (kernel) name(*kernel, withoutClosureName(found.type->getAsCXXRecordDecl()));
+  if (!kernel) return std::nullopt;
+  const CXXRecordDecl* record = withoutClosureName(found.type->getAsCXXRecordDecl());
+  const bool isAlgorithm = record && isInNamespace(*record, "kiln::detail");
+  name(*kernel, isAlgorithm ? found.function : record);
+  if (isAlgorithm) kernel->entryName = record->getName();
   return kernel;
 }
 

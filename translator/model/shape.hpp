@@ -37,6 +37,8 @@ struct Slot {
   bool isConst = false;
   bool isConstantView = false;
   bool isBitVector = false;
+  /// Kiln's own working memory, which only holds copies of the user's values.
+  bool isScratch = false;
 
   // For a vtable: the symbol, and the offset in it that the pointer has.
   std::string vtable;
