@@ -116,6 +116,23 @@ TEST_P(Algorithms, ReduceRunsAHostOnlyMapOnTheHost) {
             9900);
 }
 
+TEST_P(Algorithms, FailuresNameTheUsersFunction) {
+  const std::vector<int> values(10);
+  const auto nameAt = [](int line) {
+    return "'lambda at algorithms_test.cpp:" + std::to_string(line) + "'";
+  };
+  const int line = __LINE__ + 1;
+  const auto map = [&](int i) { return values.at(i); };
+  const auto op = [&](int a, int b) { return values.at(a + b + 10); };
+  std::vector<int> out(values.size());
+  const std::string ofReduce =
+      messageOf<kiln::KernelError>([&] { kiln::reduce(GetParam(), 11, 0, std::plus<>(), map); });
+  const std::string ofScan =
+      messageOf<kiln::KernelError>([&] { kiln::inclusiveScan(GetParam(), values, out, op); });
+  EXPECT_NE(ofReduce.find(nameAt(line)), std::string::npos) << ofReduce;
+  EXPECT_NE(ofScan.find(nameAt(line + 1)), std::string::npos) << ofScan;
+}
+
 TEST_P(Algorithms, ScansAgreeWithTheStandardLibrary) {
   for (const int count : {0, 1, 1000, many()}) {
     const std::vector<int> in = scattered(count);

@@ -1,12 +1,14 @@
 find_package(GTest REQUIRED)
 
-foreach(name IN ITEMS binding calls data limits)
+foreach(name IN ITEMS binding calls data limits together)
   add_test(NAME translator.diagnostics.${name}
     COMMAND kiln-translate ${CMAKE_CURRENT_SOURCE_DIR}/diagnostics/${name}.cpp --
             -Xclang -verify -Xclang -verify-ignore-unexpected=note)
 endforeach()
-add_test(NAME translator.diagnostics.call_chain
-  COMMAND kiln-translate ${CMAKE_CURRENT_SOURCE_DIR}/diagnostics/call_chain.cpp -- -Xclang -verify)
+foreach(name IN ITEMS algorithms call_chain)
+  add_test(NAME translator.diagnostics.${name}
+    COMMAND kiln-translate ${CMAKE_CURRENT_SOURCE_DIR}/diagnostics/${name}.cpp -- -Xclang -verify)
+endforeach()
 
 add_test(NAME translator.snapshot
   COMMAND ${CMAKE_COMMAND} -DTRANSLATE=$<TARGET_FILE:kiln-translate>

@@ -68,12 +68,13 @@ Target Objects::builtin(Object::Kind kind) {
   return entry->second;
 }
 
-Target Objects::refused(Problem problem, const std::string& name) {
-  const auto [entry, isNew] = byProblem_.try_emplace({problem, name});
+Target Objects::refused(Problem problem, const std::string& name, bool isConsequence) {
+  const auto [entry, isNew] = byProblem_.try_emplace({problem, name, isConsequence});
   if (isNew) {
     entry->second = add(ofKind(Object::Kind::Refused));
     objects_.back().problem = problem;
     objects_.back().name = name;
+    objects_.back().isConsequence = isConsequence;
   }
   return entry->second;
 }

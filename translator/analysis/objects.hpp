@@ -28,6 +28,8 @@ struct Object {
   unsigned region = 0;
   Problem problem = Problem::HostPointer;
   std::string name;
+  /// Reached only through something else that is refused.
+  bool isConsequence = false;
 };
 
 class Objects {
@@ -44,7 +46,7 @@ public:
   Target start(llvm::Value& value);
   Target region(unsigned index);
   Target builtin(Object::Kind kind);
-  Target refused(Problem problem, const std::string& name);
+  Target refused(Problem problem, const std::string& name, bool isConsequence = false);
 
   [[nodiscard]] Target advance(Target target, std::int64_t bytes) const;
 
@@ -65,7 +67,7 @@ private:
   std::deque<Object> objects_;
   llvm::DenseMap<const llvm::Value*, Target> byValue_;
   std::map<std::pair<Object::Kind, unsigned>, Target> byKind_;
-  std::map<std::pair<Problem, std::string>, Target> byProblem_;
+  std::map<std::tuple<Problem, std::string, bool>, Target> byProblem_;
 };
 
 } // namespace kiln::translator

@@ -22,6 +22,16 @@ bool holdsPointers(const Object& object) {
   return object.kind == Kind::Private || object.kind == Kind::Table;
 }
 
+/// Whether the call may give a pointer, and is or will be refused.
+bool givesUnknownPointer(const CallInst& call) {
+  const Type* type = call.getType();
+  if (!type->isPointerTy() && !type->isIntegerTy(64) && !type->isAggregateType()) return false;
+  const StringRef callee = calleeName(call);
+  return callee == unknownFunction || call.hasFnAttr(problemAttribute) ||
+         !(callee.empty() || callee.starts_with("kiln") || callee.starts_with("llvm.") ||
+           asOpenClCall(call));
+}
+
 } // namespace
 
 bool accessesNumber(const Instruction& access) {
@@ -127,6 +137,8 @@ Targets PointsTo::evaluate(Instruction& instruction) {
     if (callee == reportFunction) result.add(objects_->builtin(Kind::Report));
     if (callee == groupFlagFunction) result.add(objects_->builtin(Kind::GroupFlag));
     if (callee == groupScratchFunction) result.add(objects_->builtin(Kind::GroupScratch));
+    if (givesUnknownPointer(cast<CallInst>(instruction)))
+      result.add(objects_->refused(Problem::HostPointer, "the result of a call", true));
     break;
   }
   default: return evaluateArithmetic(instruction);
@@ -235,8 +247,11 @@ Targets PointsTo::load(const Targets& places, Type& type, bool isNumber) {
   const auto size = static_cast<std::int64_t>(function_.getDataLayout().getTypeStoreSize(&type));
   Targets found;
   for (const Target& place : places) {
-    if ((*this)[place].kind == Kind::Region) loadFromRegion(place, type, size, found);
-    if (!holdsPointers((*this)[place])) continue;
+    const Object& object = (*this)[place];
+    if (object.kind == Kind::Region) loadFromRegion(place, type, size, found);
+    if (object.kind == Kind::Refused && mayBePointer)
+      found.add(objects_->refused(object.problem, object.name, true));
+    if (!holdsPointers(object)) continue;
     if (mayBePointer) found.add(Objects::null());
     for (const Cell& cell : cellsOf(place))
       if (mayOverlap(place, size, cell.place, cell.size)) found.add(cell.value);
@@ -274,13 +289,14 @@ void PointsTo::loadFromRegion(const Target& place, const Type& type, std::uint64
     const std::string path = regions.memberName(region, member);
     return path.empty() ? "the kernel function" : quote(path);
   };
+  const bool isCopy = regions[region].slot.isScratch;
   const std::vector<SlotHit> hits = regions.slotsAt(region, place, size);
   if (hits.empty() && type.isPointerTy())
-    result.add(objects_->refused(Problem::HostPointer, nameOf("")));
+    result.add(objects_->refused(Problem::HostPointer, nameOf(""), isCopy));
   for (const SlotHit& hit : hits) {
     if (hit.slot->kind != Slot::Kind::Region ||
         regions[region].slot.source == detail::Source::Local) {
-      result.add(objects_->refused(Problem::HostPointer, nameOf(hit.slot->name)));
+      result.add(objects_->refused(Problem::HostPointer, nameOf(hit.slot->name), isCopy));
     } else if (const std::optional<unsigned> child = regions.child(region, hit)) {
       result.add(objects_->region(*child));
     } else {

@@ -15,7 +15,8 @@ inline constexpr llvm::StringLiteral receiverFunction = "kiln.receiver";
 bool accessesNumber(const llvm::Instruction& access);
 
 /// Where each value of a flattened, scalar kernel may point. Pointers are followed through integers
-/// and through private memory, without regard to control flow. Calls that remain are ignored.
+/// and through private memory, without regard to control flow. What a refused call gives, or
+/// refused memory holds, is an object that is refused as a consequence.
 class PointsTo {
 public:
   PointsTo(llvm::Function& function, RegionTable& regions, const DeviceUnit& unit);

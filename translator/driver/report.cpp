@@ -3,6 +3,7 @@
 #include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 
+#include <algorithm>
 #include <set>
 
 namespace kiln::translator {
@@ -35,16 +36,21 @@ void report(const std::vector<Diagnostic>& diagnostics, const ParsedUnit& origin
                                                                              : prefix + text);
   };
 
-  std::set<std::tuple<std::string, unsigned, Problem>> printed;
+  // Several kernels may hold one line, as do a template's instances and those behind `reduce`.
+  std::set<std::tuple<std::string, unsigned, Problem, std::string>> printed;
+  const bool hasCause = !std::ranges::all_of(diagnostics, &Diagnostic::isConsequence);
   for (const Diagnostic& diagnostic : diagnostics) {
-    if (!printed.emplace(diagnostic.location.file, diagnostic.location.line, diagnostic.problem)
+    if (diagnostic.isConsequence && hasCause) continue;
+    const Location& place = diagnostic.location;
+    const bool subjectIsASize = diagnostic.problem == Problem::PrivateMemory;
+    if (!printed
+             .emplace(place.file, place.line, diagnostic.problem,
+                      subjectIsASize ? "" : diagnostic.subject)
              .second)
       continue;
-    print(error, diagnostic.location, headline(diagnostic));
+    print(error, place, headline(diagnostic));
     for (const Note& step : diagnostic.notes) print(note, step.location, step.text);
-    print(note, {},
-          std::string(diagnostic.advice.empty() ? catalogueEntry(diagnostic.problem).advice
-                                                : diagnostic.advice));
+    print(note, {}, std::string(adviceFor(diagnostic)));
   }
 }
 

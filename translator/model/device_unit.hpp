@@ -53,6 +53,8 @@ struct DeviceUnit {
 /// `void(i1 inBounds, i64 index, i64 size)`, with the container's name in a call attribute.
 inline constexpr llvm::StringLiteral indexCheckFunction = "kiln.check";
 inline constexpr llvm::StringLiteral subjectAttribute = "kiln-subject";
+/// On a call that is an error if it is still there at the end. Its value numbers the `Problem`.
+inline constexpr llvm::StringLiteral problemAttribute = "kiln-problem";
 
 /// The device library defines `X` as this prefix and `X`.
 inline constexpr llvm::StringLiteral libraryPrefix = "kiln_lib_";

@@ -64,9 +64,23 @@ constexpr auto entries = std::to_array<CatalogueEntry>({
      "please report this; marking the kernel KILN_HOST_ONLY runs it on the thread pool"},
 });
 
+constexpr auto specialEntries = std::to_array<SpecialAdvice>({
+    {Advice::MakeLocalOnHost, "make the Local on the host, and capture it"},
+    {Advice::UseBufferOnHost,
+     "make, read, write, fill and clone a Buffer on the host; in a kernel, index it"},
+    {Advice::LoopInPlaceOfLaunch,
+     "a kernel cannot launch another; use a loop, or a range of more dimensions"},
+    {Advice::UseRandom, "use kiln::Random, with a stream for each work-item"},
+    {Advice::UseAtomics,
+     "a kernel cannot take a lock; use kiln::atomicAdd and the like, or std::atomic"},
+    {Advice::CaptureConstant, "capture a std::span of the constant, and compare with that"},
+    {Advice::LaunchGroups, "use the global id, or launch a kernel of your own with groups"},
+});
+
 } // namespace
 
 std::span<const CatalogueEntry> catalogue() { return entries; }
+std::span<const SpecialAdvice> specialAdvice() { return specialEntries; }
 
 const CatalogueEntry& catalogueEntry(Problem problem) {
   return *std::ranges::find(entries, problem, &CatalogueEntry::problem);
@@ -78,6 +92,11 @@ std::string headline(const Diagnostic& diagnostic) {
   if (const std::size_t at = text.find("%0"); at != std::string::npos)
     text.replace(at, 2, diagnostic.subject);
   return text + " [kiln-" + std::string(entry.name) + "]";
+}
+
+std::string_view adviceFor(const Diagnostic& diagnostic) {
+  if (diagnostic.advice == Advice::OfProblem) return catalogueEntry(diagnostic.problem).advice;
+  return std::ranges::find(specialEntries, diagnostic.advice, &SpecialAdvice::advice)->text;
 }
 
 } // namespace kiln::translator

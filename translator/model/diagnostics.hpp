@@ -1,5 +1,5 @@
 // The catalogue of everything that the translator refuses. docs/diagnostics.md has an example of
-// each entry.
+// each entry, and tests/translator/remedies_test.cpp follows each piece of advice.
 #pragma once
 
 #include <cstdint>
@@ -45,7 +45,25 @@ struct CatalogueEntry {
   std::string_view advice;
 };
 
+/// For the cases of a problem that its entry's advice does not fit.
+enum class Advice : std::uint8_t {
+  OfProblem,
+  MakeLocalOnHost,
+  UseBufferOnHost,
+  LoopInPlaceOfLaunch,
+  UseRandom,
+  UseAtomics,
+  CaptureConstant,
+  LaunchGroups,
+};
+
+struct SpecialAdvice {
+  Advice advice;
+  std::string_view text;
+};
+
 std::span<const CatalogueEntry> catalogue();
+std::span<const SpecialAdvice> specialAdvice();
 const CatalogueEntry& catalogueEntry(Problem problem);
 
 /// A place as the compiler prints it, so after any `#line`.
@@ -67,10 +85,13 @@ struct Diagnostic {
   std::string subject;
   Location location;
   std::vector<Note> notes;
-  std::string_view advice = {}; ///< If not empty, in place of the catalogue's.
+  Advice advice = Advice::OfProblem;
+  /// Mending another error should mend this one, so it is printed only if there is no other.
+  bool isConsequence = false;
 };
 
 /// The error's first line, ending in its stable name.
 std::string headline(const Diagnostic& diagnostic);
+std::string_view adviceFor(const Diagnostic& diagnostic);
 
 } // namespace kiln::translator

@@ -94,6 +94,10 @@ inline constexpr llvm::StringLiteral reachMetadata = "kiln.reach";
 /// On the entry block's branch, if surplus items leave by its first edge.
 inline constexpr llvm::StringLiteral guardMetadata = "kiln.guard";
 
+/// `i64(...)` stands for something that has been refused. It keeps the operands alive, and gives a
+/// word about which nothing is known.
+inline constexpr llvm::StringLiteral unknownFunction = "kiln.unknown";
+
 /// These give pointers to the launch's report, and to a word that one group shares.
 inline constexpr llvm::StringLiteral reportFunction = "kiln_builtin_report";
 inline constexpr llvm::StringLiteral groupFlagFunction = "kiln_builtin_group_flag";

@@ -7,10 +7,6 @@ namespace {
 
 constexpr std::size_t longestChain = 12;
 
-bool isUsers(const llvm::DILocation& place, const DeviceUnit& unit) {
-  return unit.userFiles.contains(place.getFilename());
-}
-
 Location locationOf(const llvm::DILocation& place) {
   // Line 0 marks code that was merged from several lines of one function.
   if (place.getLine() == 0)
@@ -41,7 +37,8 @@ Location userLocation(const llvm::DILocation* where, const Kernel& kernel, const
 
 Diagnostic locate(const Fault& fault, const Kernel& kernel, const DeviceUnit& unit) {
   Diagnostic diagnostic{
-      fault.problem, fault.subject, userLocation(fault.where, kernel, unit), {}, fault.advice};
+      fault.problem, fault.subject,      userLocation(fault.where, kernel, unit), {},
+      fault.advice,  fault.isConsequence};
   bool belowUser = true;
   for (const llvm::DILocation* callee = fault.where; callee && callee->getInlinedAt();
        callee = callee->getInlinedAt()) {

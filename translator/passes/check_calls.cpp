@@ -1,9 +1,9 @@
 #include "passes/check_calls.hpp"
 
-#include "model/refusal.hpp"
+#include "passes/excise.hpp"
+#include "passes/legalize_integers.hpp"
+#include "passes/lower_atomics.hpp"
 #include "passes/markers.hpp"
-
-#include <llvm/Demangle/Demangle.h>
 
 namespace kiln::translator {
 namespace {
@@ -34,81 +34,108 @@ bool isInputOutput(StringRef name) {
                              name);
 }
 
-/// For functions that no user could define in a header; otherwise empty.
-std::string_view adviceInPlaceOfBody(StringRef name) {
-  if (name == "kiln::detail::nameLocal") return "make the Local on the host, and capture it";
+/// For functions that no user could define in a header.
+Advice adviceInPlaceOfBody(StringRef name) {
+  if (name == "kiln::detail::nameLocal") return Advice::MakeLocalOnHost;
   if (name.starts_with("kiln::detail::") && name.ends_with("Buffer"))
-    return "make, read, write, fill and clone a Buffer on the host; in a kernel, index it";
+    return Advice::UseBufferOnHost;
   if (startsWithOneOf(name, {"kiln::Range::", "kiln::Kernel::", "kiln::Program::"}))
-    return "a kernel cannot launch another; use a loop, or a range of more dimensions";
+    return Advice::LoopInPlaceOfLaunch;
   if (is_contained<Names>({"rand", "rand_r", "random", "drand48", "srand"}, name) ||
       name.starts_with("std::random_device"))
-    return "use kiln::Random, with a stream for each work-item";
-  if (startsWithOneOf(name, {"pthread_mutex", "pthread_rwlock"}))
-    return "a kernel cannot take a lock; use kiln::atomicAdd and the like, or std::atomic";
-  return {};
+    return Advice::UseRandom;
+  if (startsWithOneOf(name, {"pthread_mutex", "pthread_rwlock"})) return Advice::UseAtomics;
+  return Advice::OfProblem;
+}
+
+/// Whether it initialises a `thread_local`, makes the range of a launch, or destroys a library's
+/// object. The use of that thing is the fault.
+bool servesAnotherUse(StringRef symbol, StringRef name) {
+  return symbol.starts_with("_ZTH") || name.starts_with("kiln::Range::") ||
+         (startsWithOneOf(name, {"std::", "kiln::"}) && name.contains('~'));
+}
+
+Fault faultOfMissingBody(const CallInst& call) {
+  const std::string name = readableName(calleeName(call));
+  if (isAllocation(name)) return faultAt(call, Problem::Allocation, quote(name));
+  // One statement calls many of a stream's functions, and the user has named few of them.
+  if (isInputOutput(name))
+    return faultAt(call, Problem::InputOutput,
+                   name.starts_with("std::") && !name.starts_with("std::filesystem") ? "a stream"
+                                                                                     : quote(name));
+  Fault fault = faultAt(call, Problem::NoBody, quote(name), adviceInPlaceOfBody(name));
+  fault.isConsequence = servesAnotherUse(calleeName(call), name);
+  return fault;
 }
 
 std::optional<Fault> faultOfCall(const CallInst& call) {
-  if (call.hasFnAttr(problemAttribute)) return Fault{problemOf(call), subjectOf(call)};
-  // These come from inlining a variable-length array, which has its own error.
-  if (call.getIntrinsicID() == Intrinsic::stacksave ||
-      call.getIntrinsicID() == Intrinsic::stackrestore)
-    return std::nullopt;
-  if (call.isInlineAsm()) return Fault{Problem::InlineAssembly, ""};
-  const StringRef symbol = calleeName(call);
-  if (asOpenClCall(call) || startsWithOneOf(symbol, {"kiln.", "kiln_builtin_"}) ||
-      symbol == "printf")
-    return std::nullopt;
-  if (symbol == "__dynamic_cast") return Fault{Problem::RunTimeType, "dynamic_cast"};
-  if (symbol == "__cxa_guard_release") return std::nullopt; // Reported with its acquisition.
-  if (symbol == "__cxa_guard_acquire") {
-    const std::string guard = demangle(call.getArgOperand(0)->getName());
-    return Fault{Problem::RunTimeStatic, quote(StringRef(guard).rsplit("::").second)};
+  if (call.hasFnAttr(problemAttribute)) {
+    Fault fault = faultAt(call, problemOf(call), subjectOf(call));
+    fault.isConsequence = call.hasFnAttr(consequenceAttribute);
+    return fault;
   }
+  if (call.isInlineAsm()) return faultAt(call, Problem::InlineAssembly, "");
+  const StringRef symbol = calleeName(call);
+  if (asOpenClCall(call) || startsWithOneOf(symbol, {"kiln.", "kiln_builtin_"}))
+    return std::nullopt;
+  if (symbol == "__dynamic_cast") return faultAt(call, Problem::RunTimeType, "dynamic_cast");
   if (symbol.starts_with("llvm."))
-    return Fault{Problem::Unsupported, "the intrinsic " + quote(symbol.drop_front(5))};
+    return faultAt(call, Problem::Unsupported, "the intrinsic " + quote(symbol.drop_front(5)));
   if (symbol.starts_with("__atomic_"))
-    return Fault{Problem::Unsupported, "an atomic that is misaligned or has more than 64 bits"};
-  const std::string name = readableName(symbol);
-  return Fault{isAllocation(name)    ? Problem::Allocation
-               : isInputOutput(name) ? Problem::InputOutput
-                                     : Problem::NoBody,
-               quote(name), nullptr, adviceInPlaceOfBody(name)};
+    return faultAt(call, Problem::Unsupported,
+                   "an atomic that is misaligned or has more than 64 bits");
+  return faultOfMissingBody(call);
 }
 
-std::optional<Fault> faultOf(const Instruction& instruction) {
+std::optional<Fault> faultOf(Instruction& instruction) {
   SmallVector<const Type*> types{instruction.getType()};
   for (const Value* operand : instruction.operand_values()) types.push_back(operand->getType());
+  if (instruction.getType()->isStructTy()) append_range(types, instruction.getType()->subtypes());
   for (const Type* type : types) {
-    if (type->isX86_FP80Ty()) return Fault{Problem::LongDouble, "long double"};
+    if (type->isX86_FP80Ty()) return faultAt(instruction, Problem::LongDouble, "long double");
     if (type->isFloatingPointTy() && !type->isFloatTy() && !type->isDoubleTy())
-      return Fault{Problem::LongDouble, "floating-point type of " +
-                                            std::to_string(type->getScalarSizeInBits()) + " bits"};
+      return faultAt(instruction, Problem::LongDouble,
+                     "floating-point type of " + std::to_string(type->getScalarSizeInBits()) +
+                         " bits");
   }
   if (const auto* call = dyn_cast<CallInst>(&instruction)) return faultOfCall(*call);
   if (const auto* variable = dyn_cast<AllocaInst>(&instruction);
       variable && !isa<Constant>(variable->getArraySize()))
-    return Fault{Problem::VariableStack, ""};
-  if (isa<IndirectBrInst, CallBrInst>(instruction))
-    return Fault{Problem::Unsupported, "a computed goto"};
+    return faultAt(instruction, Problem::VariableStack, "");
+  if (isa<CallBrInst>(instruction))
+    return faultAt(instruction, Problem::Unsupported, "a computed goto");
+  if (const std::optional<Access> access = asAccess(instruction); access && isWideAtomic(*access))
+    return faultAt(instruction, Problem::Unsupported, "an atomic of more than 64 bits");
+  if (isTooWideToLegalize(instruction))
+    return faultAt(instruction, Problem::Unsupported,
+                   "the operation " + quote(instruction.getOpcodeName()) +
+                       " on an integer this wide");
   return std::nullopt;
+}
+
+/// These come from inlining a variable-length array, which has its own fault.
+void removeStackMarks(Function& function) {
+  for (CallInst* call : instructionsOf<CallInst>(function)) {
+    if (call->getIntrinsicID() == Intrinsic::stacksave)
+      replaceInstruction(*call, PoisonValue::get(call->getType()));
+    else if (call->getIntrinsicID() == Intrinsic::stackrestore)
+      call->eraseFromParent();
+  }
 }
 
 } // namespace
 
-void checkCalls(Function& function) {
-  std::vector<Fault> faults;
-  for (const Instruction& instruction : instructions(function)) {
-    std::optional<Fault> fault = faultOf(instruction);
-    if (!fault) continue;
-    fault->where = instruction.getDebugLoc().get();
-    faults.push_back(std::move(*fault));
-  }
-  // Code that throws is cut only if nothing can catch, so what else it does is no separate error.
-  const auto isCatch = [](const Fault& fault) { return fault.problem == Problem::Catch; };
-  if (any_of(faults, isCatch)) std::erase_if(faults, std::not_fn(isCatch));
-  if (!faults.empty()) throw Refusal(std::move(faults));
+bool checkCalls(Function& function, Faults& faults) {
+  removeStackMarks(function);
+  std::vector<Instruction*> refused;
+  for (Instruction& instruction : instructions(function))
+    if (std::optional<Fault> fault = faultOf(instruction)) {
+      faults.push_back(std::move(*fault));
+      refused.push_back(&instruction);
+    }
+  for (Instruction* instruction : refused)
+    if (!instruction->isTerminator()) excise(*instruction);
+  return !refused.empty();
 }
 
 } // namespace kiln::translator

@@ -1,10 +1,13 @@
 #pragma once
 
+#include "model/refusal.hpp"
+
 #include <llvm/IR/Function.h>
 
 namespace kiln::translator {
 
-/// Throws a `Refusal` that lists every call, type and variable that no device can have.
-void checkCalls(llvm::Function& function);
+/// Adds a fault for every call, operation, type and variable that no device can have, and excises
+/// it. Returns whether there was one.
+bool checkCalls(llvm::Function& function, Faults& faults);
 
 } // namespace kiln::translator

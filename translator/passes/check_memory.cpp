@@ -1,6 +1,6 @@
 #include "passes/check_memory.hpp"
 
-#include "model/refusal.hpp"
+#include <llvm/ADT/SmallSet.h>
 
 namespace kiln::translator {
 namespace {
@@ -10,26 +10,41 @@ using Kind = Object::Kind;
 
 class Checker {
 public:
-  explicit Checker(PointsTo& pointsTo)
-      : pointsTo_(pointsTo), regions_(pointsTo.objects().regions()) {}
+  Checker(PointsTo& pointsTo, Faults& faults)
+      : pointsTo_(pointsTo), regions_(pointsTo.objects().regions()), faults_(faults) {}
 
-  std::optional<Fault> check(Instruction& instruction) {
+  void check(Instruction& instruction) {
     if (isa<ICmpInst>(instruction) || instruction.getOpcode() == Instruction::Sub)
       return checkComparison(instruction);
     const std::optional<Access> access = asAccess(instruction);
-    if (!access) return std::nullopt;
-    for (const Target& target : pointsTo_.of(*access->pointer())) {
-      const Object& object = pointsTo_[target];
-      if (object.kind == Kind::Refused) return Fault{object.problem, object.name};
-      if (object.kind == Kind::GroupScratch && access->stored && find(*access->stored, false))
-        return Fault{Problem::StoredPointer, "the value of a group function"};
-      if (object.kind != Kind::Region) continue;
-      if (std::optional<Fault> fault = checkRegion(*access, target, object.region)) return fault;
+    if (!access) return;
+    const Targets targets = pointsTo_.of(*access->pointer());
+    // Data that nests without end has the same fault at every depth.
+    const bool isEndless = any_of(targets, [&](const Target& target) {
+      return pointsTo_[target].problem == Problem::RecursiveData;
+    });
+    SmallSet<Problem, 4> seen;
+    for (const Target& target : targets) {
+      std::optional<Fault> fault = checkAccess(*access, target);
+      if (!fault || (isEndless && !fault->isConsequence && !seen.insert(fault->problem).second))
+        continue;
+      fault->where = instruction.getDebugLoc().get();
+      faults_.push_back(std::move(*fault));
     }
-    return std::nullopt;
   }
 
 private:
+  std::optional<Fault> checkAccess(const Access& access, const Target& target) {
+    const Object& object = pointsTo_[target];
+    if (object.kind == Kind::Refused) {
+      const Fault fault{object.problem, object.name};
+      return object.isConsequence ? asConsequence(fault) : fault;
+    }
+    if (object.kind == Kind::GroupScratch && access.stored && find(*access.stored, false))
+      return Fault{Problem::StoredPointer, "the value of a group function"};
+    return object.kind == Kind::Region ? checkRegion(access, target, object.region) : std::nullopt;
+  }
+
   [[nodiscard]] std::string nameOf(unsigned region) const {
     return regions_[region].name.empty() ? "'this'" : quote(regions_[region].name);
   }
@@ -38,7 +53,7 @@ private:
   const Object* find(Value& value, bool isHosts) {
     for (const Target& target : pointsTo_.of(value)) {
       const Object& object = pointsTo_[target];
-      if (!target.isDerived && object.kind != Kind::Null &&
+      if (!target.isDerived && object.kind != Kind::Null && !object.isConsequence &&
           (object.kind == Kind::Refused && object.values.empty()) == isHosts)
         return &object;
     }
@@ -46,12 +61,11 @@ private:
   }
 
   /// A host pointer and a device's address for the same place differ.
-  std::optional<Fault> checkComparison(const Instruction& instruction) {
+  void checkComparison(const Instruction& instruction) {
     for (const unsigned side : {0U, 1U})
       if (const Object* host = find(*instruction.getOperand(side), true);
           host && find(*instruction.getOperand(1 - side), false))
-        return Fault{host->problem, host->name};
-    return std::nullopt;
+        faults_.push_back(faultAt(instruction, host->problem, host->name));
   }
 
   std::optional<Fault> checkRegion(const Access& access, const Target& target, unsigned index) {
@@ -78,17 +92,14 @@ private:
 
   PointsTo& pointsTo_;
   const RegionTable& regions_;
+  Faults& faults_;
 };
 
 } // namespace
 
-void checkMemory(Function& function, PointsTo& pointsTo) {
-  Checker checker(pointsTo);
-  std::vector<Fault> faults;
-  for (Instruction& instruction : instructions(function))
-    if (const std::optional<Fault> fault = checker.check(instruction))
-      faults.push_back({fault->problem, fault->subject, instruction.getDebugLoc().get()});
-  if (!faults.empty()) throw Refusal(std::move(faults));
+void checkMemory(Function& function, PointsTo& pointsTo, Faults& faults) {
+  Checker checker(pointsTo, faults);
+  for (Instruction& instruction : instructions(function)) checker.check(instruction);
 }
 
 } // namespace kiln::translator

@@ -1,7 +1,6 @@
 #include "passes/host_addresses.hpp"
 
 #include "analysis/common_base.hpp"
-#include "model/refusal.hpp"
 
 #include <llvm/Demangle/Demangle.h>
 
@@ -42,9 +41,9 @@ Value* withoutTag(Builder& builder, Value* address) {
 
 class Rewriter {
 public:
-  Rewriter(LoweredVariant& variant, PointsTo& pointsTo)
-      : variant_(variant), pointsTo_(pointsTo), regions_(pointsTo.objects().regions()),
-        dominators_(*variant.function) {}
+  Rewriter(LoweredVariant& variant, PointsTo& pointsTo, Faults& faults)
+      : variant_(variant), pointsTo_(pointsTo), faults_(faults),
+        regions_(pointsTo.objects().regions()), dominators_(*variant.function) {}
 
   bool run() {
     const std::vector<Instruction*> original = instructionsOf<Instruction>(*variant_.function);
@@ -125,9 +124,7 @@ private:
                                 quote(regions_[pointsTo_[*views.begin()].region].name) +
                                 " and the constant " +
                                 quote(demangle(pointsTo_[*tables.begin()].values[0]->getName()));
-    throw Refusal({Fault{
-        Problem::Unsupported, subject, relation.getDebugLoc().get(),
-        "capture a std::span of the constant, or a reference to it, and compare with that"}});
+    faults_.push_back(faultAt(relation, Problem::Unsupported, subject, Advice::CaptureConstant));
   }
 
   /// Whether it reads a container's pointer as an integer, as `memcpy` from a span would.
@@ -200,6 +197,7 @@ private:
 
   LoweredVariant& variant_;
   PointsTo& pointsTo_;
+  Faults& faults_;
   const RegionTable& regions_;
   DominatorTree dominators_;
   SetVector<Value*> numbers_;
@@ -210,8 +208,8 @@ private:
 
 } // namespace
 
-bool useHostAddresses(LoweredVariant& variant, PointsTo& pointsTo) {
-  return Rewriter(variant, pointsTo).run();
+bool useHostAddresses(LoweredVariant& variant, PointsTo& pointsTo, Faults& faults) {
+  return Rewriter(variant, pointsTo, faults).run();
 }
 
 } // namespace kiln::translator

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/points_to.hpp"
+#include "model/refusal.hpp"
 
 namespace kiln::translator {
 
@@ -17,7 +18,7 @@ inline llvm::Value* markAsAboutDevice(llvm::Value* value) {
 /// when it relates pointers that may be in two views of one array, or uses one as a number. Marks
 /// the regions that must then be `located`, and returns whether the function changed.
 ///
-/// Throws a `Refusal` if the answer depends on where the host keeps a constant table.
-bool useHostAddresses(LoweredVariant& variant, PointsTo& pointsTo);
+/// It is a fault if the answer depends on where the host keeps a constant table.
+bool useHostAddresses(LoweredVariant& variant, PointsTo& pointsTo, Faults& faults);
 
 } // namespace kiln::translator

@@ -1,6 +1,5 @@
 #include "passes/host_values.hpp"
 
-#include "model/refusal.hpp"
 #include "passes/parameters.hpp"
 
 namespace kiln::translator {
@@ -108,7 +107,7 @@ Value* HostValues::valueAt(Builder& builder, const Access& load, const Target& t
                          isSize || (member && member->isUnsigned));
 }
 
-void HostValues::readFromMemory(const Access& access, const Target& target) {
+void HostValues::readFromMemory(const Access& access, const Target& target, Faults& faults) {
   const Object& object = pointsTo_[target];
   if (object.kind != Object::Kind::Region || access.type->isFloatingPointTy() ||
       regions_[object.region].slot.source == detail::Source::Local)
@@ -120,7 +119,8 @@ void HostValues::readFromMemory(const Access& access, const Target& target) {
     if (hit.slot->source != detail::Source::Buffer && hit.slot->source != detail::Source::Local)
       variant_.use(*child).patched = true;
     else if (hit.isWhole)
-      throw Refusal(Problem::NestedDeviceArray, quote(regions_[*child].name), access.instruction);
+      faults.push_back(
+          faultAt(*access.instruction, Problem::NestedDeviceArray, quote(regions_[*child].name)));
   }
 }
 

@@ -26,7 +26,7 @@ public:
   llvm::Value* addressOf(Builder& builder, const Pointer& pointer);
 
   /// Records that an access reads the device's copy, in which any pointers must be addresses.
-  void readFromMemory(const Access& access, const Target& target);
+  void readFromMemory(const Access& access, const Target& target, Faults& faults);
 
 private:
   bool travelsByValue(const Access& load, const Target& target);

@@ -2,6 +2,7 @@
 
 #include "model/limits.hpp"
 #include "model/refusal.hpp"
+#include "passes/excise.hpp"
 #include "passes/fold_long_double.hpp"
 #include "passes/lower_exceptions.hpp"
 #include "passes/markers.hpp"
@@ -64,6 +65,7 @@ const Inliner::Summary& Inliner::visit(Function& function) {
   const DISubprogram* source = function.getSubprogram();
   substituteLibrary(function);
   stripHints(function, source && unit_.userFiles.contains(source->getFilename()));
+  exciseComputedGotos(function);
   lowerExceptions(function);
   cutDoomedCode(function);
   ++depth_;

@@ -129,7 +129,7 @@ private:
 
   Value* computeInOneWord(Instruction& instruction) {
     const unsigned opcode = instruction.getOpcode();
-    if (wordCount(&instruction) != 1) throw tooWide(instruction);
+    if (wordCount(&instruction) != 1) throw unexpected(instruction);
     if (auto* conversion = dyn_cast<CastInst>(&instruction))
       return builder_.CreateCast(conversion->getOpcode(), instruction.getOperand(0), word_);
     if (!instruction.isIntDivRem()) throw unexpected(instruction);
@@ -139,16 +139,9 @@ private:
                                 operandWord(instruction, 1, isSigned));
   }
 
-  static Refusal tooWide(const Instruction& instruction) {
-    return {Problem::Unsupported,
-            std::string("the operation '") + instruction.getOpcodeName() +
-                "' on an integer this wide",
-            &instruction};
-  }
-
   Value* operandWord(const Instruction& instruction, unsigned index, bool isSigned) {
     Value* value = instruction.getOperand(index);
-    if (wordCount(value) != 1) throw tooWide(instruction);
+    if (wordCount(value) != 1) throw unexpected(instruction);
     return (isSigned ? signedWordsOf(value) : wordsOf(value))[0];
   }
 
@@ -180,7 +173,7 @@ private:
   }
 
   void forEachPiece(Instruction& access, function_ref<void(Type*, Value*, Align, unsigned)> move) {
-    if (access.isAtomic()) throw tooWide(access);
+    if (access.isAtomic()) throw unexpected(access);
     const unsigned size = divideCeil(getLoadStoreType(&access)->getIntegerBitWidth(), 8);
     for (unsigned offset = 0; offset < size;) {
       const unsigned piece = std::min(8U, bit_floor(size - offset));
@@ -291,6 +284,14 @@ private:
 };
 
 } // namespace
+
+bool isTooWideToLegalize(const Instruction& instruction) {
+  const auto isWide = [](const Value* value) { return isIllegal(value) && wordCount(value) > 1; };
+  const bool needsOneWord =
+      instruction.isIntDivRem() ||
+      (instruction.isCast() && !isa<TruncInst, ZExtInst, SExtInst, IntToPtrInst>(instruction));
+  return needsOneWord && (isWide(&instruction) || isWide(instruction.getOperand(0)));
+}
 
 void legalizeIntegers(Function& function) {
   removeUnreachableBlocks(function);

@@ -8,4 +8,7 @@ namespace kiln::translator {
 /// conversion of more than one word must have become library calls already.
 void legalizeIntegers(llvm::Function& function);
 
+/// Whether it is a division or a conversion that `legalizeIntegers` cannot split into words.
+bool isTooWideToLegalize(const llvm::Instruction& instruction);
+
 } // namespace kiln::translator

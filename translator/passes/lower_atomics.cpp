@@ -1,7 +1,6 @@
 #include "passes/lower_atomics.hpp"
 
 #include "model/ir.hpp"
-#include "model/refusal.hpp"
 #include "passes/host_addresses.hpp"
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -32,8 +31,6 @@ public:
 
   void lower() {
     Instruction& instruction = *access_.instruction;
-    if (access_.size() > 8)
-      throw Refusal(Problem::Unsupported, "an atomic of more than 64 bits", &instruction);
     const AtomicOrdering ordering = orderingOf(instruction);
     if (isReleaseOrStronger(ordering)) fence(builder_);
     Value* result = isa<AtomicCmpXchgInst>(instruction) ? compareExchange() : update();
@@ -132,7 +129,8 @@ private:
 
 void lowerAtomics(Function& function) {
   for (const Access& access : accessesOf(function))
-    if (access.instruction->isAtomic()) AtomicLowering(*asAccess(*access.instruction)).lower();
+    if (access.instruction->isAtomic() && !isWideAtomic(access))
+      AtomicLowering(*asAccess(*access.instruction)).lower();
   for (FenceInst* instruction : instructionsOf<FenceInst>(function)) {
     Builder builder(instruction);
     if (instruction->getSyncScopeID() != SyncScope::SingleThread) fence(builder);

@@ -1,8 +1,13 @@
 #pragma once
 
-#include <llvm/IR/Function.h>
+#include "model/ir.hpp"
 
 namespace kiln::translator {
+
+/// No device has these, so they are left as they are.
+inline bool isWideAtomic(const Access& access) {
+  return access.instruction->isAtomic() && access.size() > 8;
+}
 
 /// Called like `mem_fence`, but defined by the program, and meant for every group.
 inline constexpr llvm::StringLiteral fenceHelper = "kiln_fence";

@@ -70,10 +70,24 @@ bool handlerReturns(InvokeInst& call, DenseMap<const BasicBlock*, bool>& known) 
   return entry->second;
 }
 
-bool mustStay(const Instruction& instruction) {
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  return call && (calleeName(*call) == "printf" || calleeName(*call) == refuseFunction ||
-                  call->hasFnAttr(caughtAttribute));
+/// The marker that says that a handler would stop this failure, or null.
+CallInst* catchOf(CallInst& failure) {
+  auto* marker = dyn_cast_or_null<CallInst>(failure.getPrevNode());
+  return marker && calleeName(*marker) == refuseFunction && problemOf(*marker) == Problem::Catch
+             ? marker
+             : nullptr;
+}
+
+/// Whether the block does more than lead to this failure. A call in a `try` block may lead to the
+/// handler instead, which does not matter if the failure has the kernel refused for that anyway.
+bool mustStay(const BasicBlock& block, CallInst& failure) {
+  return any_of(block, [&](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    if (!call) return false;
+    const bool mayBeCaught =
+        calleeName(*call) == refuseFunction || call->hasFnAttr(caughtAttribute);
+    return calleeName(*call) == "printf" || (mayBeCaught && !catchOf(failure));
+  });
 }
 
 CallInst* failureIn(BasicBlock& block) {
@@ -112,6 +126,7 @@ void cutDoomedCode(Function& function) {
   DenseMap<BasicBlock*, CallInst*> fate;
   SmallVector<BasicBlock*> pending;
   const auto learn = [&](BasicBlock& block, CallInst* failure) {
+    if (failure && mustStay(block, *failure)) failure = nullptr;
     const auto [entry, isNew] = fate.try_emplace(&block, failure);
     if (!isNew && (entry->second == failure || !entry->second)) return;
     if (!isNew) entry->second = nullptr;
@@ -120,7 +135,7 @@ void cutDoomedCode(Function& function) {
   bool canFail = false;
   for (BasicBlock& block : function) {
     canFail |= failureIn(block) != nullptr;
-    if (isa<ReturnInst>(block.getTerminator()) || any_of(block, mustStay))
+    if (isa<ReturnInst>(block.getTerminator()))
       learn(block, nullptr);
     else if (isa<UnreachableInst>(block.getTerminator()))
       learn(block, failureIn(block));
@@ -130,15 +145,19 @@ void cutDoomedCode(Function& function) {
     for (BasicBlock* predecessor : predecessors(block)) learn(*predecessor, fate[block]);
   }
 
-  std::vector<std::pair<Instruction*, Instruction*>> cuts;
+  std::vector<std::pair<Instruction*, SmallVector<Instruction*, 2>>> cuts;
   for (BasicBlock& block : function) {
-    if (const CallInst* failure = fate.lookup(&block)) {
-      Instruction* first = &*block.getFirstNonPHIOrDbgOrAlloca();
-      if (first != failure) cuts.emplace_back(first, failure->clone());
-    }
+    CallInst* failure = fate.lookup(&block);
+    if (!failure) continue;
+    const CallInst* caught = catchOf(*failure);
+    Instruction* first = &*block.getFirstNonPHIOrDbgOrAlloca();
+    if (first == (caught ? caught : failure)) continue;
+    cuts.push_back({first, {}});
+    if (caught) cuts.back().second.push_back(caught->clone());
+    cuts.back().second.push_back(failure->clone());
   }
-  for (const auto& [first, failure] : cuts) {
-    failure->insertBefore(first->getIterator());
+  for (const auto& [first, markers] : cuts) {
+    for (Instruction* marker : markers) marker->insertBefore(first->getIterator());
     changeToUnreachable(first);
   }
   if (!cuts.empty()) removeUnreachableBlocks(function);

@@ -1,6 +1,5 @@
 #include "passes/lower_pointers.hpp"
 
-#include "model/refusal.hpp"
 #include "passes/record_layout.hpp"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -21,8 +20,8 @@ struct Case {
 
 class Lowering {
 public:
-  Lowering(LoweredVariant& variant, PointsTo& pointsTo)
-      : variant_(variant), pointsTo_(pointsTo), layout_(variant, pointsTo),
+  Lowering(LoweredVariant& variant, PointsTo& pointsTo, Faults& faults)
+      : variant_(variant), pointsTo_(pointsTo), faults_(faults), layout_(variant, pointsTo),
         hostValues_(variant, pointsTo, layout_), forms_(pointsTo, layout_, hostValues_) {}
 
   void run(const std::vector<Instruction*>& original) {
@@ -38,7 +37,7 @@ public:
     // From the end, as an access with several cases splits its block and moves what follows.
     for (const auto& [access, cases] : reverse(accesses))
       results_.emplace_back(access.instruction, lowerAccess(access, cases));
-    layout_.finishTables();
+    layout_.finishTables(faults_);
     replaceOriginals(original);
   }
 
@@ -144,7 +143,7 @@ private:
       const Space space = variant_.arrays[*array].space;
       if (!access.reads && (space == Space::Table || space == Space::ConstantView)) continue;
       if (!hostValues_.isKnown(access, target)) {
-        if (access.reads) hostValues_.readFromMemory(access, target);
+        if (access.reads) hostValues_.readFromMemory(access, target, faults_);
         if (!is_contained(inMemory, *array)) inMemory.push_back(*array);
         continue;
       }
@@ -153,9 +152,10 @@ private:
                           }) == 1;
       if (!isOnly && !(target.isExact() &&
                        pointsTo_.objects().regions()[pointsTo_[target].region].isSingleObject()))
-        throw Refusal(Problem::HostCall, "an element of " + quote(variant_.arrays[*array].name),
-                      access.instruction);
-      cases.push_back({*array, target});
+        faults_.push_back(faultAt(*access.instruction, Problem::HostCall,
+                                  "an element of " + quote(variant_.arrays[*array].name)));
+      else
+        cases.push_back({*array, target});
     }
     for (const unsigned array : inMemory) cases.push_back({array, std::nullopt});
     return cases;
@@ -246,6 +246,7 @@ private:
 
   LoweredVariant& variant_;
   PointsTo& pointsTo_;
+  Faults& faults_;
   MemoryLayout layout_;
   HostValues hostValues_;
   PointerForms forms_;
@@ -255,9 +256,9 @@ private:
 
 } // namespace
 
-void lowerPointers(LoweredVariant& variant, PointsTo& pointsTo) {
+void lowerPointers(LoweredVariant& variant, PointsTo& pointsTo, Faults& faults) {
   const std::vector<Instruction*> original = instructionsOf<Instruction>(*variant.function);
-  Lowering(variant, pointsTo).run(original);
+  Lowering(variant, pointsTo, faults).run(original);
 }
 
 } // namespace kiln::translator

@@ -1,6 +1,6 @@
 #include "passes/lower_printf.hpp"
 
-#include "model/refusal.hpp"
+#include "passes/excise.hpp"
 #include "passes/markers.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -19,7 +19,8 @@ struct Item {
 
 class FormatReader {
 public:
-  FormatReader(CallInst& call, StringRef format) : call_(call), builder_(&call), rest_(format) {}
+  FormatReader(CallInst& call, StringRef format, Faults& faults)
+      : call_(call), builder_(&call), rest_(format), faults_(faults) {}
 
   std::vector<Item> read() {
     while (rest_.contains('%')) {
@@ -30,18 +31,25 @@ public:
   }
 
 private:
-  Value* next(bool (Type::*isRight)() const) {
-    if (nextArgument_ == call_.arg_size())
-      throw Refusal(Problem::PrintFormat, "has too few arguments", &call_);
-    Value* argument = call_.getArgOperand(nextArgument_++);
-    if (!(argument->getType()->*isRight)())
-      throw Refusal(Problem::PrintFormat,
-                    "has the wrong type for argument " + std::to_string(nextArgument_), &call_);
-    return argument;
+  void refuse(std::string why) {
+    faults_.push_back(faultAt(call_, Problem::PrintFormat, std::move(why)));
+  }
+
+  /// The next argument, if it is of this kind of type; otherwise a stand-in.
+  Value* next(Type* type) {
+    if (nextArgument_ == call_.arg_size()) {
+      refuse("has too few arguments");
+    } else if (Value* argument = call_.getArgOperand(nextArgument_++);
+               argument->getType()->getTypeID() == type->getTypeID()) {
+      return argument;
+    } else {
+      refuse("has the wrong type for argument " + std::to_string(nextArgument_));
+    }
+    return unknownValue(builder_, type);
   }
 
   Value* nextInteger() {
-    items_.push_back({builder_.CreateSExt(next(&Type::isIntegerTy), builder_.getInt64Ty())});
+    items_.push_back({builder_.CreateSExt(next(builder_.getInt64Ty()), builder_.getInt64Ty())});
     return items_.back().value;
   }
 
@@ -68,35 +76,40 @@ private:
     if (isOneOf("diuoxX") || (letter == "c" && isPlain)) {
       nextInteger();
     } else if (isOneOf("fFeEgGaA")) {
-      items_.push_back({builder_.CreateBitCast(next(&Type::isDoubleTy), builder_.getInt64Ty())});
+      items_.push_back(
+          {builder_.CreateBitCast(next(builder_.getDoubleTy()), builder_.getInt64Ty())});
     } else if (letter == "p") {
-      items_.push_back({builder_.CreatePtrToInt(next(&Type::isPointerTy), builder_.getInt64Ty())});
+      items_.push_back({builder_.CreatePtrToInt(next(builder_.getPtrTy()), builder_.getInt64Ty())});
     } else if (letter == "s" && isPlain) {
-      Value* text = next(&Type::isPointerTy);
+      Value* text = next(builder_.getPtrTy());
       items_.push_back({text, callLibrary(builder_, "strnlen", {text, precision})});
     } else {
-      throw Refusal(Problem::PrintFormat, "has a conversion that kernels lack, at " + quote(letter),
-                    &call_);
+      refuse("has a conversion that kernels lack, at " + quote(letter));
+      rest_ = ""; // There is no telling which arguments the rest would take.
     }
   }
 
   CallInst& call_;
   Builder builder_;
   StringRef rest_;
+  Faults& faults_;
   unsigned nextArgument_ = 1;
   std::vector<Item> items_;
 };
 
 } // namespace
 
-void lowerPrintf(LoweredVariant& variant) {
+void lowerPrintf(LoweredVariant& variant, Faults& faults) {
   for (CallInst* call : callsOf(*variant.function, "printf")) {
+    const std::size_t earlierFaults = faults.size();
     StringRef format;
     if (!getConstantStringInfo(call->getArgOperand(0), format))
-      throw Refusal(Problem::PrintFormat, "has a format that is chosen at run time", call);
+      faults.push_back(
+          faultAt(*call, Problem::PrintFormat, "has a format that is chosen at run time"));
     if (!call->use_empty())
-      throw Refusal(Problem::PrintFormat, "has its result used, which only the host knows", call);
-    const std::vector<Item> items = FormatReader(*call, format).read();
+      faults.push_back(
+          faultAt(*call, Problem::PrintFormat, "has its result used, which only the host knows"));
+    const std::vector<Item> items = FormatReader(*call, format, faults).read();
 
     Builder builder(call);
     Value* words = builder.getInt64(1 + items.size());
@@ -111,7 +124,10 @@ void lowerPrintf(LoweredVariant& variant) {
     for (const Item& item : items)
       at = item.length ? callLibrary(builder, "printText", {at, item.value, item.length})
                        : callLibrary(builder, "printWord", {at, item.value});
-    call->eraseFromParent();
+    if (faults.size() == earlierFaults)
+      call->eraseFromParent();
+    else
+      excise(*call);
   }
 }
 

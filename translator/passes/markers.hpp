@@ -12,8 +12,8 @@ inline constexpr llvm::StringLiteral failFunction = "kiln.fail";
 inline constexpr llvm::StringLiteral throwsAttribute = "kiln-throws";
 /// On a call in a `try` block whose handler does not rethrow.
 inline constexpr llvm::StringLiteral caughtAttribute = "kiln-caught";
-/// On a call that is an error if it is still there at the end. Its value numbers the `Problem`.
-inline constexpr llvm::StringLiteral problemAttribute = "kiln-problem";
+/// Beside a `problemAttribute`, if that problem follows from another.
+inline constexpr llvm::StringLiteral consequenceAttribute = "kiln-consequence";
 /// Does nothing but carry a problem.
 inline constexpr llvm::StringLiteral refuseFunction = "kiln.refuse";
 

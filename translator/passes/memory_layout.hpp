@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/points_to.hpp"
+#include "model/refusal.hpp"
 
 #include <llvm/ADT/EquivalenceClasses.h>
 
@@ -28,7 +29,7 @@ public:
   llvm::Value* contains(Builder& builder, unsigned array, llvm::Value* address);
 
   /// Fills in the contents of the tables that have been placed, and places those they point to.
-  void finishTables();
+  void finishTables(Faults& faults);
 
 private:
   unsigned add(Array array);

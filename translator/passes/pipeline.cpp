@@ -2,9 +2,9 @@
 
 #include "analysis/coverage.hpp"
 #include "model/limits.hpp"
-#include "model/refusal.hpp"
 #include "passes/check_calls.hpp"
 #include "passes/check_memory.hpp"
+#include "passes/cut_initialisers.hpp"
 #include "passes/distrust_alignment.hpp"
 #include "passes/expand_constants.hpp"
 #include "passes/expand_intrinsics.hpp"
@@ -22,6 +22,7 @@
 #include "passes/redirect_items.hpp"
 #include "passes/resolve_calls.hpp"
 #include "passes/retype_elements.hpp"
+#include "passes/root_causes.hpp"
 #include "passes/rotate_loops.hpp"
 #include "passes/settle_interface.hpp"
 #include "passes/split_aggregates.hpp"
@@ -56,6 +57,17 @@ bool mayNeedAliased(const LoweredVariant& plain) {
 } // namespace
 
 LoweredKernel Pipeline::lower(const Kernel& kernel) {
+  faults_.clear();
+  try {
+    LoweredKernel lowered = lowerVariants(kernel);
+    if (faults_.empty()) return lowered;
+  } catch (const Refusal& refusal) {
+    append_range(faults_, refusal.faults());
+  }
+  throw Refusal(rootCauses(std::move(faults_), kernel, unit_));
+}
+
+LoweredKernel Pipeline::lowerVariants(const Kernel& kernel) {
   inliner_.flattenEntry(*kernel.entry);
   after("inline", *kernel.entry);
 
@@ -70,6 +82,7 @@ LoweredKernel Pipeline::lower(const Kernel& kernel) {
 
   LoweredKernel lowered;
   finishVariant(plain, lowered, regions);
+  if (!faults_.empty()) return lowered;
   findCoverage(plain, regions);
   if (mayNeedAliased(plain)) {
     finishVariant(aliased, lowered, regions);
@@ -116,13 +129,12 @@ void Pipeline::resolveCalls(Function& function, RegionTable& regions) {
     return global.getName().starts_with("_ZTT");
   });
   for (unsigned round = 0; mayReadVtables || hasIndirectCalls(function); ++round) {
-    if (round > 2 * limits::indirectCallDepth)
-      throw Refusal(Problem::Recursion, "a virtual function or function pointer");
+    const bool isTooDeep = round >= 2 * limits::indirectCallDepth;
     makeScalar(function);
     expandConstants(function);
     PointsTo pointsTo(function, regions, unit_);
-    mayReadVtables = foldVtablePointers(function, pointsTo);
-    if (!mayReadVtables && !promoteIndirectCalls(function, pointsTo))
+    mayReadVtables = !isTooDeep && foldVtablePointers(function, pointsTo);
+    if (!mayReadVtables && !promoteIndirectCalls(function, pointsTo, isTooDeep))
       retireIndirectCalls(function, pointsTo);
     inliner_.flattenAgain(function);
     after("resolve calls", function);
@@ -131,8 +143,9 @@ void Pipeline::resolveCalls(Function& function, RegionTable& regions) {
 
 void Pipeline::prepareVariant(LoweredVariant& variant, const Kernel& kernel) {
   Function& function = *variant.function;
-  lowerPrintf(variant);
-  if (redirectItems(function)) simplifier_.simplify(function);
+  if (cutInitialisers(function, faults_)) simplifier_.simplify(function);
+  lowerPrintf(variant, faults_);
+  if (redirectItems(function, faults_)) simplifier_.simplify(function);
   lowerFailures(variant, kernel, unit_);
   after("lower failures", function);
   inliner_.flattenAgain(function);
@@ -141,25 +154,27 @@ void Pipeline::prepareVariant(LoweredVariant& variant, const Kernel& kernel) {
   makeScalar(function);
   lowerAtomics(function);
   lowerMathFunctions(function);
-  checkCalls(function);
+  if (checkCalls(function, faults_)) simplifier_.clean(function);
   makeLegal(function);
 }
 
 void Pipeline::finishVariant(LoweredVariant& variant, LoweredKernel& kernel, RegionTable& regions) {
   Function& function = *variant.function;
   std::optional<PointsTo> pointsTo(std::in_place, function, regions, unit_);
-  checkMemory(function, *pointsTo);
+  checkMemory(function, *pointsTo, faults_);
+  // Such data has thousands of regions, and lowering its accesses would take minutes.
+  if (std::ranges::count(faults_, Problem::RecursiveData, &Fault::problem) != 0) return;
   if (distrustAlignment(function, *pointsTo)) {
     splitUnaligned(function);
     expandConstants(function);
     pointsTo.emplace(function, regions, unit_);
   }
-  if (useHostAddresses(variant, *pointsTo)) {
+  if (useHostAddresses(variant, *pointsTo, faults_)) {
     expandConstants(function);
     after("use host addresses", function);
     pointsTo.emplace(function, regions, unit_);
   }
-  lowerPointers(variant, *pointsTo);
+  lowerPointers(variant, *pointsTo, faults_);
   after("lower pointers", function);
   lowerWorkItems(variant, kernel);
   simplifier_.clean(function);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/regions.hpp"
+#include "model/refusal.hpp"
 #include "passes/inliner.hpp"
 
 namespace kiln::translator {
@@ -13,10 +14,12 @@ public:
   Pipeline(const DeviceUnit& unit, llvm::raw_ostream* trace)
       : unit_(unit), trace_(trace), inliner_(unit, simplifier_) {}
 
-  /// Throws a `Refusal` for a kernel that cannot run on a device.
+  /// For a kernel that cannot run on a device, throws a `Refusal` with all of the reasons.
   LoweredKernel lower(const Kernel& kernel);
 
 private:
+  /// The result is of no use if there are faults.
+  LoweredKernel lowerVariants(const Kernel& kernel);
   void makeScalar(llvm::Function& function);
   void makeLegal(llvm::Function& function);
   void resolveCalls(llvm::Function& function, RegionTable& regions);
@@ -29,6 +32,7 @@ private:
   llvm::raw_ostream* trace_;
   Simplifier simplifier_;
   Inliner inliner_;
+  Faults faults_; ///< Of the kernel in hand.
 };
 
 } // namespace kiln::translator

@@ -1,6 +1,5 @@
 #include "passes/redirect_items.hpp"
 
-#include "model/refusal.hpp"
 #include "passes/lower_work_items.hpp"
 #include "passes/markers.hpp"
 
@@ -18,13 +17,14 @@ constexpr StringLiteral sizeFunction = "kiln_builtin_global_size";
 /// On a query for the id of the work-item itself.
 constexpr StringLiteral ownAttribute = "kiln-own-id";
 
-void refuseGroups(Function& function) {
+void refuseGroups(Function& function, Faults& faults) {
   if (callsOf(function, "kiln_builtin_work_alone").empty()) return;
   for (const CallInst* call : instructionsOf<CallInst>(function)) {
     StringRef name = calleeName(*call);
     if (name.consume_front("kiln_builtin_") &&
         (name == "barrier" || name.starts_with("local_") || name.contains("group")))
-      throw Refusal(Problem::Unsupported, "groups inside reduce or a scan", call);
+      faults.push_back(faultAt(*call, Problem::Unsupported, "groups inside reduce or a scan",
+                               Advice::LaunchGroups));
   }
 }
 
@@ -78,8 +78,8 @@ void redirect(Function& function, ArrayRef<CallInst*> markers, bool isChecked) {
 
 } // namespace
 
-bool redirectItems(Function& function) {
-  refuseGroups(function);
+bool redirectItems(Function& function, Faults& faults) {
+  refuseGroups(function, faults);
   const std::vector<CallInst*> markers = callsOf(function, becomeFunction);
   if (markers.empty()) return false;
   markOwnQueries(function, markers);

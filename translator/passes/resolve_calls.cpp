@@ -87,7 +87,7 @@ bool foldVtablePointers(Function& function, PointsTo& pointsTo) {
   return !folds.empty();
 }
 
-bool promoteIndirectCalls(Function& function, PointsTo& pointsTo) {
+bool promoteIndirectCalls(Function& function, PointsTo& pointsTo, bool isTooDeep) {
   std::vector<std::pair<CallInst*, Function*>> promotions;
   for (CallInst* call : indirectCalls(function)) {
     std::string promoted = call->getFnAttr(promotedAttribute).getValueAsString().str();
@@ -103,8 +103,15 @@ bool promoteIndirectCalls(Function& function, PointsTo& pointsTo) {
     }
     setAttribute(*call, promotedAttribute, promoted);
   }
-  for (const auto& [call, callee] : promotions) promote(*call, *callee);
-  return !promotions.empty();
+  for (const auto& [call, callee] : promotions) {
+    if (isTooDeep) {
+      setAttribute(*call, subjectAttribute, "a virtual function or function pointer");
+      markProblem(*call, Problem::Recursion);
+    } else {
+      promote(*call, *callee);
+    }
+  }
+  return !isTooDeep && !promotions.empty();
 }
 
 void retireIndirectCalls(Function& function, PointsTo& pointsTo) {
@@ -114,16 +121,19 @@ void retireIndirectCalls(Function& function, PointsTo& pointsTo) {
     Targets sources = pointsTo.of(*call->getCalledOperand());
     if (auto* load = dyn_cast<LoadInst>(call->getCalledOperand()))
       sources.add(pointsTo.of(*load->getPointerOperand()));
-    const auto* host = find_if(sources, [&](const Target& target) {
-      return pointsTo[target].kind == Object::Kind::Refused;
-    });
-    if (host == sources.end()) {
+    const Object* host = nullptr;
+    for (const Target& target : sources)
+      if (pointsTo[target].kind == Object::Kind::Refused && (!host || host->isConsequence))
+        host = &pointsTo[target];
+    if (!host) {
       impossible.emplace_back(call);
       continue;
     }
-    const Object& object = pointsTo[*host];
-    setAttribute(*call, subjectAttribute, describeSource(object));
-    markProblem(*call, object.problem == Problem::HostPointer ? Problem::HostCall : object.problem);
+    setAttribute(*call, subjectAttribute, describeSource(*host));
+    markProblem(*call, host->problem == Problem::HostPointer ? Problem::HostCall : host->problem);
+    // Reading the host's vtable is a part of this call, and no fault of its own.
+    if (host->isConsequence && !host->name.ends_with("vtable'"))
+      setAttribute(*call, consequenceAttribute);
   }
   for (const WeakVH& call : impossible)
     if (call) changeToUnreachable(cast<Instruction>(call));
