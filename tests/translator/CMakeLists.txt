@@ -25,5 +25,14 @@ target_compile_definitions(catalogue_test PRIVATE KILN_PROJECT_DIR="${PROJECT_SO
 target_link_libraries(catalogue_test PRIVATE GTest::gmock GTest::gtest_main)
 add_test(NAME translator.catalogue COMMAND catalogue_test)
 
+add_executable(remedies_test remedies_test.cpp)
+kiln_own_target(remedies_test)
+kiln_add_kernels(remedies_test)
+target_link_libraries(remedies_test PRIVATE GTest::gtest_main)
+# Only the OpenCL C is under test.
+target_compile_options(remedies_test PRIVATE -O0)
+target_compile_definitions(remedies_test PRIVATE KILN_SIMD=0)
+add_test(NAME translator.remedies COMMAND remedies_test)
+
 add_test(NAME translator.csmith
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/csmith.py 1 8 --batch 8 --build ${PROJECT_BINARY_DIR})

@@ -3,9 +3,13 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <iomanip>
+#include <map>
 #include <sstream>
+#include <vector>
 
 namespace kiln::translator {
 namespace {
@@ -18,6 +22,63 @@ std::string contentsOf(const std::filesystem::path& path) {
 
 std::filesystem::path inProject(const char* path) {
   return std::filesystem::path(KILN_PROJECT_DIR) / path;
+}
+
+using Phrases = std::vector<std::string>;
+
+/// The advice that remedies_test.cpp follows, by the diagnostic's name.
+std::map<std::string, Phrases> testedRemedies() {
+  std::map<std::string, Phrases> remedies;
+  std::ifstream tests(inProject("tests/translator/remedies_test.cpp"));
+  for (std::string line; std::getline(tests >> std::ws, line);) {
+    const std::string prefix = "// kiln-";
+    if (!line.starts_with(prefix)) continue;
+    std::istringstream words(line.substr(prefix.size()));
+    std::string name;
+    std::getline(words, name, ':');
+    for (std::string phrase; words >> std::quoted(phrase);) remedies[name].push_back(phrase);
+  }
+  return remedies;
+}
+
+/// The words of the advice that are in none of the phrases, and do not just join them.
+Phrases wordsLeft(std::string_view advice, Phrases phrases) {
+  // The first three are no remedies, and the last does not work for a reference that is a constant.
+  phrases.insert(phrases.end(),
+                 {"please report this", "a kernel cannot launch another",
+                  "a kernel cannot take a lock", "bind it to a local reference and capture that"});
+  std::string rest(advice);
+  for (const std::string& phrase : phrases)
+    if (const std::size_t at = advice.find(phrase); at != std::string::npos)
+      rest.replace(at, phrase.size(), phrase.size(), ' ');
+  Phrases left;
+  std::istringstream words(rest);
+  for (std::string word; words >> word;)
+    if (word != "," && word != ";" && word != "or" && word != "and") left.push_back(word);
+  return left;
+}
+
+TEST(Catalogue, EveryRemedyHasATest) {
+  std::map<std::string, Phrases> remedies = testedRemedies();
+  Phrases all;
+  for (const CatalogueEntry& entry : catalogue()) {
+    const Phrases& own = remedies[std::string(entry.name)];
+    EXPECT_THAT(wordsLeft(entry.advice, own), testing::IsEmpty()) << entry.advice;
+    all.insert(all.end(), own.begin(), own.end());
+  }
+  for (const SpecialAdvice& special : specialAdvice())
+    EXPECT_THAT(wordsLeft(special.text, all), testing::IsEmpty()) << special.text;
+}
+
+TEST(Catalogue, EveryTestedRemedyIsStillSuggested) {
+  std::string advice = contentsOf(inProject("docs/diagnostics.md"));
+  std::erase(advice, '`');
+  std::ranges::replace(advice, '\n', ' ');
+  for (const CatalogueEntry& entry : catalogue()) advice += entry.advice;
+  for (const SpecialAdvice& special : specialAdvice()) advice += special.text;
+  for (const auto& [name, phrases] : testedRemedies())
+    for (const std::string& phrase : phrases)
+      EXPECT_TRUE(advice.find(phrase) != std::string::npos) << name << ": " << phrase;
 }
 
 TEST(Catalogue, EveryEntryIsDocumented) {

@@ -1,0 +1,3 @@
+#pragma once
+
+inline int doubledInAHeader(int value) { return 2 * value; }
