@@ -70,9 +70,12 @@ void exciseComputedGotos(Function& function) {
       choice->addCase(builder.getInt64(choice->getNumCases()), label);
     jump->eraseFromParent();
   }
-  for (const BasicBlock& block : function)
+  // Labels that no jump uses may still be compared.
+  Builder builder(function.getContext());
+  for (const auto& [index, block] : enumerate(function))
     if (BlockAddress* address = BlockAddress::lookup(&block)) {
-      address->replaceAllUsesWith(Constant::getNullValue(address->getType()));
+      address->replaceAllUsesWith(
+          builder.CreateIntToPtr(builder.getInt64(index), address->getType()));
       address->destroyConstant();
     }
 }
