@@ -5,9 +5,9 @@ find_program(KILN_OCLGRIND oclgrind REQUIRED)
 # Where compilers may differ: these are built by a second host compiler too.
 set(binding_sources on_device.cpp algorithms_test.cpp closures_test.cpp data_test.cpp
   failures_test.cpp groups_test.cpp kernels_test.cpp language_test.cpp)
-set(other_sources addresses_test.cpp eigen_test.cpp glm_test.cpp group_functions_test.cpp
-  index_checks_test.cpp integers_test.cpp math_test.cpp random123_test.cpp standard_library_test.cpp
-  stb_perlin_test.cpp vector_types_test.cpp)
+set(other_sources addresses_test.cpp complex_test.cpp eigen_test.cpp glm_test.cpp
+  group_functions_test.cpp index_checks_test.cpp integers_test.cpp math_test.cpp random123_test.cpp
+  standard_library_test.cpp stb_perlin_test.cpp vector_types_test.cpp)
 
 add_executable(conformance ${binding_sources} ${other_sources})
 kiln_own_target(conformance)
@@ -47,7 +47,7 @@ endfunction()
 
 foreach(suite IN ITEMS Closures Data Failures Groups Kernels Language Integers Math StandardLibrary
                        Algorithms GroupFunctions VectorTypes EigenLibrary Glm Random123 StbPerlin
-                       Addresses)
+                       Addresses ComplexMath)
   add_conformance_test(${suite} conformance --gtest_filter=${suite}.*)
 endforeach()
 add_conformance_test(SecondCompiler conformance_second_compiler)

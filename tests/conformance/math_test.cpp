@@ -1,8 +1,7 @@
-// Every <cmath> and <complex> function against the host's, on asymmetric and special inputs.
+// Every <cmath> function against the host's, on asymmetric and special inputs.
 #include "on_device.hpp"
 
 #include <array>
-#include <complex>
 #include <limits>
 
 namespace {
@@ -159,51 +158,6 @@ TEST_P(Math, SubnormalsAreKept) {
     int exponent = 0;
     const float fraction = std::frexp(tiny[i], &exponent);
     return std::tuple(tiny[i] / 2, fraction, exponent, std::fpclassify(tiny[i]));
-  });
-}
-
-template <class Real>
-auto complexFunctions(std::complex<Real> z, std::complex<Real> w) {
-  return std::array<std::complex<Real>, 22>{z * w,         z / w,
-                                            std::abs(z),   std::arg(z),
-                                            std::sqrt(z),  std::exp(z),
-                                            std::log(z),   std::pow(z, w),
-                                            std::sin(z),   std::cos(z),
-                                            std::tan(z),   std::sinh(z),
-                                            std::cosh(z),  std::tanh(z),
-                                            std::asin(z),  std::acos(z),
-                                            std::atan(z),  std::asinh(z),
-                                            std::acosh(z), std::atanh(z),
-                                            std::proj(z),  std::polar(std::norm(z), w.real())};
-}
-
-TEST_P(Math, ComplexFunctions) {
-  const auto check = []<class Real>(Real) {
-    using Complex = std::complex<Real>;
-    const std::vector<Complex> inputs{{0.3F, 0.4F}, {-2, 0.5F},     {1.5F, -3}, {-0.7F, -0.7F},
-                                      {-4, 0},      {1e-4F, 2e-4F}, {0, 2.5F}};
-    std::vector<std::array<Complex, 22>> results(inputs.size());
-    launch(inputs.size(), [&](std::size_t i) {
-      results[i] = complexFunctions(inputs[i], inputs[(i + 1) % inputs.size()]);
-    });
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const auto expected = complexFunctions(inputs[i], inputs[(i + 1) % inputs.size()]);
-      for (std::size_t function = 0; function < expected.size(); ++function)
-        EXPECT_LE(std::abs(results[i][function] - expected[function]),
-                  64 * std::numeric_limits<Real>::epsilon() * std::abs(expected[function]))
-            << "function " << function << " at " << inputs[i];
-    }
-  };
-  check(0.F), check(0.0);
-}
-
-TEST_P(Math, ComplexArithmeticRecoversInfinities) {
-  const double infinity = std::numeric_limits<double>::infinity();
-  const std::vector<std::complex<double>> inputs{
-      {infinity, infinity}, {0, 0}, {1, 0}, {1e300, 1e300}};
-  agree(16, [&](int i) {
-    const std::complex<double> z = inputs[i % 4], w = inputs[i / 4];
-    return std::array{std::isinf(std::abs(z * w)), std::isinf(std::abs(z / w)), z / w == 0.0};
   });
 }
 
