@@ -126,4 +126,22 @@ TEST_P(ComplexMath, Powers) {
   check(0.F), check(0.0);
 }
 
+TEST_P(ComplexMath, AtomicsAddEachPart) {
+  constexpr int count = 1000;
+  std::vector<std::complex<double>> cells(3), expected(3);
+  std::complex<float> total(1, 2);
+  std::vector<std::complex<float>> own(count, {5, 6}), olds(count);
+  launch(count, [&](int i) {
+    kiln::atomicAdd(cells[i % 3], std::complex<double>(i, -3 * i));
+    kiln::atomicSub(total, {2, -1});
+    kiln::atomicAdd(total, 0.5F);
+    olds[i] = kiln::atomicSub(own[i], {1, 4});
+  });
+  for (int i = 0; i < count; ++i) expected[i % 3] += std::complex<double>(i, -3 * i);
+  EXPECT_EQ(cells, expected);
+  EXPECT_EQ(total, std::complex<float>(1 - 1.5F * count, 2 + count));
+  EXPECT_EQ(olds, decltype(olds)(count, {5, 6}));
+  EXPECT_EQ(own, decltype(own)(count, {4, 2}));
+}
+
 } // namespace

@@ -13,6 +13,17 @@ concept AtomicInteger = std::is_integral_v<T> && !std::is_same_v<T, bool> && siz
 template <class T>
 concept AtomicNumber = AtomicInteger<T> || std::is_same_v<T, float> || std::is_same_v<T, double>;
 
+/// `std::complex<float>` or `<double>`, recognised without the cost of parsing <complex>.
+template <class T>
+concept AtomicComplex =
+    AtomicNumber<typename T::value_type> && std::is_floating_point_v<typename T::value_type> &&
+    sizeof(T) == 2 * sizeof(typename T::value_type) &&
+    requires(T number, typename T::value_type part) {
+      T(number.real(), number.imag());
+      number.real(part);
+      number.imag(part);
+    };
+
 #ifdef KILN_TRANSLATING
 template <class T>
 inline constexpr bool hasFetchAdd = true;
@@ -85,6 +96,18 @@ inline T atomicSub(T& place, std::type_identity_t<T> value) noexcept {
   } else {
     return atomicAdd(place, -value);
   }
+}
+
+/// Each part changes atomically by itself, so the old parts may be from different moments.
+template <detail::AtomicComplex T>
+inline T atomicAdd(T& place, std::type_identity_t<T> value) noexcept {
+  auto* const parts = reinterpret_cast<typename T::value_type*>(&place);
+  return T{kiln::atomicAdd(parts[0], value.real()), kiln::atomicAdd(parts[1], value.imag())};
+}
+
+template <detail::AtomicComplex T>
+inline T atomicSub(T& place, std::type_identity_t<T> value) noexcept {
+  return kiln::atomicAdd(place, T{-value.real(), -value.imag()});
 }
 
 /// As with `std::fmin`, a number wins over a NaN.
