@@ -1,12 +1,14 @@
 find_package(GTest REQUIRED)
 
-foreach(name IN ITEMS binding calls data limits)
+foreach(name IN ITEMS binding calls data limits together)
   add_test(NAME translator.diagnostics.${name}
     COMMAND kiln-translate ${CMAKE_CURRENT_SOURCE_DIR}/diagnostics/${name}.cpp --
             -Xclang -verify -Xclang -verify-ignore-unexpected=note)
 endforeach()
-add_test(NAME translator.diagnostics.call_chain
-  COMMAND kiln-translate ${CMAKE_CURRENT_SOURCE_DIR}/diagnostics/call_chain.cpp -- -Xclang -verify)
+foreach(name IN ITEMS algorithms call_chain)
+  add_test(NAME translator.diagnostics.${name}
+    COMMAND kiln-translate ${CMAKE_CURRENT_SOURCE_DIR}/diagnostics/${name}.cpp -- -Xclang -verify)
+endforeach()
 
 add_test(NAME translator.snapshot
   COMMAND ${CMAKE_COMMAND} -DTRANSLATE=$<TARGET_FILE:kiln-translate>
@@ -22,6 +24,15 @@ target_include_directories(catalogue_test PRIVATE ${PROJECT_SOURCE_DIR}/translat
 target_compile_definitions(catalogue_test PRIVATE KILN_PROJECT_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(catalogue_test PRIVATE GTest::gmock GTest::gtest_main)
 add_test(NAME translator.catalogue COMMAND catalogue_test)
+
+add_executable(remedies_test remedies_test.cpp)
+kiln_own_target(remedies_test)
+kiln_add_kernels(remedies_test)
+target_link_libraries(remedies_test PRIVATE GTest::gtest_main)
+# Only the OpenCL C is under test.
+target_compile_options(remedies_test PRIVATE -O0)
+target_compile_definitions(remedies_test PRIVATE KILN_SIMD=0)
+add_test(NAME translator.remedies COMMAND remedies_test)
 
 add_test(NAME translator.csmith
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/csmith.py 1 8 --batch 8 --build ${PROJECT_BINARY_DIR})
