@@ -4,7 +4,7 @@ find_program(KILN_OCLGRIND oclgrind REQUIRED)
 
 # Where compilers may differ: these are built by a second host compiler too.
 set(binding_sources on_device.cpp algorithms_test.cpp closures_test.cpp data_test.cpp
-  failures_test.cpp groups_test.cpp kernels_test.cpp language_test.cpp)
+  failures_test.cpp groups_test.cpp kernels_test.cpp language_test.cpp statics_test.cpp)
 set(other_sources addresses_test.cpp complex_test.cpp eigen_test.cpp glm_test.cpp
   group_functions_test.cpp index_checks_test.cpp integers_test.cpp math_test.cpp random123_test.cpp
   standard_library_test.cpp stb_perlin_test.cpp vector_types_test.cpp)
@@ -47,7 +47,7 @@ endfunction()
 
 foreach(suite IN ITEMS Closures Data Failures Groups Kernels Language Integers Math StandardLibrary
                        Algorithms GroupFunctions VectorTypes EigenLibrary Glm Random123 StbPerlin
-                       Addresses ComplexMath)
+                       Addresses Statics ComplexMath)
   add_conformance_test(${suite} conformance --gtest_filter=${suite}.*)
 endforeach()
 add_conformance_test(SecondCompiler conformance_second_compiler)

@@ -95,6 +95,38 @@ TEST_P(Closures, ByValueIsOldAndByReferenceIsNew) {
   EXPECT_EQ(out, std::vector(4, 101 + a));
 }
 
+struct Copied {
+  explicit Copied(int& copies) : copies(copies) {}
+  Copied(const Copied& other) : copies(other.copies) { ++copies; }
+  Copied& operator=(const Copied&) = delete;
+  int& copies;
+};
+
+template <class F, int Times>
+struct Repeat {
+  const F& function;
+  int operator()(int i) const { return Times * function(i); }
+};
+
+TEST_P(Closures, NamingALambdaDoesNotCopyIt) {
+  int copies = 0;
+  const Copied counted(copies);
+  const auto function = [counted](int i) { return i + counted.copies; };
+  EXPECT_EQ(copies, 1);
+  agree(2, Repeat<decltype(function), 2>{function});
+  agree(2, Repeat<decltype(function), 3>{function});
+  EXPECT_EQ(copies, 1);
+}
+
+TEST_P(Closures, LambdasInALibrarysTemplateOfValues) {
+  const int a = opaque(3);
+  const long b = opaque(4);
+  const auto function = [=](int i) { return a * i + b; };
+  const std::array functions{function, function};
+  const auto apply = [](const auto& all) { agree(2, [&](int i) { return all[i](i); }); };
+  apply(functions);
+}
+
 template <class... Numbers>
 void sumPack(Numbers... numbers) {
   Helpers::agree(4, [=](int i) { return (i + ... + numbers); });

@@ -28,7 +28,15 @@ class Flags(WorkspaceTest):
         self.assertEqual(self.shell.run("KILN_DEVICE=opencl ./app").out, "123, as the host sees it, on opencl\n")
 
     def test_a_flag_that_cannot_work_is_named(self) -> None:
-        for flag in ("-fno-rtti", "-std=c++17", "-fexec-charset=latin1"):
+        for flag in ("-fno-rtti", "-std=c++17", "-fexec-charset=latin1", "-fwide-exec-charset=UTF-16LE",
+                     "-fno-signed-bitfields"):
             with self.subTest(flag):
                 refused = self.shell.run(f"kiln-launch $CXX -c multiples.cpp {KILN_CFLAGS} {flag}", status=1)
                 self.assertIn(flag, refused.err.splitlines()[0])
+
+    @unittest.skipIf("clang" in os.environ["CXX"], "the flags are g++'s")
+    def test_a_flag_that_a_wrapper_hides_stops_the_build(self) -> None:
+        self.shell.write("hiding", '#!/bin/sh\nexec $CXX -fshort-enums -funsigned-bitfields -fsingle-precision-constant "$@"\n')
+        refused = self.shell.run(f"kiln-launch ./hiding -c multiples.cpp {KILN_CFLAGS}", status=1)
+        for subject in ("the size of an enum", "the sign of a bit-field", "the type of 0.1"):
+            self.assertIn(f"disagree on {subject}", refused.err)

@@ -6,28 +6,44 @@ PRELUDE = """
 #include <kiln/kiln.hpp>
 #include <cstdio>
 #include <vector>
-#ifdef __clang__
-#define BY_COMPILER(clang, gcc) clang
-#else
-#define BY_COMPILER(clang, gcc) gcc
-#endif
 """
 
+# Clang expands the macro in the pragma, and g++ ignores the pragma.
 DIFFERING = """
-namespace outer { namespace { struct Longer { int value; BY_COMPILER(, int more;) }; } }
-struct Nest { struct Swapped { BY_COMPILER(int value; int other;, int other; int value;) }; };
-extern "C" { typedef struct { long first; BY_COMPILER(int, short) value; } Narrower; }
-struct Shorter { BY_COMPILER(int extra;, ) int value; };
-struct Holder : Shorter {};
+#define TIGHT 1
+#pragma pack(TIGHT)
+namespace outer { namespace { struct Unnamed { char tag; int value; }; } }
+extern "C" { typedef struct { char tag; int value; } Aliased; }
+struct Base { char tag; int value; };
+template <class T, int N> struct Generic { char tags[N]; T value; };
+class Owner { struct Private { char tag; int value; }; public: using Public = Private; };
+class Secret { char tag; short hidden; char last[5]; public: alignas(4) int value; };
+struct [[deprecated]] Old { char tag; int value; };
+struct Derived : Base {};
 
 template <class T> void use() {
   std::vector<T> items(2);
   kiln::parallelFor(2, [&](int i) { items[i].value = 1; });
 }
-void useAll() { use<outer::Longer>(), use<Nest::Swapped>(), use<Narrower>(), use<Holder>(); }
+template <class T> void useLocal() {
+  struct Local { char tag; T value; };
+  use<Local>();
+}
+void useAll() {
+  use<outer::Unnamed>(), use<Aliased>(), use<Derived>(), use<Generic<int, 3>>();
+  use<Owner::Public>(), use<Secret>(), use<Old>(), useLocal<long>();
+}
 """
 
 AGREEING = """
+#ifdef __clang__
+#define BY_COMPILER(clang, gcc) clang
+#else
+#define BY_COMPILER(clang, gcc) gcc
+#endif
+template <class T> struct Longer { BY_COMPILER(, T more;) T value = 9; };
+enum class Kind : char { First = -1 };
+template <Kind, bool, template <class...> class List, class... T> struct Mixed { int value = 10; };
 struct Unreached { int value; BY_COMPILER(, int more;) };
 namespace other { struct Twice { char other; }; }
 using namespace other;
@@ -60,9 +76,12 @@ int main() {
   Point point; space::Point::Inner inner; Dated copy = dated;
   std::vector<Unreached> onHost(1);
   kiln::parallelFor(1, [&](int) KILN_HOST_ONLY { onHost[0].value = 6; });
+  struct Local { BY_COMPILER(long, char) first; private: [[maybe_unused]] int second = 0; public: int value = 11; } local;
+  Longer<long> longer; Mixed<Kind::First, true, std::vector, const Mine*, int[2], std::nullptr_t> mixed;
   int sum = 0;
   auto kernel = kiln::makeKernel([&](int) {
-    sum = twice.value + either.value + behind.value + own.value + awkward.value() + point.value + inner.value + copy.old.value;
+    sum = twice.value + either.value + behind.value + own.value + awkward.value() + point.value + inner.value + copy.old.value +
+          int(longer.value) + mixed.value + local.value;
   });
   const bool isOpenCl = kernel.execute(1).getProfile().device.isOpenCL();
   std::printf("%d %d %d\\n", isOpenCl, sum, onHost[0].value);
@@ -78,8 +97,10 @@ namespace space { namespace { struct Point; } }
 class Layouts(WorkspaceTest):
     def test_each_class_that_differs_is_named(self) -> None:
         self.shell.write("differing.cpp", PRELUDE + DIFFERING)
-        errors = self.shell.run(f"kiln-launch $CXX {KILN_CFLAGS} -c differing.cpp", 1).err
-        for line, name in enumerate(("Longer", "Nest::Swapped", "Narrower", "Shorter"), start=11):
+        errors = self.shell.run(f"kiln-launch $CXX {KILN_CFLAGS} -w -c differing.cpp", 1).err
+        lines = (PRELUDE + DIFFERING).splitlines()
+        for name in ("Unnamed", "Aliased", "Base", "Generic", "Private", "Secret", "Old", "Local"):
+            line = next(number for number, text in enumerate(lines, 1) if name in text)
             self.assertIn(f"disagree on the layout of {name} (differing.cpp:{line})", errors)
         self.assertFalse((self.shell.path / "differing.o").exists())
 
@@ -88,4 +109,4 @@ class Layouts(WorkspaceTest):
         for compiler in ("g++", "clang++-19"):
             with self.subTest(compiler):
                 self.shell.run(f"kiln-launch {compiler} -Wall -Wextra -Wpedantic -Werror agreeing.cpp {KILN_FLAGS} -o app")
-                self.assertEqual(self.shell.run("KILN_DEVICE=opencl ./app").out, "1 36 6\n")
+                self.assertEqual(self.shell.run("KILN_DEVICE=opencl ./app").out, "1 66 6\n")

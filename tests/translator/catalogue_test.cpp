@@ -43,10 +43,9 @@ std::map<std::string, Phrases> testedRemedies() {
 
 /// The words of the advice that are in none of the phrases, and do not just join them.
 Phrases wordsLeft(std::string_view advice, Phrases phrases) {
-  // The first three are no remedies, and the last does not work for a reference that is a constant.
-  phrases.insert(phrases.end(),
-                 {"please report this", "a kernel cannot launch another",
-                  "a kernel cannot take a lock", "bind it to a local reference and capture that"});
+  // These are no remedies.
+  phrases.insert(phrases.end(), {"please report this", "a kernel cannot launch another",
+                                 "a kernel cannot take a lock"});
   std::string rest(advice);
   for (const std::string& phrase : phrases)
     if (const std::size_t at = advice.find(phrase); at != std::string::npos)
@@ -89,7 +88,8 @@ TEST(Catalogue, EveryEntryIsDocumented) {
 }
 
 TEST(Catalogue, EveryEntryThatAProgramCanCauseHasATest) {
-  std::string tests;
+  // Clang's own errors cannot be held back while diagnostics are verified.
+  std::string tests = contentsOf(inProject("tests/integration/reading_test.py"));
   for (const auto& file :
        std::filesystem::directory_iterator(inProject("tests/translator/diagnostics")))
     tests += contentsOf(file);

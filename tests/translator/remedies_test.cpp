@@ -20,13 +20,6 @@
 #include <variant>
 #include <vector>
 
-// kiln-shared-closure: "list the lambda's captures"
-inline auto numbered() {
-  static int calls = 0;
-  const int number = ++calls;
-  return [number](int i) { return number + i; };
-}
-
 namespace {
 
 using Ints = std::vector<int>;
@@ -143,18 +136,68 @@ TEST(Remedies, RunTimeType) {
 }
 
 int readSetting() noexcept { return static_cast<int>(testing::UnitTest::GetInstance() != nullptr); }
-// kiln-mutable-global: "make it const"
 // kiln-run-time-static: "move it to namespace scope"
 const int setting = readSetting();
+
+const Ints& builtOnce() {
+  static const Ints built(4, 100 * readSetting());
+  return built;
+}
+
+thread_local int perThread = 1000;
+// kiln-mutable-global: "make it an ordinary global"
+int ordinary = 10'000;
 
 TEST(Remedies, GlobalsAndStatics) {
   // kiln-run-time-static: "make it constexpr"
   static constexpr std::array taps{10, 20, 30, 40};
-  static const Ints built(4, 100);
-  // kiln-run-time-static: "capture a reference to it"
-  EXPECT_EQ(results([&captured = built](int i) { return setting + taps[i] + captured[i]; }),
-            (Ints{111, 121, 131, 141}));
+  // kiln-run-time-static: "get a reference to it before the launch"
+  const Ints& built = builtOnce();
+  // kiln-mutable-global: "bind it to a local reference and capture that"
+  const int& mine = perThread;
+  EXPECT_EQ(results([&](int i) { return setting + taps[i] + built[i] + mine + ordinary; }),
+            (Ints{11'111, 11'121, 11'131, 11'141}));
 }
+
+TEST(Remedies, CopiedReference) {
+  const int& value = ordinary;
+  // kiln-copied-reference: "capture it by reference"
+  const auto now = [&value](int) { return value; };
+  // kiln-copied-reference: "copy it with an initialiser, as in [value = value]"
+  const auto earlier = [value = value](int) { return value; };
+  ++ordinary;
+  EXPECT_EQ(results([&](int i) { return now(i) - earlier(i); }), Ints(4, 1));
+  --ordinary;
+}
+
+// kiln-weak-function: "define it as an ordinary or an inline function"
+int ordinaryHook(int value) { return value + 1; }
+inline int inlineHook(int value) { return 2 * value; }
+
+TEST(Remedies, WeakFunction) {
+  EXPECT_EQ(results([](int i) { return inlineHook(ordinaryHook(i)); }), (Ints{2, 4, 6, 8}));
+}
+
+TEST(Remedies, OpenMp) {
+  int plain = 0;
+  std::atomic<int> standard = 0;
+  // kiln-openmp: "use kiln::atomicAdd and the like" "std::atomic"
+  run(4, [&](int i) { kiln::atomicAdd(plain, i), standard += 2; });
+  EXPECT_EQ(plain + standard, 14);
+}
+
+// Only g++ has these two functions.
+#if __has_builtin(__builtin_iceil)
+int floorOnHost(double value) { return __builtin_ifloor(value); }
+
+TEST(Remedies, Unreadable) {
+  // kiln-unreadable: "keep it out of the kernel"
+  const int floor = floorOnHost(10.5);
+  // kiln-unreadable: "give Clang a flag of its own with -DKILN_CLANG_FLAGS=..."
+  EXPECT_EQ(results([=](int i) { return floor + static_cast<int>(__builtin_iceil(i / 2.0)); }),
+            (Ints{10, 11, 11, 12}));
+}
+#endif
 
 int tripledBelow(int value);
 

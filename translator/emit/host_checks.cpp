@@ -9,12 +9,14 @@ namespace {
 
 std::string dialectChecks(const DeviceUnit& unit) {
   std::string text = "enum kilnEnum { kilnEnumerator };\n"
-                     "struct kilnBits { int kilnField : 2; };\nconstexpr int kilnAllOnes = -1;\n";
-  for (const auto& [expression, value] : unit.dialect)
+                     "constexpr int kilnInBitField(int value) {\n"
+                     "  struct { int field : 2; } bits{};\n"
+                     "  return bits.field = value;\n}\n";
+  for (const DialectFact& fact : unit.dialect)
     text += llvm::formatv(
-        "static_assert(static_cast<long>({0}) == {1}, {2});\n", expression, value,
+        "static_assert(static_cast<long>({0}) == {1}, {2});\n", fact.expression, fact.value,
         unevaluatedLiteral("Kiln: this compiler and Clang, which reads the kernel, disagree on " +
-                           expression + ". Remove the flag or pragma that changes it"));
+                           fact.subject + ". Remove the flag or pragma that changes it"));
   return text;
 }
 

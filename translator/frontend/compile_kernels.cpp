@@ -39,18 +39,16 @@ CodeGenOptions codeGenOptions(const CompilerInstance& compiler) {
   return options;
 }
 
-/// Flags change these, and a wrapper script, a spec file or a pragma may give those unseen.
-std::vector<std::pair<std::string, std::int64_t>> describeDialect(const ASTContext& context) {
+std::vector<DialectFact> describeDialect(const ASTContext& context) {
   const auto size = [&](QualType type) { return context.getTypeSizeInChars(type).getQuantity(); };
-  const bool hasSingleConstants = context.getLangOpts().SinglePrecisionConstants;
-  return {
-      {"sizeof(0.1)", size(hasSingleConstants ? context.FloatTy : context.DoubleTy)},
-      {"sizeof(long double)", size(context.LongDoubleTy)},
-      {"sizeof(kilnEnum)", size(context.getLangOpts().ShortEnums ? context.CharTy : context.IntTy)},
-      {"kilnBits{kilnAllOnes}.kilnField", -1},
-      {"'A'", 'A'},
-      {R"(sizeof("\u00e9\u20ac"))", sizeof(u8"\u00e9\u20ac")},
-      {R"(L"A"[0] + sizeof(L"\u20ac") / sizeof(wchar_t))", 'A' + 2}};
+  return {{"the type of 0.1", "sizeof(0.1)", size(context.DoubleTy)},
+          {"the size of long double", "sizeof(long double)", size(context.LongDoubleTy)},
+          {"the size of an enum", "sizeof(kilnEnum)",
+           size(context.getLangOpts().ShortEnums ? context.CharTy : context.IntTy)},
+          {"the sign of a bit-field", "kilnInBitField(-1)", -1},
+          {"the encoding of literals", R"('A' + sizeof("\u00e9\u20ac"))",
+           'A' + sizeof(u8"\u00e9\u20ac")},
+          {"the encoding of wide literals", R"(L"\u20ac"[0])", U'\u20ac'}};
 }
 
 std::int64_t baseOffset(const CXXRecordDecl& derived, const CXXRecordDecl& base) {

@@ -42,6 +42,14 @@ struct Objection {
   Location location;
 };
 
+/// Something that flags change, and that a wrapper script, a spec file or a pragma may change
+/// unseen.
+struct DialectFact {
+  std::string subject;
+  std::string expression; ///< It may use what `emit/host_checks.cpp` declares.
+  std::int64_t value;     ///< As Clang has it.
+};
+
 struct DeviceUnit {
   std::unique_ptr<llvm::LLVMContext> context = std::make_unique<llvm::LLVMContext>();
   std::unique_ptr<llvm::Module> module;
@@ -50,8 +58,7 @@ struct DeviceUnit {
   llvm::StringMap<HostGlobal> hostGlobals; ///< By symbol.
   llvm::StringSet<> userFiles;             ///< Neither system headers nor Kiln's.
   std::vector<Objection> objections;
-  /// Expressions, each with the value that Clang gives it under the unit's flags.
-  std::vector<std::pair<std::string, std::int64_t>> dialect;
+  std::vector<DialectFact> dialect;
   bool fastMath = false;
 };
 

@@ -37,7 +37,7 @@ public:
     // From the end, as an access with several cases splits its block and moves what follows.
     for (const auto& [access, cases] : reverse(accesses))
       results_.emplace_back(access.instruction, lowerAccess(access, cases));
-    layout_.finishTables(faults_);
+    layout_.finishTables();
     replaceOriginals(original);
   }
 

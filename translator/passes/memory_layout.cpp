@@ -1,6 +1,7 @@
 #include "passes/memory_layout.hpp"
 
 #include "analysis/constant_data.hpp"
+#include "model/refusal.hpp"
 #include "passes/parameters.hpp"
 
 #include <llvm/Demangle/Demangle.h>
@@ -178,15 +179,13 @@ Value* MemoryLayout::contains(Builder& builder, unsigned array, Value* address) 
                               builder.CreateLShr(addressOfArray(array), shift));
 }
 
-void MemoryLayout::finishTables(Faults& faults) {
+void MemoryLayout::finishTables() {
   // The list grows as pointers lead to further tables.
   for (std::size_t next = 0; next < tables_.size(); ++next) { // NOLINT(modernize-loop-convert)
     ConstantData data = ConstantData::of(*tables_[next]);
     for (const ConstantData::Pointer& pointer : data.pointers) {
-      if (const Object& target = pointsTo_[pointsTo_.objects().start(*pointer.target)];
-          target.kind == Kind::Region)
-        faults.push_back({Problem::RunTimeStatic, quote(regions_[target.region].name) +
-                                                      ", to which a constant table points,"});
+      if (pointsTo_[pointsTo_.objects().start(*pointer.target)].kind == Kind::Region)
+        throw unexpected(*tables_[next]);
       support::endian::write64le(&data.bytes[pointer.position],
                                  addressOfVariable(*pointer.target) + pointer.offset);
     }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "analysis/points_to.hpp"
-#include "model/refusal.hpp"
 
 #include <llvm/ADT/EquivalenceClasses.h>
 
@@ -29,7 +28,7 @@ public:
   llvm::Value* contains(Builder& builder, unsigned array, llvm::Value* address);
 
   /// Fills in the contents of the tables that have been placed, and places those they point to.
-  void finishTables(Faults& faults);
+  void finishTables();
 
 private:
   unsigned add(Array array);

@@ -4,6 +4,7 @@
 #include "model/limits.hpp"
 #include "passes/check_calls.hpp"
 #include "passes/check_memory.hpp"
+#include "passes/copy_host_tables.hpp"
 #include "passes/cut_initialisers.hpp"
 #include "passes/distrust_alignment.hpp"
 #include "passes/expand_constants.hpp"
@@ -75,6 +76,7 @@ LoweredKernel Pipeline::lowerVariants(const Kernel& kernel) {
   LoweredVariant plain;
   plain.function = kernel.entry;
   resolveCalls(*plain.function, regions);
+  if (copyHostTables(*plain.function, unit_)) simplifier_.simplify(*plain.function);
   LoweredVariant checked = copyAs(Mode::Checked, plain);
   const bool hasChecks = removeIndexChecks(*plain.function);
   prepareVariant(plain, kernel);

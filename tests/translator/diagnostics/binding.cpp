@@ -19,15 +19,14 @@ void hasUnportableNames() {
   }();
 }
 
-inline auto numbered(std::vector<int>& out) { // expected-error {{[kiln-shared-closure]}}
-  static int calls = 0;
-  const int number = ++calls;
-  return [&, number](int i) { out[i] = number; };
+template <int... Values>
+void launchesEach(std::vector<int>& out) {
+  (kiln::parallelFor(4, [&out](int i) { out[i] = Values; }), ...); // expected-error {{a lambda that is repeated}}
 }
 
 void plainFunction(int /*unused*/) {}
 
 void launches(std::vector<int>& out) {
-  kiln::parallelFor(4, numbered(out));
+  launchesEach<1, 2>(out);
   kiln::parallelFor(4, &plainFunction); // expected-error {{[kiln-host-call]}}
 }

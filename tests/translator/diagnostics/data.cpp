@@ -22,21 +22,35 @@ void followsHostPointers(std::vector<float>& out, float* raw, Image image, const
   });
 }
 
-int counter = 0;
-static int writtenStatic = 0;
 thread_local int perThread = 0;
+float* rawGlobal = nullptr;
+extern int unsized[]; // NOLINT(*-c-arrays)
+static const char* reassigned = "first";
 int readSetting();
-static void increment(int& value) { ++value; }
+
+int firstSetting() {
+  static const int setting = readSetting(); // expected-error {{[kiln-run-time-static]}}
+  return setting;
+}
+
+const std::unique_ptr<int> level;
+int limit = 0;
+
+int firstLevel() {
+  static const int owned = *level; // expected-error {{'owned' is a static whose value on the host a kernel cannot find}}
+  static const int global = limit; // expected-error {{'global' is a static}}
+  static const int item = kiln::getGlobalId(); // expected-error {{'item' is a static}}
+  return owned + global + item;
+}
 
 void usesGlobals(std::vector<int>& out) {
-  int* const alias = &writtenStatic;
-  increment(*alias);
-  static const int setting = readSetting();
+  reassigned = "second";
   kiln::parallelFor(4, [&](int i) {
-    out[i] = counter;        // expected-error {{'counter' [kiln-mutable-global]}}
-    out[i] += writtenStatic; // expected-error {{'writtenStatic' [kiln-mutable-global]}}
-    out[i] += perThread;     // expected-error {{'perThread' [kiln-mutable-global]}}
-    out[i] += setting;       // expected-error {{[kiln-run-time-static]}}
+    out[i] = perThread;      // expected-error {{'perThread', of which each thread has one [kiln-mutable-global]}}
+    rawGlobal[i] = 1;        // expected-error {{'rawGlobal' is a host pointer}}
+    out[i] += unsized[i];    // expected-error {{'unsized' is a host pointer}}
+    out[i] += reassigned[i]; // expected-error {{'reassigned' is a host pointer}}
+    out[i] += firstSetting() + firstLevel();
   });
 }
 

@@ -27,7 +27,7 @@ void hasOneOfEach(std::vector<float>& out, float* raw, long double wide) {
     made[i] = i;
     std::printf("%f", made[0]);                  // expected-error {{[kiln-print-format]}}
     out[i] = raw[i];                             // expected-error {{'raw' is a host pointer}}
-    out[i] += static_cast<float>(perThread);     // expected-error {{'perThread' [kiln-mutable-global]}}
+    out[i] += static_cast<float>(perThread);     // expected-error {{'perThread', of which each thread has one [kiln-mutable-global]}}
     out[i] += static_cast<float>(wide * out[0]); // expected-error {{[kiln-long-double]}}
   });
 }
