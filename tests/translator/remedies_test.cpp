@@ -35,7 +35,7 @@ kiln::Device openCl() { return kiln::Device::find("opencl"); }
 
 /// A kernel that is given a device runs there or throws.
 template <class F>
-void run(const kiln::Range& range, F function) {
+void run(const kiln::Range& range, const F& function) {
   kiln::makeKernel(function).setDevice(openCl()).execute(range);
 }
 

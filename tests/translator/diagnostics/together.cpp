@@ -39,6 +39,7 @@ void hasSeveralOnALine(std::vector<float>& out, const float* left, const float* 
     std::printf("%d %f", left[i], i);             // expected-error {{argument 2}} expected-error {{argument 3}} expected-error {{'left' is}}
     std::printf(i > 1 ? "%f" : "%g", right[i]);   // expected-error {{chosen at run time}} expected-error {{'right' is}}
     out[i] += static_cast<float>(wides[i]);       // expected-error {{[kiln-long-double]}} expected-error {{'wides' is}}
+    // NOLINTNEXTLINE(performance-avoid-endl): it calls much more of the library
     std::cout << std::setw(3) << left[i] << std::endl; // expected-error {{[kiln-input-output]}} expected-error {{'left' is}}
     out.push_back(right[i]);                      // expected-error {{[kiln-allocation]}} expected-error {{'right' is}}
   });
