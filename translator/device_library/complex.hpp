@@ -168,17 +168,17 @@ struct Complex {
     return (first - 1 + second) + (fma(larger, larger, -first) + fma(smaller, smaller, -second));
   }
 
-  // An exponential that could overflow by itself is applied as four factors. SIMD code skips an
-  // untaken branch only from its first call of the math library on, so the rare cases follow that.
+  /// An exponential that would overflow by itself is applied as four factors.
   Complex cexp() const {
-    const Complex turn{cos(im), sin(im)}, usual = turn.scaled(exp(re));
-    if (fabs(re) <= logOfMost) return usual;
-    const Real root = exp(re / 4);
-    const Complex rare = turn.scaled(root).scaled(root).scaled(root).scaled(root);
-    const bool isLimit = (fabs(re) == infinity) & (rare.re != rare.re);
-    const Real limit = copysign(root * 0, im);
-    return {choose(isLimit, root, rare.re), choose(im == 0, im, choose(isLimit, limit, rare.im))};
+    const Real first = exp(choose(re > logOfMost, re / 4, re)),
+               rest = choose(re > logOfMost, first, 1);
+    const Complex usual =
+        Complex{cos(im), sin(im)}.scaled(first).scaled(rest).scaled(rest).scaled(rest);
+    const bool isLimit = (fabs(re) == infinity) & (usual.re != usual.re);
+    return {choose(isLimit, first, usual.re),
+            choose(im == 0, im, choose(isLimit, copysign(first * 0, im), usual.im))};
   }
+  /// Likewise. SIMD code skips an untaken branch only from its first call of a built-in on.
   Complex hyperbolic(bool isSine) const {
     const auto turn = [isSine, x = cos(im), y = sin(im)](Real even, Real odd) {
       return isSine ? Complex{odd * x, even * y} : Complex{even * x, odd * y};
