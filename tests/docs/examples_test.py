@@ -66,17 +66,26 @@ class Accepted(ExampleTest):
 
 class Refused(ExampleTest):
     def test_examples_give_the_diagnostics_that_they_name(self) -> None:
+        # What Clang cannot read hides the unit's other diagnostics.
         examples = self.select(Kind.REFUSED)
-        refused = self.execute(os.environ["KILN_TEST_TRANSLATE"],
-                               write_unit(examples, self.folder).name, "--", *FLAGS)
+        for is_unreadable in (False, True):
+            self.folder = self.folder / "unit"
+            self.folder.mkdir()
+            self.check([each for each in examples if (each.heading == "kiln-unreadable") == is_unreadable],
+                       is_unreadable)
+
+    def check(self, examples: list[Example], has_clang_errors: bool) -> None:
+        refused = self.execute(os.environ["KILN_TEST_TRANSLATE"], "--compiler", "g++",
+                               write_unit(examples, self.folder).name, "--", "-fopenmp", *FLAGS)
         self.assertEqual(refused.returncode, 1, refused.stderr)
 
         found: list[set[tuple[int, str]]] = [set() for _ in examples]
         for error in re.findall(r"(?m)^(?:\S+ )?(?:fatal )?error: .*", refused.stderr):
             parts = re.fullmatch(r"(?:\./)?(\d+)/[^:]+:(\d+):\d+: error: .*\[(kiln-[\w-]+)\]", error)
-            if parts is None:
+            if parts is not None:
+                found[int(parts[1])].add((int(parts[2]), parts[3]))
+            elif not has_clang_errors:
                 self.fail(f"not one of Kiln's diagnostics: {error}")
-            found[int(parts[1])].add((int(parts[2]), parts[3]))
 
         # Without the lines of source that Clang quotes.
         messages = re.sub(r"(?m)^ *\d* \|.*\n", "", as_if_alone(refused.stderr))
