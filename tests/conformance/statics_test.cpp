@@ -194,6 +194,21 @@ TEST_P(Statics, AConstantThatNeedsOnlyConstantsIsWorkedOutAgain) {
   agree(1, [](int) { return derived(); });
 }
 
+struct Limits {
+  static const int most = 5; // It has no definition, so the host has no such object.
+};
+
+const double ratio = 1.5;
+
+double doubledRatio() {
+  static double doubled = ratio * 2; // Not a constant expression, though compilers may fold it.
+  return doubled;
+}
+
+TEST_P(Statics, AConstantNeedsNoObjectOnTheHost) {
+  agree(2, [](int i) { return i * Limits::most + doubledRatio(); });
+}
+
 struct Shape {
   [[nodiscard]] virtual int sides() const { return count; }
   int count = 0;

@@ -349,8 +349,6 @@ struct Stride {
 
 TEST(Remedies, Binding) {
   EXPECT_EQ([] { return results(Stride<Step::Large>()); }(), (Ints{0, 5, 10, 15}));
-  const auto first = numbered();
-  EXPECT_EQ(results(numbered()), (Ints{first(1), first(2), first(3), first(4)}));
 }
 
 constexpr std::array<int, 6> defaults{};

@@ -86,7 +86,8 @@ public:
     if (unit_.kernels.empty()) return std::move(unit_);
 
     if (!parsed_.clangErrors.empty()) dropUnreadableBodies(parsed_);
-    for (const VarDecl* variable : staticVariables(findReach(parsed_)))
+    const Reach reach = findReach(parsed_);
+    for (const VarDecl* variable : staticVariables(reach))
       if (!isKnownConstant(*variable, parsed_) && !variable->getType()->isIncompleteType())
         shapes_.slotOfVariable(variable->getType()); // For the vtables that it needs.
     for (Decl* declaration : parsed_.declarations) offer(*declaration);
@@ -99,7 +100,7 @@ public:
     unit_.module = std::unique_ptr<llvm::Module>(generator_->ReleaseModule());
     if (!unit_.module) throw std::runtime_error("Clang could not compile this unit's kernels");
 
-    describeGlobals(parsed_, *generator_, names_, shapes_, unit_);
+    describeGlobals(parsed_, reach, *generator_, names_, shapes_, unit_);
     for (llvm::Function& function : *unit_.module) inspect(function);
     for (const auto& [kernel, body] : llvm::zip(unit_.kernels, bodies_)) addEntry(kernel, body);
     return std::move(unit_);

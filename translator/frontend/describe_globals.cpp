@@ -16,9 +16,9 @@ using namespace clang;
 
 class Describer {
 public:
-  Describer(const ParsedUnit& parsed, CodeGenerator& generator, HostNames& names,
-            ShapeBuilder& shapes)
-      : parsed_(parsed), generator_(generator), names_(names), shapes_(shapes) {}
+  Describer(const ParsedUnit& parsed, const Reach& reach, CodeGenerator& generator,
+            HostNames& names, ShapeBuilder& shapes)
+      : parsed_(parsed), reach_(reach), generator_(generator), names_(names), shapes_(shapes) {}
 
   /// Nothing if the kernel has its own copy.
   std::optional<HostGlobal> describe(llvm::GlobalVariable& global, const VarDecl* variable) {
@@ -31,7 +31,12 @@ public:
       described.problem = Problem::MutableGlobal;
       return described;
     }
-    if (global.hasInitializer() && isKnownConstant(*variable, parsed_)) return std::nullopt;
+    if (hasOwnCopy(global, *variable)) return std::nullopt;
+    if (isFoldedByClangAlone(global, *variable)) {
+      if (isDeclaredConstant(*variable) || isOnlyRead(*variable, parsed_)) return std::nullopt;
+      described.problem = Problem::RunTimeStatic;
+      return described;
+    }
     recomputeOnEachCall(global, *variable, parsed_, generator_);
 
     const QualType type = variable->getMostRecentDecl()->getType();
@@ -53,7 +58,23 @@ public:
   }
 
 private:
+  [[nodiscard]] bool hasOwnCopy(const llvm::GlobalVariable& global, const VarDecl& variable) const {
+    // The host may have no such object, as for `static const int size = 5;` in a class.
+    const bool isOnlyDeclared = global.isConstant() && !variable.getDefinition();
+    return global.hasInitializer() && (isOnlyDeclared || isKnownConstant(variable, parsed_));
+  }
+
+  /// Whether this is a static that Clang gives its value at once, where C++ lets the host compiler
+  /// wait for the function's first call. That call may be the kernel's.
+  [[nodiscard]] bool isFoldedByClangAlone(llvm::GlobalVariable& global,
+                                          const VarDecl& variable) const {
+    const auto* function = dyn_cast<FunctionDecl>(variable.getDeclContext());
+    return function && reach_.functions.contains(function) && function->hasBody() &&
+           global.hasInitializer() && !hasKnownValue(variable) && !guardOf(global);
+  }
+
   const ParsedUnit& parsed_;
+  const Reach& reach_;
   CodeGenerator& generator_;
   HostNames& names_;
   ShapeBuilder& shapes_;
@@ -78,9 +99,9 @@ bool isKnownConstant(const VarDecl& variable, const ParsedUnit& parsed) {
   return isDeclaredConstant(variable) && hasKnownValue(variable);
 }
 
-void describeGlobals(const ParsedUnit& parsed, CodeGenerator& generator, HostNames& names,
-                     ShapeBuilder& shapes, DeviceUnit& unit) {
-  Describer describer(parsed, generator, names, shapes);
+void describeGlobals(const ParsedUnit& parsed, const Reach& reach, CodeGenerator& generator,
+                     HostNames& names, ShapeBuilder& shapes, DeviceUnit& unit) {
+  Describer describer(parsed, reach, generator, names, shapes);
   for (llvm::GlobalVariable& global : unit.module->globals()) {
     if (global.getName().starts_with("llvm.")) continue;
     const auto* variable =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "frontend/describe_data.hpp"
+#include "frontend/reach.hpp"
 #include "model/device_unit.hpp"
 
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -15,7 +16,7 @@ bool isKnownConstant(const clang::VarDecl& variable, const ParsedUnit& parsed);
 
 /// Makes each of the module's variables either a constant with an initialiser, or a declaration
 /// that `hostGlobals` describes.
-void describeGlobals(const ParsedUnit& parsed, clang::CodeGenerator& generator, HostNames& names,
-                     ShapeBuilder& shapes, DeviceUnit& unit);
+void describeGlobals(const ParsedUnit& parsed, const Reach& reach, clang::CodeGenerator& generator,
+                     HostNames& names, ShapeBuilder& shapes, DeviceUnit& unit);
 
 } // namespace kiln::translator

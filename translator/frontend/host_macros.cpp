@@ -75,6 +75,11 @@ private:
       if (MacroInfo* hosts = definitionOf(hostPrefix + name);
           hosts && (other_.contains(identifier(name)) || !definitionOf(name) || name == "_OPENMP"))
         other_[identifier(name)] = hosts;
+    // The user's `#undef` of one that both compilers define must reach the system's headers.
+    other_.remove_if([&](const auto& entry) {
+      const MacroInfo* clangs = preprocessor_.getMacroInfo(entry.first);
+      return clangs && entry.second && clangs->isIdenticalTo(*entry.second, preprocessor_, false);
+    });
     for (const StringRef query : preprocessorQueries)
       queries_.insert(other_[identifier(query)] = definitionOf(hostPrefix + query));
     if (!unit_.host.isClang) {
@@ -147,7 +152,7 @@ private:
 Words hostMacroFlags(const HostCompiler& host) {
   Words flags{("-D" + answerMacro + "=0").str(), ("-D" + lineMacro + "=0").str()};
   for (const auto& [name, value] : host.macros)
-    if (name.starts_with("__") || name == "_OPENMP")
+    if (name.starts_with("__") || name == "_OPENMP" || name == "_OPENACC")
       flags.push_back(("-D" + hostPrefix + name + "=" + value).str());
   for (const std::string& query : host.queries)
     flags.push_back(("-D" + hostPrefix + query + "(...)=" + answerMacro).str());

@@ -110,14 +110,17 @@ private:
 
 } // namespace
 
+llvm::GlobalVariable* guardOf(llvm::GlobalVariable& global) {
+  return global.getParent()->getNamedGlobal((guardPrefix + global.getName().substr(2)).str());
+}
+
 void recomputeOnEachCall(llvm::GlobalVariable& global, const clang::VarDecl& variable,
                          const ParsedUnit& unit, clang::CodeGenerator& generator) {
   if (!variable.isStaticLocal() || !variable.getType()->isArithmeticType() ||
       !variable.getType()->isScalarType() || dependsOnCall(variable.getInit()))
     return;
   llvm::Function* function = onlyUser(global);
-  llvm::GlobalVariable* guard =
-      global.getParent()->getNamedGlobal((guardPrefix + global.getName().substr(2)).str());
+  llvm::GlobalVariable* guard = guardOf(global);
   if (!function || !guard || onlyUser(*guard) != function ||
       !(isDeclaredConstant(variable) || isOnlyRead(variable, unit)) ||
       !InputSearch(unit, generator).findsOnlyConstants(global, *guard))

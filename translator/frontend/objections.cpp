@@ -12,7 +12,7 @@ namespace {
 
 using namespace clang;
 
-/// The words after "omp".
+/// The words after "omp" or "acc".
 llvm::SmallVector<StringRef> wordsOf(const Pragma& pragma) {
   llvm::SmallVector<StringRef> words;
   llvm::SplitString(StringRef(pragma.text).drop_front(3), words, " \t\r\n\\(),:");
@@ -74,7 +74,9 @@ void findObjections(const FunctionDecl& declaration, llvm::Function& function,
     object(Problem::WeakFunction, definition->getNameAsString(), definition->getLocation());
   for (const Pragma& pragma : parsed.openMpPragmas)
     if (synchronises(pragma) && isInOwnBody(pragma.location, *definition, parsed))
-      object(Problem::OpenMp, "#pragma omp " + wordsOf(pragma)[0].str(), pragma.location);
+      object(Problem::OpenMp,
+             "#pragma " + pragma.text.substr(0, 3) + " " + wordsOf(pragma)[0].str(),
+             pragma.location);
   if (!parsed.host.isClang && isLambdaCallOperator(definition))
     forEachStatement(*definition, [&](const Stmt& statement) {
       if (const auto* name = dyn_cast<DeclRefExpr>(&statement);

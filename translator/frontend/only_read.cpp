@@ -70,6 +70,11 @@ bool isRead(const Expr& place, const VarDecl& variable) {
   });
 }
 
+/// What `exportStatics` adds, which gives the address to the runtime alone.
+bool isExporter(const FunctionDecl& function) {
+  return function.getIdentifier() && function.getName() == "kilnAddress";
+}
+
 bool areUsesReads(const VarDecl& variable) {
   bool areReads = true;
   const auto check = [&](const Stmt& statement) {
@@ -81,7 +86,8 @@ bool areUsesReads(const VarDecl& variable) {
       areReads = areReads && isRead(cast<Expr>(statement), variable);
   };
   const auto checkDeclaration = [&](const Decl& declaration) {
-    if (const auto* function = dyn_cast<FunctionDecl>(&declaration))
+    if (const auto* function = dyn_cast<FunctionDecl>(&declaration);
+        function && !isExporter(*function))
       forEachStatement(*function, check);
     if (const auto* other = dyn_cast<VarDecl>(&declaration); other && !isa<ParmVarDecl>(other))
       forEachStatement(other->getInit(), check);

@@ -76,7 +76,8 @@ public:
       end = rest.find('\n', end + 1);
     const Pragma pragma{location, rest.take_front(end).trim().str()};
     if (introducer == PIK__Pragma) unit_.pragmas.emplace(unit_.tokens.size(), pragma);
-    if (pragma.text.starts_with("omp") && unit_.host.macros.contains("_OPENMP"))
+    if ((pragma.text.starts_with("omp") && unit_.host.macros.contains("_OPENMP")) ||
+        (pragma.text.starts_with("acc") && unit_.host.macros.contains("_OPENACC")))
       unit_.openMpPragmas.push_back(pragma);
   }
 

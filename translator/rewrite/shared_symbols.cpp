@@ -100,8 +100,11 @@ private:
     if (changesOf(function.getReturnType()).empty() || !function.isExternallyVisible() ||
         changedPartOfName(function))
       return;
-    if (function.getDeclaredReturnType()->getContainedDeducedType() ||
-        function.isTemplateInstantiation())
+    const auto* owner = dyn_cast<CXXRecordDecl>(function.getDeclContext());
+    if (owner && !owner->hasNameForLinkage())
+      rules_.insert({Kind::Unnamed, namesOf(function), ownSuffix_});
+    else if (function.getDeclaredReturnType()->getContainedDeducedType() ||
+             function.isTemplateInstantiation())
       rules_.insert({Kind::Code, namesOf(function), ownSuffix_});
     else
       rules_.insert(
