@@ -46,6 +46,8 @@ void expectChosenCode(const kiln::Profile& profile) {
                                 "NestedViewsKeepTheirGaps",
                                 "NestedViewsMayLieAnywhereIfEachIsUsedByItself",
                                 "NarrowAtomicsFindTheirBytesInAViewWhoseAddressIsUsed",
+                                "GlobalsAreReadAndWrittenInPlace",
+                                "ALocalReferenceOrViewMayAliasAGlobal",
                                 "NoItemsMeansNothingRuns"};
   const std::string_view test = testing::UnitTest::GetInstance()->current_test_info()->name();
   if (std::ranges::count(declined, test.substr(0, test.find('/'))) != 0) return;

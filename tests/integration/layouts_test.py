@@ -1,5 +1,7 @@
 """A class that g++ and Clang lay out differently stops the build, and no other does."""
 
+import re
+
 from workspace import KILN_CFLAGS, KILN_FLAGS, WorkspaceTest
 
 PRELUDE = """
@@ -100,7 +102,7 @@ class Layouts(WorkspaceTest):
         errors = self.shell.run(f"kiln-launch $CXX {KILN_CFLAGS} -w -c differing.cpp", 1).err
         lines = (PRELUDE + DIFFERING).splitlines()
         for name in ("Unnamed", "Aliased", "Base", "Generic", "Private", "Secret", "Old", "Local"):
-            line = next(number for number, text in enumerate(lines, 1) if name in text)
+            line = next(number for number, text in enumerate(lines, 1) if re.search(rf"\b{name}\b", text))
             self.assertIn(f"disagree on the layout of {name} (differing.cpp:{line})", errors)
         self.assertFalse((self.shell.path / "differing.o").exists())
 

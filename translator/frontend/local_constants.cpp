@@ -78,16 +78,22 @@ private:
         llvm::append_range(pending_, instruction.operand_values());
       }
     } else if (auto* function = llvm::dyn_cast<llvm::Function>(&value)) {
-      // Any other function that a kernel may call, and that has no body, computes a value.
-      if (function->getName().starts_with("kiln_builtin_") || function->getName() == "printf")
-        return false;
-      if (!function->empty()) pending_.push_back(&function->front());
+      if (function->empty()) return computesOnlyAValue(*function);
+      pending_.push_back(&function->front());
     } else if (auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&value)) {
       return visitGlobal(*global);
     } else if (auto* constant = llvm::dyn_cast<llvm::Constant>(&value)) {
       llvm::append_range(pending_, constant->operand_values());
     }
     return true;
+  }
+
+  /// For a function with no body. Any other of a library's does, or else a kernel may not call it.
+  [[nodiscard]] bool computesOnlyAValue(const llvm::Function& function) const {
+    const llvm::StringRef name = function.getName();
+    const clang::Decl* declaration = generator_.GetDeclForMangledName(name);
+    return !name.starts_with("kiln_builtin_") && name != "printf" &&
+           !(declaration && isUserCode(declaration->getLocation(), unit_));
   }
 
   bool visitGlobal(llvm::GlobalVariable& global) {

@@ -9,6 +9,7 @@
 #include <clang/Lex/Lexer.h>
 #include <clang/Lex/PPCallbacks.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
 #include <clang/Tooling/Tooling.h>
 
 #include <exception>
@@ -126,7 +127,10 @@ public:
     preprocessor.addPPCallbacks(std::make_unique<PreprocessorRecorder>(unit_, afterEachHeader));
     followHostMacros(unit_);
     preprocessor.setTokenWatcher([this](const Token& token) {
-      if (!token.isAnnotation()) unit_.tokens.push_back(token);
+      if (token.isAnnotation()) return;
+      if (!unit_.clangErrors.empty() && !unit_.tokens.empty() && unit_.tokens.back().is(tok::semi))
+        hideRejectedInitialisers();
+      unit_.tokens.push_back(token);
     });
   }
 
@@ -148,6 +152,7 @@ public:
 
   void HandleTranslationUnit(ASTContext& context) override {
     holder_.reset();
+    for (const auto& [variable, initialiser] : hidden_) variable->setInit(initialiser);
     DiagnosticsEngine& engine = context.getDiagnostics();
     if (engine.hasFatalErrorOccurred() || (engine.hasErrorOccurred() && unit_.clangErrors.empty()))
       return unit_.printClangErrors();
@@ -157,7 +162,25 @@ public:
   }
 
 private:
+  /// Clang gives up on whatever mentions a variable whose initialiser it has rejected. A kernel
+  /// that captures a local needs only its type.
+  void hideRejectedInitialisers() {
+    const Scope* scope =
+        unit_.compiler.hasSema() ? unit_.compiler.getSema().getCurScope() : nullptr;
+    if (!scope || !scope->getFnParent()) return;
+    for (Decl* declaration : scope->decls()) {
+      auto* variable = dyn_cast<VarDecl>(declaration);
+      if (!variable || !variable->isLocalVarDecl() || !variable->hasLocalStorage() ||
+          variable->isTemplated() || variable->isConstexpr() || !variable->getInit() ||
+          !variable->getInit()->containsErrors())
+        continue;
+      hidden_.emplace_back(variable, variable->getInit());
+      variable->setInit(nullptr);
+    }
+  }
+
   ParsedUnit unit_;
+  std::vector<std::pair<VarDecl*, Expr*>> hidden_;
   std::optional<ErrorHolder> holder_;
   Callback use_;
 };

@@ -126,16 +126,20 @@ void UnitBuild::install() const {
 }
 
 int UnitBuild::translate() {
-  const Captured translation =
-      runCaptured(withArguments({tools_.translator, "--rewrite-into", scratch_.path(), "--compiler",
-                                 command_.compiler, source_, "--"},
-                                command_.wordsOf({Role::Compile, Role::ForcedInclude})));
+  Words translator{tools_.translator, "--rewrite-into", scratch_.path(), "--compiler",
+                   command_.compiler};
+  // Clang cannot tell what it has missed in a module, so none of its errors may be passed over.
+  const bool hasModules = llvm::sys::fs::is_regular_file(source_) && usesModules(readFile(source_));
+  if (hasModules) translator.emplace_back("--clang-errors");
+  append(translator, {source_, "--"});
+  const Captured translation = runCaptured(
+      withArguments(translator, command_.wordsOf({Role::Compile, Role::ForcedInclude})));
   const bool blamesFlags = isPreprocessed_ && translation.status == UnsupportedFlag::exitStatus;
   // Ordinary errors should look as the user's own compiler gives them.
   if (translation.status != 0 && !blamesFlags)
     if (const int status = run(onOriginal({"-fsyntax-only"}))) return status;
   llvm::errs() << translation.errors;
-  if (translation.status != 0 && usesModules(readFile(source_)))
+  if (translation.status != 0 && hasModules)
     llvm::errs() << source_ << ": note: a unit that includes Kiln cannot be or import a module\n";
   return translation.status != 0 ? 1 : 0;
 }

@@ -17,12 +17,13 @@ using enum NumberType::Kind;
 
 /// A vector's name is its component's, and then their number.
 void parseType(std::string_view name, NativeParameter& parameter) {
-  constexpr std::array<std::pair<std::string_view, NumberType>, 6> builtIn{{{"char", {Integer, 1}},
-                                                                            {"short", {Integer, 2}},
-                                                                            {"int", {Integer, 4}},
-                                                                            {"long", {Integer, 8}},
-                                                                            {"float", {Real, 4}},
-                                                                            {"double", {Real, 8}}}};
+  constexpr std::array<std::pair<std::string_view, NumberType>, 6> builtIn{
+      {{"char", {Integer, 1}},
+       {"short", {Integer, 2}},
+       {"int", {Integer, 4}},
+       {"long", {Integer, 8}},
+       {"float", {FloatingPoint, 4}},
+       {"double", {FloatingPoint, 8}}}};
   name = name.substr(0, name.find_first_of("* "));
   if (name.starts_with('u')) name.remove_prefix(1);
   const std::string_view component = name.substr(0, name.find_last_not_of("0123456789") + 1);
@@ -85,9 +86,9 @@ bool suits(const NativeParameter& parameter, const ProgramArgument& argument) {
 }
 
 std::string describe(const ProgramArgument& argument) {
-  const char* kind = argument.type.kind == Real      ? "floating-point number"
-                     : argument.type.kind == Integer ? "integer"
-                                                     : "object";
+  const char* kind = argument.type.kind == FloatingPoint ? "floating-point number"
+                     : argument.type.kind == Integer     ? "integer"
+                                                         : "object";
   const std::string element = concat(argument.type.size, "-byte ", kind);
   switch (argument.kind) {
   case Given::Value:

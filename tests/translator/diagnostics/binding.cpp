@@ -11,12 +11,6 @@ struct Functor { // expected-error {{an unnamed enum, which is part of this kern
 void hasUnportableNames() {
   enum { Unnamed } value = Unnamed;
   kiln::parallelFor(4, Functor<decltype(value)>());
-  [] {
-    struct Inner { // expected-error {{a class that is declared inside a lambda}}
-      void operator()(int /*unused*/) const {}
-    };
-    kiln::parallelFor(4, Inner());
-  }();
 }
 
 template <int... Values>

@@ -14,7 +14,7 @@ namespace kiln::detail {
 
 /// As much of a type as can be compared with one in OpenCL C.
 struct NumberType {
-  enum class Kind : std::uint8_t { Other, Integer, Real };
+  enum class Kind : std::uint8_t { Other, Integer, FloatingPoint };
 
   Kind kind = Kind::Other;
   std::size_t size = 0; ///< Of one component.
@@ -23,11 +23,11 @@ struct NumberType {
 };
 
 template <class T>
-inline constexpr NumberType numberTypeOf{std::is_floating_point_v<T> ? NumberType::Kind::Real
-                                         : std::is_integral_v<T> || std::is_enum_v<T>
-                                             ? NumberType::Kind::Integer
-                                             : NumberType::Kind::Other,
-                                         sizeof(T)};
+inline constexpr NumberType numberTypeOf{
+    std::is_floating_point_v<T>                  ? NumberType::Kind::FloatingPoint
+    : std::is_integral_v<T> || std::is_enum_v<T> ? NumberType::Kind::Integer
+                                                 : NumberType::Kind::Other,
+    sizeof(T)};
 template <class T, int Size>
 inline constexpr NumberType numberTypeOf<Vector<T, Size>> = numberTypeOf<T>;
 
