@@ -8,7 +8,9 @@
 #define KILN_SUITE_BODY __device__
 #else
 #include <kiln/atomic.hpp>
+#ifndef KILN_SUITE_BODY
 #define KILN_SUITE_BODY
+#endif
 #endif
 
 namespace kiln::bench {

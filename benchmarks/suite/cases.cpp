@@ -3,7 +3,8 @@
 #include "cuda_peers.hpp"
 #include "extra_bodies.hpp"
 #include "measure.hpp"
-#include "openmp_runner.hpp"
+#include "openmp_peers.hpp"
+#include "settings.hpp"
 
 namespace kiln::bench {
 namespace {
@@ -11,12 +12,17 @@ namespace {
 template <class Body>
 void addCudaPeers(Contest& contest, const Body& body) {
   if (!selectCudaDevice(getDefaultDevice().getName())) return;
-  contest.peers.push_back({"cuda", makeCudaRunner(body, contest.problem)});
-  if constexpr (std::is_same_v<Body, MatrixMultiply>) {
-    if (auto cublas = makeCublasRunner(contest.problem)) {
-      contest.peers.push_back({"cublas", std::move(cublas)});
-    }
-  }
+  const Problem& problem = contest.problem;
+  contest.addPeer("cuda", makeCudaRunner(body, problem));
+  if (std::is_same_v<Body, MatrixMultiply>) contest.addPeer("cublas", makeCublasRunner(problem));
+  if (std::is_same_v<Body, Histogram>) contest.addPeer("cub", makeCubRunner(problem));
+}
+
+void addOpenMpPeers(Contest& contest, const std::any& body) {
+  const Problem& problem = contest.problem;
+  contest.addPeer("openmp", makeOpenMpRunner(body, problem, FloatMath::Strict));
+  contest.addPeer("fast_math", makeOpenMpRunner(body, problem, FloatMath::Fast));
+  if (body.type() == typeid(Histogram)) contest.addPeer("reduction", makeReductionRunner(problem));
 }
 
 template <class Body, template <class> class Case>
@@ -24,8 +30,8 @@ void prepare(Contest& contest, int n) {
   Posed<Body> posed = pose<Body>(n);
   contest.problem = std::move(posed.problem);
   contest.kiln.setBody<Case>(posed.body, ParametersOf<Body>{});
-  if (getDefaultDevice() == Device::threadPool())
-    contest.peers.push_back({"openmp", makeOpenMpRunner(posed.body, contest.problem)});
+  if (!arePeersWanted()) return;
+  if (getDefaultDevice() == Device::threadPool()) addOpenMpPeers(contest, posed.body);
   if constexpr (isBuiltWithCuda) addCudaPeers(contest, posed.body);
 }
 

@@ -2,14 +2,14 @@
 
 import math
 from html import escape
-from statistics import geometric_mean
+from statistics import median
 
-from results import Results
+from results import PEERS, Results
 
 WIDTH, TOP, ROW = 760, 76, 15
 SIZE_RIGHT, PLOT_LEFT, PLOT_RIGHT = 250, 300, 710
 # Middle tones, as the page behind the chart may be light or dark.
-INK, FASTER, SLOWER, FIRST = "#768390", "#2f81f7", "#db6d28", "#bf8700"
+INK, FASTER, SLOWER, UNTUNED = "#768390", "#2f81f7", "#db6d28", "#bf8700"
 
 
 def text(x: float, y: float, words: str, anchor: str = "start", style: str = "") -> str:
@@ -17,7 +17,7 @@ def text(x: float, y: float, words: str, anchor: str = "start", style: str = "")
 
 
 def dot(x: float, y: float) -> str:
-    return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3" fill="{FIRST}" stroke="#fff" stroke-width="0.8"/>'
+    return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3" fill="{UNTUNED}" stroke="#fff" stroke-width="0.8"/>'
 
 
 def bar(start: float, end: float, y: float) -> str:
@@ -27,7 +27,7 @@ def bar(start: float, end: float, y: float) -> str:
 
 def draw(results: Results) -> str | None:
     """None if no case has a peer."""
-    speeds = [speed for case in results.cases for speed in (case.speed, case.first_speed) if speed is not None]
+    speeds = [speed for case in results.cases for speed in (case.speed, case.untuned_speed) if speed is not None]
     if not speeds:
         return None
     low, high = math.log2(min(*speeds, 0.8)), math.log2(max(*speeds, 2))
@@ -35,29 +35,29 @@ def draw(results: Results) -> str | None:
     def x_of(speed: float) -> float:
         return PLOT_LEFT + (math.log2(speed) - low) / (high - low) * (PLOT_RIGHT - PLOT_LEFT)
 
-    def row(y: float, tuned: float, first: float, style: str = "") -> list[str]:
-        after = max(x_of(tuned), x_of(first), x_of(1)) + 7
-        return [bar(x_of(1), x_of(tuned), y), dot(x_of(first), y), text(after, y, f"{tuned:.2f}", style=style)]
+    def row(y: float, tuned: float, untuned: float, style: str = "") -> list[str]:
+        after = max(x_of(tuned), x_of(untuned), x_of(1)) + 7
+        return [bar(x_of(1), x_of(tuned), y), dot(x_of(untuned), y), text(after, y, f"{tuned:.2f}", style=style)]
 
     bold = 'font-weight="600"'
     marks: list[str] = []
     y: float = TOP
     for heading, cases in results.groups():
-        compared = [(case, case.speed, case.first_speed) for case in cases
-                    if case.speed is not None and case.first_speed is not None]
+        compared = [(case, case.speed, case.untuned_speed) for case in cases
+                    if case.speed is not None and case.untuned_speed is not None]
         if not compared:
             continue
-        marks += [text(8, y, f"{heading}, geometric mean", style=bold),
-                  *row(y, geometric_mean(tuned for _, tuned, _ in compared),
-                       geometric_mean(first for _, _, first in compared), bold)]
+        marks += [text(8, y, f"{heading}, median", style=bold),
+                  *row(y, median(tuned for _, tuned, _ in compared),
+                       median(untuned for _, _, untuned in compared), bold)]
         y += ROW + 2
         kernel = ""
-        for case, tuned, first in compared:
+        for case, tuned, untuned in compared:
             if case.kernel != kernel:
                 kernel = case.kernel
                 y += 4
-                marks.append(text(8, y, case.title))
-            marks += [text(SIZE_RIGHT, y, case.size, "end"), *row(y, tuned, first)]
+                marks.append(text(8, y, case.title + (", beside CUB" if case.fastest(PEERS) == "cub" else "")))
+            marks += [text(SIZE_RIGHT, y, case.size, "end"), *row(y, tuned, untuned)]
             y += ROW
         y += ROW
 
@@ -67,11 +67,12 @@ def draw(results: Results) -> str | None:
         grid += [f'<path d="M{x:.1f} {TOP - 10}V{y - ROW:.1f}" stroke="{INK}" opacity="{1 if power == 0 else 0.25}"/>',
                  text(x, TOP - 20, f"{2.0**power:g}×", "middle")]
 
-    title = f"Kiln's speed over CUDA from the same source, on {results.device.partition(',')[0]}"
+    peer = "OpenMP" if "openmp" in results.cases[0].times_us else "CUDA"
+    title = f"Kiln's speed over {peer}'s, on {results.device.partition(',')[0]}"
     return "\n".join([
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{y:.0f}" viewBox="0 0 {WIDTH} {y:.0f}" '
         f'role="img" font-family="system-ui, Helvetica, Arial, sans-serif" font-size="12" fill="{INK}">',
         f"<title>{escape(title)}</title>",
         text(8, 14, title, style=f'font-size="15" {bold}'),
-        bar(8, 26, 36), text(32, 36, "tuned"), dot(86, 36), text(95, 36, "first launch"),
+        bar(8, 26, 36), text(32, 36, "tuned"), dot(86, 36), text(95, 36, "untuned"),
         *grid, *marks, "</svg>\n"])

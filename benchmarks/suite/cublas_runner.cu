@@ -47,7 +47,7 @@ class CublasRunner final : public CudaRunner {
 public:
   using CudaRunner::CudaRunner;
 
-  [[nodiscard]] std::string arrangement() const override { return "library=cublas"; }
+  [[nodiscard]] std::string arrangement() const override { return "sgemm"; }
 
 private:
   /// cuBLAS is column-major, so the operands change places.

@@ -5,8 +5,8 @@
 #include "cuda_peers.hpp"
 #include "cuda_runner.hpp"
 #include "extra_bodies.hpp"
+#include "trial.hpp"
 
-#include <limits>
 #include <utility>
 
 namespace kiln::bench {
@@ -26,10 +26,18 @@ __global__ void run(Body body, Id width, Id height, Id depth, Elements* __restri
   }
 }
 
-std::vector<dim3> usualBlocks(std::size_t dims) {
-  if (dims == 1) return {{64}, {128}, {256}, {512}};
-  if (dims == 2) return {{16, 16}, {32, 8}, {32, 16}, {128, 2}};
-  return {{32, 4, 2}, {32, 8, 1}, {64, 2, 2}, {8, 8, 8}};
+/// Every block of 32 to 1,024 threads whose sides are powers of two. Kiln's groups are among these.
+std::vector<dim3> allBlocks(std::size_t dims) {
+  constexpr unsigned fewest = 32, most = 1024, deepest = 64;
+  std::vector<dim3> blocks;
+  for (unsigned z = 1; z <= (dims > 2 ? deepest : 1); z *= 2) {
+    for (unsigned y = 1; y <= (dims > 1 ? most : 1); y *= 2) {
+      for (unsigned x = 1; x * y * z <= most; x *= 2) {
+        if (x * y * z >= fewest) blocks.emplace_back(x, y, z);
+      }
+    }
+  }
+  return blocks;
 }
 
 class BlockRunner : public CudaRunner {
@@ -38,25 +46,14 @@ public:
 
   void chooseBlock() {
     launch(1); // Loads the kernel.
-    dim3 best;
-    double least = std::numeric_limits<double>::infinity();
-    for (const dim3 candidate : usualBlocks(problem().range.size())) {
-      block_ = candidate;
-      double seconds = launch(1)[0];
-      // One launch of a short kernel is too noisy to judge by.
-      if (seconds < 2e-3) seconds = median(launch(7));
-      if (seconds < least) {
-        least = seconds;
-        best = candidate;
-      }
-    }
-    block_ = best;
+    const std::vector<dim3> blocks = allBlocks(problem().range.size());
+    selectFastest(*this, blocks.size(), [&](std::size_t index) { block_ = blocks[index]; });
   }
 
   [[nodiscard]] std::string arrangement() const final {
     std::vector sides{block_.x, block_.y, block_.z};
     sides.resize(problem().range.size());
-    return "block=" + describe(sides);
+    return describe(sides);
   }
 
 protected:
@@ -70,7 +67,7 @@ protected:
   }
 
 private:
-  dim3 block_ = usualBlocks(problem().range.size())[0];
+  dim3 block_{256};
 };
 
 template <class Body>

@@ -2,42 +2,10 @@
 
 #include "cuda_peers.hpp"
 
-#include <algorithm>
 #include <stdexcept>
 
 namespace kiln::bench {
 namespace {
-
-std::shared_ptr<void> allocate(std::size_t bytes) {
-  void* memory = nullptr;
-  checkCuda(cudaMalloc(&memory, bytes));
-  return {memory, cudaFree};
-}
-
-std::shared_ptr<CUevent_st> makeEvent() {
-  cudaEvent_t event = nullptr;
-  checkCuda(cudaEventCreate(&event));
-  return {event, cudaEventDestroy};
-}
-
-/// All are enqueued before any is awaited, so only the first time includes the host's latency.
-Seconds timeEach(int count, const std::function<void()>& enqueue) {
-  std::vector<std::shared_ptr<CUevent_st>> events(count + 1);
-  std::generate(events.begin(), events.end(), makeEvent);
-  checkCuda(cudaEventRecord(events[0].get()));
-  for (int k = 1; k <= count; ++k) {
-    enqueue();
-    checkCuda(cudaEventRecord(events[k].get()));
-  }
-  checkCuda(cudaEventSynchronize(events[count].get()));
-  Seconds seconds(count);
-  for (int k = 0; k < count; ++k) {
-    float milliseconds = 0;
-    checkCuda(cudaEventElapsedTime(&milliseconds, events[k].get(), events[k + 1].get()));
-    seconds[k] = milliseconds * 1e-3;
-  }
-  return seconds;
-}
 
 /// One block serves every case, since new pages cost more than the download into them.
 std::span<std::byte> downloadArea(std::size_t bytes) {
@@ -50,6 +18,12 @@ std::span<std::byte> downloadArea(std::size_t bytes) {
 
 void checkCuda(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
+}
+
+std::shared_ptr<void> allocateOnCuda(std::size_t bytes) {
+  void* memory = nullptr;
+  checkCuda(cudaMalloc(&memory, bytes));
+  return {memory, cudaFree};
 }
 
 bool selectCudaDevice(const std::string& name) {
@@ -67,19 +41,20 @@ bool selectCudaDevice(const std::string& name) {
 
 double timeCudaCopy(std::size_t streamedBytes) {
   const std::size_t bytes = streamedBytes / 2;
-  const std::shared_ptr<void> from = allocate(bytes), to = allocate(bytes);
+  const std::shared_ptr<void> from = allocateOnCuda(bytes), to = allocateOnCuda(bytes);
   checkCuda(cudaMemset(from.get(), 0x5A, bytes));
   return median(timeEach(15, [&] {
     checkCuda(cudaMemcpyAsync(to.get(), from.get(), bytes, cudaMemcpyDeviceToDevice));
+    checkCuda(cudaStreamSynchronize(nullptr));
   }));
 }
 
 CudaRunner::CudaRunner(const Problem& problem) : problem_(problem) {
   for (const Input& input : problem.inputs) {
-    void* const array = arrays_.emplace_back(allocate(input.bytes)).get();
+    void* const array = arrays_.emplace_back(allocateOnCuda(input.bytes)).get();
     checkCuda(cudaMemcpy(array, input.data.get(), input.bytes, cudaMemcpyHostToDevice));
   }
-  for (const Result& result : problem.results) arrays_.push_back(allocate(result.bytes));
+  for (const Result& result : problem.results) arrays_.push_back(allocateOnCuda(result.bytes));
   reset();
 }
 
@@ -89,8 +64,9 @@ void CudaRunner::reset() {
   }
 }
 
-Seconds CudaRunner::launch(int count) {
-  return timeEach(count, [this] { enqueue(); });
+void CudaRunner::launchAndWait() {
+  enqueue();
+  checkCuda(cudaStreamSynchronize(nullptr));
 }
 
 std::span<const std::byte> CudaRunner::read(std::size_t result) {

@@ -1,4 +1,4 @@
-// What the CUDA peers share: device arrays, and timing by events.
+// What the CUDA peers share: device arrays, and waiting for a launch.
 #pragma once
 
 #include "runner.hpp"
@@ -9,12 +9,13 @@ namespace kiln::bench {
 
 void checkCuda(cudaError_t status);
 
+std::shared_ptr<void> allocateOnCuda(std::size_t bytes);
+
 class CudaRunner : public Runner {
 public:
   explicit CudaRunner(const Problem& problem);
 
   void reset() final;
-  Seconds launch(int count) final;
   std::span<const std::byte> read(std::size_t result) final;
 
 protected:
@@ -30,6 +31,8 @@ protected:
   }
 
 private:
+  void launchAndWait() final;
+
   const Problem& problem_;
   std::vector<std::shared_ptr<void>> arrays_;
 };

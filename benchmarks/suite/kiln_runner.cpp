@@ -1,12 +1,10 @@
 #include "kiln_runner.hpp"
 
-#include "common/kernel_clock.hpp"
 #include "common/sizes.hpp"
 
 #include <omp.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 #include <stdexcept>
 
@@ -23,23 +21,22 @@ Range rangeOf(const std::vector<int>& sides) {
 
 void KilnRunner::reset() {
   for (const ResultBuffer& result : results_) result.reset();
+  // OpenMP's threads would otherwise spin beside Kiln's.
+  omp_pause_resource_all(omp_pause_soft);
 }
 
-Seconds KilnRunner::launch(int count) {
-  // OpenMP's threads would otherwise spin beside the pool's.
-  if (getDefaultDevice() == Device::threadPool()) omp_pause_resource_all(omp_pause_soft);
-  Seconds seconds(count);
-  std::ranges::generate(seconds, [this] { return launchOnce(); });
-  return seconds;
+std::span<const std::byte> KilnRunner::read(std::size_t result) {
+  if (const Profile last = profile(); last.device != getDefaultDevice()) {
+    throw std::runtime_error("Kiln ran on " + last.device.getName() + ": " + last.fallbackReason);
+  }
+  return results_[result].read();
 }
-
-std::span<const std::byte> KilnRunner::read(std::size_t result) { return results_[result].read(); }
 
 std::string KilnRunner::arrangement() const {
-  const std::array merged = profile().mergedItems;
-  return "merged=" + describe(std::span(merged).first(problem_.range.size())) +
-         (group_.empty() ? "" : " group=" + describe(group_)) +
-         (profile().instructionSet.empty() ? "" : " simd=" + std::string(profile().instructionSet));
+  const Profile last = profile();
+  if (last.device.isOpenCL())
+    return describe(std::span(last.mergedItems).first(problem_.range.size()));
+  return last.instructionSet.empty() ? "host" : std::string(last.instructionSet);
 }
 
 /// On all cores, since touching new pages is most of the cost.
@@ -52,20 +49,6 @@ void KilnRunner::copyInput(const Input& input, std::span<std::byte> to) {
   }
 }
 
-double KilnRunner::launchOnce() {
-  takeKernelRuns(); // Filling a buffer may have run one.
-  const Profile last = kernel_->execute(rangeOf(problem_.range)).getProfile();
-  if (last.device != getDefaultDevice()) {
-    throw std::runtime_error("Kiln ran on " + last.device.getName() + ": " + last.fallbackReason);
-  }
-  if (!last.device.isOpenCL()) return std::chrono::duration<double>(last.kernelTime).count();
-
-  const std::vector<KernelRun> runs = takeKernelRuns();
-  if (runs.size() != 1) {
-    throw std::runtime_error("a launch enqueued " + std::to_string(runs.size()) + " kernels");
-  }
-  group_ = runs[0].group;
-  return runs[0].seconds;
-}
+void KilnRunner::launchAndWait() { kernel_->execute(rangeOf(problem_.range)); }
 
 } // namespace kiln::bench

@@ -43,7 +43,6 @@ public:
   }
 
   void reset() override;
-  Seconds launch(int count) override;
   std::span<const std::byte> read(std::size_t result) override;
   [[nodiscard]] std::string arrangement() const override;
 
@@ -90,13 +89,12 @@ private:
   }
 
   static void copyInput(const Input& input, std::span<std::byte> to);
-  double launchOnce();
+  void launchAndWait() override;
 
   const Problem& problem_;
   std::size_t inputsAdded_ = 0;
   std::vector<ResultBuffer> results_;
   std::unique_ptr<Kernel> kernel_;
-  std::vector<std::size_t> group_;
 };
 
 } // namespace kiln::bench

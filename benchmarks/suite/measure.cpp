@@ -3,52 +3,38 @@
 #include "common/sizes.hpp"
 #include "common/turns.hpp"
 #include "cuda_peers.hpp"
+#include "settings.hpp"
 
 #include <algorithm>
-#include <chrono>
-#include <cstdlib>
 #include <stdexcept>
 
 namespace kiln::bench {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+constexpr double secondsPerTurn = 0.02, warmUpSeconds = 0.03;
+constexpr int turnCount = 5;
+/// A result that accumulates gathers rounding errors with each launch.
+constexpr int mostLaunchesPerTurn = 100;
 
-constexpr double secondsPerTurn = 0.01, warmUpSeconds = 0.03;
-constexpr int turnCount = 3, mostLaunchesPerTurn = 9;
-
-double secondsSince(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
-double tuningLimit() {
-  const char* const text = std::getenv("KILN_SUITE_TUNING_SECONDS");
-  if (text == nullptr) return 20;
-  char* end = nullptr;
-  const double seconds = std::strtod(text, &end);
-  if (end == text || *end != '\0' || !(seconds >= 0)) {
-    throw std::runtime_error("KILN_SUITE_TUNING_SECONDS is not a number of seconds");
-  }
-  return seconds;
-}
-
-Seconds launchAndCheck(const Problem& problem, const std::string& name, Runner& runner, int count) {
-  runner.reset();
-  Seconds seconds = runner.launch(count);
+/// Throws unless the results are those of so many launches since the runner was reset.
+void check(const Problem& problem, const std::string& name, Runner& runner, int launches) {
+  const int kept = runner.clearsResults() ? 1 : launches;
   for (std::size_t index = 0; index < problem.results.size(); ++index) {
-    if (!problem.results[index].isCorrect(runner.read(index), count)) {
+    if (!problem.results[index].isCorrect(runner.read(index), kept)) {
       throw std::runtime_error(name + "'s result is wrong (" + runner.arrangement() + ")");
     }
   }
-  return seconds;
 }
 
 /// A slow kernel gets fewer launches. Each turn has one more, untimed, that wakes the device.
 Side sideOf(const Problem& problem, const std::string& name, Runner& runner) {
-  const int timed =
-      int(std::clamp<double>(secondsPerTurn / runner.launch(1)[0], 1, mostLaunchesPerTurn));
+  runner.reset();
+  const int most = isTiny() ? 2 : mostLaunchesPerTurn;
+  const int timed = int(std::clamp<double>(secondsPerTurn / runner.launch(2).back(), 1, most));
   return {name, [&problem, name, &runner, timed] {
-            const Seconds seconds = launchAndCheck(problem, name, runner, timed + 1);
+            runner.reset();
+            const Seconds seconds = runner.launch(timed + 1);
+            check(problem, name, runner, timed + 1);
             return Seconds(seconds.begin() + 1, seconds.end());
           }};
 }
@@ -60,6 +46,7 @@ void warmUp(Runner& runner) {
 
 void tune(benchmark::State& state, KilnRunner& kiln) {
   const double limit = tuningLimit();
+  kiln.reset();
   const auto start = Clock::now();
   int launches = 0;
   for (; kiln.profile().isTuning && secondsSince(start) < limit; ++launches) kiln.launch(1);
@@ -70,25 +57,26 @@ void tune(benchmark::State& state, KilnRunner& kiln) {
 
 void measure(benchmark::State& state, Contest& contest, int n) {
   auto& [problem, kiln, peers] = contest;
-  if (!peers.empty()) warmUp(*peers[0].runner);
-  state.counters["first_us"] = launchAndCheck(problem, "the first launch", kiln, 1)[0] * 1e6;
+  if (!peers.empty() && !isTiny()) warmUp(*peers[0].runner);
+  kiln.reset();
+  kiln.launch(1);
   state.counters["build_ms"] =
       std::chrono::duration<double, std::milli>(kiln.profile().compileTime).count();
+  state.counters["untuned_us"] = kiln.launch(2).back() * 1e6;
+  check(problem, "untuned Kiln", kiln, 3);
   tune(state, kiln);
 
   std::vector<Side> sides{sideOf(problem, "kiln", kiln)};
   for (const Peer& peer : peers) sides.push_back(sideOf(problem, peer.name, *peer.runner));
-  const Seconds medians = rotate(state, sides);
+  rotate(state, sides);
 
-  std::string label =
-      "n=" + std::to_string(n) + " range=" + describe(problem.range) + ' ' + kiln.arrangement();
-  if (!peers.empty()) {
-    state.counters["speed"] = medians[1] / medians[0];
-    label += ' ' + peers[0].runner->arrangement();
-  }
+  std::string label = "n=" + std::to_string(n) + " range=" + describe(problem.range) +
+                      " kiln=" + kiln.arrangement();
+  for (const Peer& peer : peers) label += ' ' + peer.name + '=' + peer.runner->arrangement();
   state.SetLabel(label);
   if constexpr (isBuiltWithCuda) {
-    if (problem.streamedBytes != 0 && selectCudaDevice(getDefaultDevice().getName())) {
+    if (problem.streamedBytes != 0 && !peers.empty() &&
+        selectCudaDevice(getDefaultDevice().getName())) {
       state.counters["memcpy_us"] = timeCudaCopy(problem.streamedBytes) * 1e6;
     }
   }
@@ -96,11 +84,14 @@ void measure(benchmark::State& state, Contest& contest, int n) {
 
 } // namespace
 
+void Contest::addPeer(std::string name, std::unique_ptr<Runner> runner) {
+  if (runner != nullptr) peers.push_back({std::move(name), std::move(runner)});
+}
+
 void addCase(const std::string& name, Size size, void (*prepare)(Contest&, int n)) {
   const auto run = [=](benchmark::State& state) {
     try {
-      const bool isTiny = std::getenv("KILN_SUITE_TINY") != nullptr;
-      const int n = isTiny ? size.tiny : sizeForDevice(size.onGpu, size.onCpu);
+      const int n = isTiny() ? size.tiny : sizeForDevice(size.onGpu, size.onCpu);
       Contest contest;
       prepare(contest, n);
       measure(state, contest, n);

@@ -1,14 +1,15 @@
-// Measures one case: Kiln's first launch, its tuning, and then Kiln and its peers in turns. Results
-// are spoilt before each turn and checked after it. The counters are:
+// Measures one case: Kiln's first launches, its tuning, and then Kiln and its peers in turns.
+// Results are spoilt before each turn and checked after it. The counters are:
 //
-//   first_us          Kiln's first launch
-//   build_ms          the build that it waited for
-//   tuning_launches   the launches after the first, until Kiln had finished tuning
-//   tuning_s          their wall time, which KILN_SUITE_TUNING_SECONDS limits (20 unless set)
-//   unfinished        1 if that limit stopped the tuning
+//   build_ms          the build that Kiln's first launch waited for
+//   untuned_us        its third launch, when the data is resident and nothing is tuned yet
+//   tuning_launches   the launches after that, until Kiln had finished tuning
+//   tuning_s          their wall time
+//   unfinished        1 if `tuningLimit()` stopped the tuning
 //   kiln_us, PEER_us  the median launch
 //   memcpy_us         for a streaming kernel, a copy within the GPU that moves as many bytes
-//   speed             the first peer's median over Kiln's: above 1, Kiln is the faster
+//
+// The label holds `n`, `range`, and each side's arrangement under its name, as `key=value` words.
 #pragma once
 
 #include "kiln_runner.hpp"
@@ -20,11 +21,14 @@ struct Contest {
   Problem problem;
   KilnRunner kiln{problem};
   std::vector<Peer> peers;
+
+  /// Skips a null runner, which stands for a peer that this program or machine lacks.
+  void addPeer(std::string name, std::unique_ptr<Runner> runner);
 };
 
 struct Size {
   int onGpu, onCpu;
-  /// Used when KILN_SUITE_TINY is set, which only shows that the suite works.
+  /// Used if `isTiny()`.
   int tiny;
 };
 

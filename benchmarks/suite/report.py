@@ -2,67 +2,88 @@
 """Prints the suite's results as Markdown, and draws them, from its --benchmark_out file."""
 
 import argparse
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from chart import draw
-from results import Case, Results, read_results
+from results import FAST_MATH_PEERS, PEERS, Case, Results, read_results
+from tables import ABSENT, duration, ratio, table
 
-ABSENT = "–"
+Speed = Callable[[Case], float | None]
+
+GPU_SPEEDS: Mapping[str, Speed] = {"tuned": lambda case: case.speed, "untuned": lambda case: case.untuned_speed}
+POOL_SPEEDS: Mapping[str, Speed] = {"OpenMP": lambda case: case.speed,
+                                    "OpenMP with `-ffast-math`": lambda case: case.fast_math_speed}
+HISTOGRAM_SIDES = {"cuda": "CUDA, atomics", "cub": "CUB", "openmp": "OpenMP, atomics",
+                   "reduction": "OpenMP, array reduction"}
 
 
-def duration(microseconds: float | None) -> str:
-    if microseconds is None:
+def time_of(case: Case, sides: Sequence[str]) -> str:
+    side = case.fastest(sides)
+    return ABSENT if side is None else duration(case.times_us[side])
+
+
+def arrangement_of(case: Case, sides: Sequence[str]) -> str:
+    side = case.fastest(sides)
+    if side is None:
         return ABSENT
-    value, unit = (microseconds, "µs") if microseconds < 999.5 else (microseconds / 1000, "ms")
-    return f"{value:.{0 if value >= 99.95 else 1 if value >= 9.995 else 2}f} {unit}"
-
-
-def ratio(value: float | None) -> str:
-    return ABSENT if value is None else f"{value:.2f}"
-
-
-def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    """The first two columns are text, and the rest figures."""
-    rule = ["---"] * 2 + ["---:"] * (len(headings) - 2)
-    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, rule, *rows))
+    names = {"cub": "CUB", "reduction": "array reduction"}
+    return names.get(side, re.sub(r"(?<=\d)x(?=\d)", "×", case.arrangements[side]).replace(",", ", "))
 
 
 def tuning(case: Case) -> str:
     return f"{case.tuning_launches:,} in {case.tuning_s:.1f} s{', unfinished' if case.unfinished else ''}"
 
 
-def case_table(cases: Sequence[Case]) -> str:
-    headings = ("kernel", "size", "CUDA", "Kiln, first launch", "Kiln, tuned", "speed, first",
-                "speed, tuned", "merged", "group", "first build", "tuning launches")
+def device_table(cases: Sequence[Case]) -> str:
+    headings = ("kernel", "size", "CUDA", "its block", "Kiln", "merged", "speed", "speed, untuned", "first build",
+                "tuning launches")
     return table(headings, [
-        (case.title, case.size, duration(case.cuda_us), duration(case.first_us), duration(case.kiln_us),
-         ratio(case.first_speed), ratio(case.speed), case.merged, case.group or ABSENT,
+        (case.title, case.size, time_of(case, PEERS), arrangement_of(case, PEERS), duration(case.kiln_us),
+         arrangement_of(case, ["kiln"]), ratio(case.speed), ratio(case.untuned_speed),
          duration(case.build_ms * 1000), tuning(case))
         for case in cases])
 
 
-def summary(cases: Sequence[Case]) -> str:
-    first = [case.first_speed for case in cases if case.first_speed is not None]
-    tuned = [(case.speed, case) for case in cases if case.speed is not None]
-    if not tuned:
-        return "There was no CUDA device to compare with."
-    least, slowest = min(tuned, key=lambda pair: pair[0])
-    best = max(tuned, key=lambda pair: pair[0])[1]
-    others = [speed for speed, case in tuned if case.kernel != best.kernel]
-    without = f" Without {best.title}, which gains most, the tuned mean is {geometric_mean(others):.2f}." if others else ""
-    return (f"The geometric mean of the {len(tuned)} speeds is **{geometric_mean(speed for speed, _ in tuned):.2f}** "
-            f"tuned, and {geometric_mean(first):.2f} on the first launch. The least is {least:.2f} tuned "
-            f"({slowest.title}, {slowest.size}), and {min(first):.2f} on the first launch.{without}")
+def pool_table(cases: Sequence[Case]) -> str:
+    headings = ("kernel", "size", "OpenMP", "its build", "`-ffast-math`", "Kiln", "speed", "speed over `-ffast-math`")
+    return table(headings, [
+        (case.title, case.size, time_of(case, PEERS), arrangement_of(case, PEERS),
+         ABSENT if case.fast_math_speed is None else time_of(case, FAST_MATH_PEERS), duration(case.kiln_us),
+         ratio(case.speed), ratio(case.fast_math_speed))
+        for case in cases])
+
+
+def summary(cases: Sequence[Case], speeds: Mapping[str, Speed]) -> list[str]:
+    rows: list[Sequence[str]] = []
+    for heading, speed_of in speeds.items():
+        compared = [(speed, case) for case in cases if (speed := speed_of(case)) is not None]
+        if not compared:
+            continue
+        values = [speed for speed, _ in compared]
+        least, slowest = min(compared, key=lambda pair: pair[0])
+        rows.append((heading, f"{sum(value < 1 for value in values)} of {len(values)}", f"**{median(values):.2f}**",
+                     ratio(geometric_mean(values)), f"{least:.2f} ({slowest.title})", ratio(max(values))))
+    if not rows:
+        return ["No peer ran."]
+    return [table(("speed", "cases lost", "median", "geometric mean", "least", "greatest"), rows)]
+
+
+def histogram_section(cases: Sequence[Case]) -> list[str]:
+    rows = [(title, case.size, duration(case.times_us[side]), ratio(case.speed_over(side)))
+            for side, title in HISTOGRAM_SIDES.items()
+            for case in cases if case.kernel == "histogram" and side in case.times_us]
+    return ["### The histogram's peers", table(("peer", "size", "its time", "speed"), rows)] if rows else []
 
 
 def cublas_section(cases: Sequence[Case]) -> list[str]:
-    multiplies = [case for case in cases if case.kernel == "matrix_multiply" and case.cuda_us is not None]
+    multiplies = [case for case in cases if case.kernel == "matrix_multiply" and "cuda" in case.times_us]
     rows = [(case.title, case.size, f"{2 * case.n**3 / case.kiln_us / 1e6:.1f}",
-             f"{2 * case.n**3 / case.cublas_us / 1e6:.1f}", ratio(case.cublas_us / case.kiln_us))
-            for case in multiplies if case.cublas_us is not None]
+             f"{2 * case.n**3 / case.times_us['cublas'] / 1e6:.1f}", ratio(case.speed_over("cublas")))
+            for case in multiplies if "cublas" in case.times_us]
     if not rows:
         return ["cuBLAS was not installed, so it is left out."] if multiplies else []
     return ["### Beside cuBLAS SGEMM in plain FP32",
@@ -70,9 +91,9 @@ def cublas_section(cases: Sequence[Case]) -> list[str]:
 
 
 def bandwidth_section(cases: Sequence[Case]) -> list[str]:
-    rows = [(case.title, case.size, duration(case.memcpy_us), f"{case.memcpy_us / case.cuda_us:.0%}",
-             f"{case.memcpy_us / case.kiln_us:.0%}")
-            for case in cases if case.memcpy_us is not None and case.cuda_us is not None]
+    rows = [(case.title, case.size, duration(case.times_us["memcpy"]),
+             *(f"{case.times_us['memcpy'] / case.times_us[side]:.0%}" for side in ("cuda", "kiln")))
+            for case in cases if "memcpy" in case.times_us]
     if not rows:
         return []
     return ["### Share of copy bandwidth",
@@ -80,23 +101,12 @@ def bandwidth_section(cases: Sequence[Case]) -> list[str]:
             table(("kernel", "size", "copy", "CUDA", "Kiln"), rows)]
 
 
-def openmp_section(cases: Sequence[Case]) -> list[str]:
-    speeds = [(case.openmp_us / case.kiln_us, case) for case in cases if case.openmp_us is not None]
-    rows = [(case.title, case.size, duration(case.openmp_us), duration(case.kiln_us), ratio(speed),
-             case.simd or ABSENT)
-            for speed, case in speeds]
-    least, slowest = min(speeds, key=lambda pair: pair[0])
-    return [table(("kernel", "size", "OpenMP", "Kiln", "speed", "lanes"), rows),
-            f"The geometric mean of the {len(speeds)} speeds is **{geometric_mean(speed for speed, _ in speeds):.2f}**. "
-            f"The least is {least:.2f} ({slowest.title}, {slowest.size})."]
-
-
 def markdown(results: Results) -> str:
-    parts = [f"{results.device}."]
+    is_on_pool = any("openmp" in case.times_us for case in results.cases)
+    parts = [f"{results.device}.", *summary(results.cases, POOL_SPEEDS if is_on_pool else GPU_SPEEDS)]
     for heading, cases in results.groups():
-        is_on_pool = cases[0].openmp_us is not None
-        parts += [f"### {heading}", *(openmp_section(cases) if is_on_pool else [case_table(cases), summary(cases)])]
-    parts += cublas_section(results.cases) + bandwidth_section(results.cases)
+        parts += [f"### {heading}", pool_table(cases) if is_on_pool else device_table(cases)]
+    parts += histogram_section(results.cases) + cublas_section(results.cases) + bandwidth_section(results.cases)
     if results.failures:
         parts += ["### Failures", "\n".join(f"- {failure}" for failure in results.failures)]
     return "\n\n".join(parts)

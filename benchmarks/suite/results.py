@@ -1,9 +1,9 @@
 """Reads the JSON that suite_benchmarks writes. measure.hpp describes its counters."""
 
 import json
-import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -26,28 +26,34 @@ TITLES = {
     "k_means": "k-means assignment",
 }
 SQUARES_LAUNCHED_IN_1D = {"matrix_vector", "life"}
+# Those that Kiln's speed is measured against, the fastest of them where a case has several. Only the
+# histogram has CUB or a reduction, and its plain source is no fair peer, as it contends for atomics.
+PEERS = ("cuda", "cub", "openmp", "reduction")
+FAST_MATH_PEERS = ("fast_math", "reduction")
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
 class Case:
-    kernel: str
-    is_extra: bool
+    name: str
     n: int
     dims: int
-    merged: str
-    group: str
-    first_us: float
-    kiln_us: float
+    untuned_us: float
     build_ms: float
     tuning_launches: int
     tuning_s: float
     unfinished: bool
-    cuda_us: float | None
-    cublas_us: float | None
-    memcpy_us: float | None
-    openmp_us: float | None
-    simd: str
+    # Both by the name of the side, such as "kiln" or "cuda".
+    times_us: Mapping[str, float]
+    arrangements: Mapping[str, str]
+
+    @property
+    def kernel(self) -> str:
+        return kernel_of(self.name)
+
+    @property
+    def is_extra(self) -> bool:
+        return self.name.startswith("extra/")
 
     @property
     def title(self) -> str:
@@ -62,12 +68,28 @@ class Case:
         return f"{self.n:,}"
 
     @property
-    def speed(self) -> float | None:
-        return None if self.cuda_us is None else self.cuda_us / self.kiln_us
+    def kiln_us(self) -> float:
+        return self.times_us["kiln"]
+
+    def fastest(self, sides: Sequence[str]) -> str | None:
+        """None if no such side ran."""
+        return min((side for side in sides if side in self.times_us), key=self.times_us.__getitem__, default=None)
+
+    def speed_over(self, *sides: str) -> float | None:
+        side = self.fastest(sides)
+        return None if side is None else self.times_us[side] / self.kiln_us
 
     @property
-    def first_speed(self) -> float | None:
-        return None if self.cuda_us is None else self.cuda_us / self.first_us
+    def speed(self) -> float | None:
+        return self.speed_over(*PEERS)
+
+    @property
+    def untuned_speed(self) -> float | None:
+        return None if self.speed is None else self.speed * self.kiln_us / self.untuned_us
+
+    @property
+    def fast_math_speed(self) -> float | None:
+        return self.speed_over(*FAST_MATH_PEERS) if "fast_math" in self.times_us else None
 
 
 @dataclass(frozen=True)
@@ -83,37 +105,39 @@ class Results:
         return [(heading, cases) for heading, cases in groups if cases]
 
 
-def parse_case(name: str, run: dict[str, Any]) -> Case:
-    label = dict(word.split("=") for word in run["label"].split())
-    kernel = name.split("/")[-2]
+def kernel_of(name: str) -> str:
+    return name.split("/")[-2]
+
+
+def label_of(run: dict[str, Any]) -> dict[str, str]:
+    return dict(word.split("=") for word in run["label"].split())
+
+
+def parse_case(name: str, repetitions: list[dict[str, Any]]) -> Case:
+    """Each side is taken from the repetition with its median time. Only the first of them builds and tunes."""
+    run = repetitions[0]
+    label = label_of(run)
+    sides = [counter.removesuffix("_us") for counter in run if counter.endswith("_us") and counter != "untuned_us"]
+    middle = {side: sorted(repetitions, key=itemgetter(f"{side}_us"))[len(repetitions) // 2] for side in sides}
     return Case(
-        kernel=kernel,
-        is_extra=name.startswith("extra/"),
+        name=name,
         n=int(label["n"]),
-        dims=2 if kernel in SQUARES_LAUNCHED_IN_1D else len(label["range"].split("x")),
-        merged=label["merged"].replace("x", "×"),
-        group=label.get("group", "").replace("x", "×"),
-        first_us=run["first_us"],
-        kiln_us=run["kiln_us"],
+        dims=2 if kernel_of(name) in SQUARES_LAUNCHED_IN_1D else len(label["range"].split("x")),
+        untuned_us=run["untuned_us"],
         build_ms=run["build_ms"],
         tuning_launches=int(run["tuning_launches"]),
         tuning_s=run["tuning_s"],
         unfinished=bool(run["unfinished"]),
-        cuda_us=run.get("cuda_us"),
-        cublas_us=run.get("cublas_us"),
-        memcpy_us=run.get("memcpy_us"),
-        openmp_us=run.get("openmp_us"),
-        simd=label.get("simd", ""))
+        times_us={side: middle[side][f"{side}_us"] for side in sides},
+        arrangements={side: label_of(middle[side])[side] for side in sides if side in label})
 
 
 def combine(name: str, repetitions: list[dict[str, Any]]) -> Case | str:
-    """The median of each side's times, or else the first error. Only the first repetition has a first launch."""
+    """The case, or else its first error."""
     for run in repetitions:
         if run.get("error_occurred", False):
             return f"{name}: {run['error_message']}"
-    medians = {counter: statistics.median(run[counter] for run in repetitions)
-               for counter in repetitions[0] if counter.endswith("_us") and counter != "first_us"}
-    return parse_case(name, repetitions[0] | medians)
+    return parse_case(name, repetitions)
 
 
 def read_results(files: Sequence[Path]) -> Results:
@@ -123,7 +147,7 @@ def read_results(files: Sequence[Path]) -> Results:
     for file in files:
         try:
             content = json.loads(file.read_text(encoding="utf-8"))
-            devices.add(content["context"]["device"])
+            devices.add(content["context"]["device"].removesuffix(", "))
             runs: dict[str, list[dict[str, Any]]] = {}
             for run in content["benchmarks"]:
                 if run["run_type"] == "iteration":
