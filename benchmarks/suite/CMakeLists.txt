@@ -98,3 +98,10 @@ kiln_suite_test(threads all)
 if(KILN_BUILD_TRANSLATOR)
   kiln_suite_test(opencl "(histogram|matrix_multiply|stencil_3d)/ragged")
 endif()
+
+if(KILN_BUILD_TESTS)
+  find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME benchmarks.suite.compare COMMAND Python3::Interpreter -B -m unittest compare_test
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(benchmarks.suite.compare PROPERTIES LABELS benchmarks)
+endif()
