@@ -2,7 +2,7 @@
 """Checks that no folder includes from a later one.
 
 The order is that of the manual's table headed "folder in `translator/`", and likewise for the
-runtime, so a new folder must be described before it passes.
+other trees, so a new folder must be described before it passes.
 """
 
 import re
@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-TREES = ("translator", "runtime/src")
-INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^/">]+)/')
+# Each tree, and what an #include of its files starts with.
+TREES = {"translator": "", "translator/passes": "passes/", "runtime/src": ""}
 
 
 def documented_order(tree: str) -> list[str]:
@@ -26,6 +26,7 @@ def documented_order(tree: str) -> list[str]:
 
 def findings(tree: str) -> Iterator[str]:
     order = documented_order(tree)
+    included_folder = re.compile(rf'\s*#\s*include\s*["<]{TREES[tree]}([^/">]+)/')
     for folder in sorted(path for path in (ROOT / tree).iterdir() if path.is_dir()):
         if folder.name not in order:
             yield f'{tree}/{folder.name}: not in a table "folder in `{tree}/`" under docs/'
@@ -33,7 +34,7 @@ def findings(tree: str) -> Iterator[str]:
         forbidden = {*order[order.index(folder.name) + 1:], ".."}
         for source in sorted(folder.rglob("*.[ch]pp*")):
             for number, line in enumerate(source.read_text().splitlines(), 1):
-                if (include := INCLUDE.match(line)) and include[1] in forbidden:
+                if (include := included_folder.match(line)) and include[1] in forbidden:
                     yield (f"{source.relative_to(ROOT)}:{number}: "
                            f"{folder.name}/ may not include from {include[1]}/")
 

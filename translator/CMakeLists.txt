@@ -38,7 +38,8 @@ foreach(part IN ITEMS memory integers math complex report debug_mode)
 endforeach()
 configure_file(driver/device_library.cpp.in device_library.cpp @ONLY)
 
-file(GLOB sources CONFIGURE_DEPENDS model/*.cpp frontend/*.cpp rewrite/*.cpp analysis/*.cpp passes/*.cpp merge/*.cpp cpu/*.cpp emit/*.cpp driver/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+  model/*.cpp frontend/*.cpp rewrite/*.cpp analysis/*.cpp passes/*.cpp merge/*.cpp cpu/*.cpp emit/*.cpp driver/*.cpp)
 add_executable(kiln-translate tools/kiln_translate.cpp ${sources} ${CMAKE_CURRENT_BINARY_DIR}/device_library.cpp)
 kiln_translator_target(kiln-translate)
 kiln_compile_in_batches(kiln-translate)

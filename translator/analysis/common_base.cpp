@@ -41,7 +41,7 @@ bool comesFrom(Value& pointer, Value& base, PointsTo& pointsTo, const DominatorT
     Value* value = web[next];
     if (isa<ConstantPointerNull, UndefValue>(value) || areEqual(*value, base, pointsTo)) continue;
     if (!isa<GetElementPtrInst, PHINode, SelectInst>(value)) return false;
-    // It could carry what the base was in an earlier round of a loop.
+    // It could carry what the base was in an earlier iteration of a loop.
     if (const auto* phi = dyn_cast<PHINode>(value); phi && !dominators.dominates(&base, phi))
       return false;
     for (Value* operand : cast<User>(value)->operand_values())

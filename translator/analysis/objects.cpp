@@ -19,14 +19,14 @@ Object ofKind(Object::Kind kind) {
 
 } // namespace
 
-Objects::Objects(RegionTable& regions, const DeviceUnit& unit, const SetVector<Value*>& pooled)
+Objects::Objects(RegionTable& regions, const DeviceUnit& unit, const SetVector<Value*>& collapsed)
     : regions_(regions), unit_(unit), objects_(1) {
-  for (Value* value : pooled) {
-    Target pool = builtin(isa<AllocaInst>(value) ? Object::Kind::Private : Object::Kind::Table);
-    objects_[pool.object].isPool = true;
-    objects_[pool.object].values.push_back(value);
-    pool.stride = 1;
-    byValue_[value] = pool;
+  for (Value* value : collapsed) {
+    Target group = builtin(isa<AllocaInst>(value) ? Object::Kind::Private : Object::Kind::Table);
+    objects_[group.object].isCollapsed = true;
+    objects_[group.object].values.push_back(value);
+    group.stride = 1;
+    byValue_[value] = group;
   }
 }
 

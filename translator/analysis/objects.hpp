@@ -24,7 +24,7 @@ struct Object {
   Kind kind = Kind::Null;
   /// More than one for a pool, whose offsets are not told apart.
   llvm::SmallVector<llvm::Value*, 1> values;
-  bool isPool = false;
+  bool isCollapsed = false;
   unsigned region = 0;
   Problem problem = Problem::HostPointer;
   std::string name;
@@ -34,9 +34,9 @@ struct Object {
 
 class Objects {
 public:
-  /// `pooled` holds allocas and tables.
+  /// `collapsed` holds allocas and tables.
   Objects(RegionTable& regions, const DeviceUnit& unit,
-          const llvm::SetVector<llvm::Value*>& pooled);
+          const llvm::SetVector<llvm::Value*>& collapsed);
 
   const Object& operator[](const Target& target) const { return objects_[target.object]; }
   [[nodiscard]] RegionTable& regions() const { return regions_; }

@@ -15,7 +15,7 @@ namespace {
 using namespace llvm;
 using Kind = Object::Kind;
 
-/// A pointer that may point to more variables than this has them pooled, which bounds the work.
+/// A pointer that may point to more variables than this has them collapsed, which bounds the work.
 constexpr std::size_t mostVariables = 16;
 
 bool holdsPointers(const Object& object) {
@@ -47,13 +47,13 @@ PointsTo::PointsTo(Function& function, RegionTable& regions, const DeviceUnit& u
   for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function))
     for (Instruction& instruction : *block) order.push_back(&instruction);
 
-  for (bool settled = false; !settled;) {
-    objects_.emplace(regions, unit, pooled_);
+  for (bool converged = false; !converged;) {
+    objects_.emplace(regions, unit, collapsed_);
     values_.clear();
     cells_.clear();
     values_[function.getArg(0)].add(objects_->region(RegionTable::kernelObject));
-    do settled = !sweep(order) && !seedUnknownPointers(order);
-    while (!settled && !poolCrowds());
+    do converged = !iterate(order) && !seedUnknownPointers(order);
+    while (!converged && !collapseLargeSets());
   }
 }
 
@@ -71,7 +71,7 @@ Targets PointsTo::of(Value& value) {
   return result;
 }
 
-bool PointsTo::sweep(ArrayRef<Instruction*> order) {
+bool PointsTo::iterate(ArrayRef<Instruction*> order) {
   bool grew = false;
   for (Instruction* instruction : order) {
     const std::optional<Access> access = asAccess(*instruction);
@@ -84,21 +84,21 @@ bool PointsTo::sweep(ArrayRef<Instruction*> order) {
   return grew;
 }
 
-bool PointsTo::poolCrowds() {
-  const std::size_t before = pooled_.size();
+bool PointsTo::collapseLargeSets() {
+  const std::size_t before = collapsed_.size();
   for (Instruction& instruction : instructions(function_)) {
     const auto known = values_.find(&instruction);
     if (known == values_.end() || known->second.size() <= mostVariables) continue;
     SetVector<Value*> variables;
     for (const Target& target : known->second)
-      if (const Object& object = (*this)[target]; holdsPointers(object) && !object.isPool)
+      if (const Object& object = (*this)[target]; holdsPointers(object) && !object.isCollapsed)
         variables.insert(object.values[0]);
-    if (variables.size() > mostVariables) pooled_.set_union(variables);
+    if (variables.size() > mostVariables) collapsed_.set_union(variables);
   }
-  return pooled_.size() != before;
+  return collapsed_.size() != before;
 }
 
-/// An integer is known to come from no pointer only once all else has settled.
+/// An integer is known to come from no pointer only once all else has converged.
 bool PointsTo::seedUnknownPointers(ArrayRef<Instruction*> order) {
   bool grew = false;
   for (Instruction* instruction : order)

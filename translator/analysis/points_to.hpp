@@ -38,8 +38,8 @@ private:
     Targets value;
   };
 
-  bool sweep(llvm::ArrayRef<llvm::Instruction*> order);
-  bool poolCrowds();
+  bool iterate(llvm::ArrayRef<llvm::Instruction*> order);
+  bool collapseLargeSets();
   bool seedUnknownPointers(llvm::ArrayRef<llvm::Instruction*> order);
   Targets evaluate(llvm::Instruction& instruction);
   Targets evaluateStep(llvm::GetElementPtrInst& step);
@@ -53,7 +53,7 @@ private:
   std::vector<Cell>& cellsOf(const Target& place);
 
   llvm::Function& function_;
-  llvm::SetVector<llvm::Value*> pooled_;
+  llvm::SetVector<llvm::Value*> collapsed_;
   std::optional<Objects> objects_;
   llvm::DenseMap<const llvm::Value*, Targets> values_;
   std::map<unsigned, std::vector<Cell>> cells_;

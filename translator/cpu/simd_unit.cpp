@@ -3,7 +3,7 @@
 #include "cpu/lane_plan.hpp"
 #include "cpu/scalar_body.hpp"
 #include "cpu/variant_facts.hpp"
-#include "passes/lower_work_items.hpp"
+#include "passes/finish/lower_work_items.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -14,7 +14,7 @@
 #include "frontend/find_kernels.hpp"
 #include "frontend/unreadable_code.hpp"
 #include "model/refusal.hpp"
-#include "passes/mark_objections.hpp"
+#include "passes/inline/mark_objections.hpp"
 #include "passes/pipeline.hpp"
 #include "rewrite/checkpoints.hpp"
 #include "rewrite/plan_binding.hpp"

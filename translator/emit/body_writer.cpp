@@ -2,7 +2,7 @@
 
 #include "emit/c_types.hpp"
 #include "emit/declarations.hpp"
-#include "emit/remove_jumps.hpp"
+#include "emit/eliminate_gotos.hpp"
 
 namespace kiln::translator {
 namespace {
@@ -16,14 +16,14 @@ public:
       : declarations_(std::move(declarations)), expressions_(expressions) {}
 
   std::string write(const Statements& body) {
-    block(body);
+    writeScope(body);
     return std::move(text_);
   }
 
 private:
   void line(const std::string& text) { text_ += std::string(2 * depth_, ' ') + text + "\n"; }
 
-  void block(const Statements& list) {
+  void writeScope(const Statements& list) {
     ++depth_;
     for (const Statement& statement : list) {
       for (const Instruction* variable : declaredAt(statement))
@@ -99,11 +99,11 @@ private:
     if (prefix.empty() && otherwise.empty() && branch.body.size() == 1 && branch.body[0].isJump())
       return line(head + simple(branch.body[0]) + ";");
     line(head + "{");
-    block(branch.body);
+    writeScope(branch.body);
     if (otherwise.size() == 1 && otherwise[0].kind == Kind::If && declaredAt(otherwise[0]).empty())
       return writeIf(otherwise[0], "} else ");
     if (!otherwise.empty()) line("} else {");
-    block(otherwise);
+    writeScope(otherwise);
     line("}");
   }
 
@@ -115,7 +115,7 @@ private:
       for (const ConstantInt* value : option.values)
         head += "case " + literal(*value, isUnsigned) + ": ";
       line(head + "{");
-      block(option.body);
+      writeScope(option.body);
       if (option.body.empty() || !option.body.back().isJump()) line("  break;");
       line("}");
     }
@@ -129,7 +129,7 @@ private:
       line("while (" + (condition.empty() ? "true" : condition) + ") {");
     else
       line("for (" + start + "; " + condition + "; " + assignment(loop.step[0]) + ") {");
-    block(loop.body);
+    writeScope(loop.body);
     line("}");
   }
 
@@ -144,9 +144,9 @@ private:
 
 std::string writeBody(Function& function, const Variables& variables,
                       ExpressionWriter& expressions) {
-  NestedFunction nested = nestBlocks(function, variables);
-  removeJumps(nested.body, variables);
-  return BodyWriter(placeDeclarations(nested, variables), expressions).write(nested.body);
+  StructuredFunction structured = structurize(function, variables);
+  eliminateGotos(structured.body, variables);
+  return BodyWriter(placeDeclarations(structured, variables), expressions).write(structured.body);
 }
 
 } // namespace kiln::translator

@@ -24,7 +24,7 @@ struct Scope {
 
 class Placer {
 public:
-  Placer(const NestedFunction& function, const Variables& variables)
+  Placer(const StructuredFunction& function, const Variables& variables)
       : function_(function), variables_(variables) {}
 
   Declarations place() {
@@ -77,7 +77,7 @@ private:
     }
   }
 
-  const NestedFunction& function_;
+  const StructuredFunction& function_;
   const Variables& variables_;
   std::deque<Scope> scopes_;
   MapVector<const Instruction*, Position> firstMentions_;
@@ -85,7 +85,7 @@ private:
 
 } // namespace
 
-Declarations placeDeclarations(const NestedFunction& function, const Variables& variables) {
+Declarations placeDeclarations(const StructuredFunction& function, const Variables& variables) {
   return Placer(function, variables).place();
 }
 

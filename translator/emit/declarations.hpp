@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emit/nest_blocks.hpp"
+#include "emit/structurize.hpp"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -10,6 +10,6 @@ namespace kiln::translator {
 /// them. Each goes to its first mention in the innermost scope that holds all of its mentions.
 using Declarations = llvm::DenseMap<const Statement*, std::vector<const llvm::Instruction*>>;
 
-Declarations placeDeclarations(const NestedFunction& function, const Variables& variables);
+Declarations placeDeclarations(const StructuredFunction& function, const Variables& variables);
 
 } // namespace kiln::translator

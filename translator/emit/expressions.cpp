@@ -88,7 +88,7 @@ Expression ExpressionWriter::use(const Value& value) {
   if (!isa<Instruction>(value)) throw unexpected(value);
   if (const VectorAccess* vector = variables_.vectorOf(value))
     return {nameOf(*vector->anchor) + "." +
-            "xyzw"[find(vector->lanes, &value) - vector->lanes.begin()]};
+            "xyzw"[find(vector->components, &value) - vector->components.begin()]};
   return variables_.isNested(value) ? compute(llvm::cast<Instruction>(value))
                                     : Expression{nameOf(value)};
 }
@@ -333,11 +333,11 @@ bool ExpressionWriter::isStoredLater(const Instruction& instruction) const {
 }
 
 Expression ExpressionWriter::vectorAccess(const VectorAccess& vector) {
-  const Value& first = *getLoadStorePointerOperand(vector.lanes[0]);
+  const Value& first = *getLoadStorePointerOperand(vector.components[0]);
   Expression place = places_.wholeVector(vector, index(first));
   if (isa<LoadInst>(vector.anchor)) return place;
   SmallVector<Expression> values;
-  for (const Instruction* store : vector.lanes) {
+  for (const Instruction* store : vector.components) {
     const Value& value = *store->getOperand(0);
     values.push_back(operand(value, places_.isUnsigned(first, *value.getType())));
   }

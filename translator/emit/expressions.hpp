@@ -28,7 +28,7 @@ public:
   /// address space. A writer that does this must have no nested values, and do nothing else.
   std::string pattern(const llvm::Instruction& instruction);
 
-  /// Whether it is a lane of a vector store that a later statement makes.
+  /// Whether it is a component of a vector store that a later statement makes.
   [[nodiscard]] bool isStoredLater(const llvm::Instruction& instruction) const;
 
   [[nodiscard]] const Places& places() const { return places_; }

@@ -2,7 +2,7 @@
 
 #include "analysis/wrapped_index.hpp"
 #include "model/ir.hpp"
-#include "passes/lower_atomics.hpp"
+#include "passes/legalize/lower_atomics.hpp"
 
 #include <llvm/Support/FormatVariadic.h>
 

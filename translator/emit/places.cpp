@@ -20,7 +20,7 @@ bool Places::isUnsigned(const Value& pointer, const Type& type) const {
 std::string Places::vectorType(const VectorAccess& vector) const {
   const Value& pointer = *getLoadStorePointerOperand(vector.anchor);
   const Type& type = *arrayOf(pointer).array->record->getElementType(fieldOfElement(pointer));
-  return typeName(type, isUnsigned(pointer, type)) + std::to_string(vector.lanes.size());
+  return typeName(type, isUnsigned(pointer, type)) + std::to_string(vector.components.size());
 }
 
 Expression Places::element(const Value& pointer, const Expression& index, const Type& type,
@@ -56,11 +56,11 @@ Expression Places::address(const Value& pointer, const Expression& index, const 
 }
 
 Expression Places::wholeVector(const VectorAccess& vector, const Expression& index) {
-  const Value& first = *getLoadStorePointerOperand(vector.lanes[0]);
+  const Value& first = *getLoadStorePointerOperand(vector.components[0]);
   const ArraySpelling& array = arrayOf(first);
-  const Type& lane = *array.array->record->getElementType(fieldOfElement(first));
+  const Type& component = *array.array->record->getElementType(fieldOfElement(first));
   const std::string type = array.array->isWritten ? punned(vectorType(vector)) : vectorType(vector);
-  return unary("*(" + array.qualifiers() + type + "*)&", element(first, index, lane));
+  return unary("*(" + array.qualifiers() + type + "*)&", element(first, index, component));
 }
 
 } // namespace kiln::translator

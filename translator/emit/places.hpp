@@ -28,7 +28,7 @@ public:
   /// A pointer to exactly this type, as atomic functions need.
   Expression address(const llvm::Value& pointer, const Expression& index, const llvm::Type& type,
                      bool asUnsigned);
-  /// `index` is the first lane's.
+  /// `index` is the first component's.
   Expression wholeVector(const VectorAccess& vector, const Expression& index);
 
   /// The element types that were accessed through `may_alias` typedefs, which add "_any".

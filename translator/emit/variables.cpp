@@ -13,7 +13,7 @@ using namespace llvm;
 constexpr unsigned deepestNesting = 8;
 
 /// Printed again at each use, as it costs nothing and a variable for it would only be noise.
-bool isRepeated(const Instruction& instruction) {
+bool isRematerialized(const Instruction& instruction) {
   if (const auto* extraction = dyn_cast<ExtractValueInst>(&instruction))
     return isa<AtomicCmpXchgInst>(extraction->getAggregateOperand());
   return isa<GetElementPtrInst>(instruction) ||
@@ -81,7 +81,7 @@ void Variables::chooseNested(const BasicBlock& block) {
       if (vector->anchor != &instruction) nested_.insert(&instruction);
     } else if (isWrappedIndex(instruction)) {
       homes[&instruction] = {laterWrites, 0};
-    } else if (isRepeated(instruction)) {
+    } else if (isRematerialized(instruction)) {
       nested_.insert(&instruction);
       if (fits) homes[&instruction] = *home;
     } else if (fits && mayNest(instruction) && home->depth < deepestNesting) {

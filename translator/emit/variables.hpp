@@ -22,7 +22,7 @@ public:
   /// Neither nested, nor a phi, a placeholder or a terminator.
   [[nodiscard]] bool isStatement(const llvm::Instruction& instruction) const;
 
-  /// The variable of a vector load is its anchor's, and the other lanes are nested.
+  /// The variable of a vector load is its anchor's, and the other components are nested.
   [[nodiscard]] const VectorAccess* vectorOf(const llvm::Value& value) const {
     return vectors_.find(value);
   }

@@ -26,7 +26,7 @@ const Value* indexOfElement(const Value& pointer) {
   return !element || (known && known->isNullValue()) ? nullptr : element->getOperand(1);
 }
 
-/// Whether the fields from `first` on make an aligned vector of this many lanes.
+/// Whether the fields from `first` on make an aligned vector of this many components.
 bool formsVector(const Array& array, unsigned first, unsigned count, const DataLayout& layout) {
   if (first + count > array.fields.size()) return false;
   Type* type = array.record->getElementType(first);
@@ -42,16 +42,16 @@ bool formsVector(const Array& array, unsigned first, unsigned count, const DataL
 
 /// Only plain variants have records, so other arrays and other fields are other memory. A load
 /// still passes no store to its array, as earlier stores may have moved there. A store passes no
-/// store that is not a lane, as its value may be printed as a load.
-bool mayMoveTo(const Instruction& lane, const VectorAccess& vector) {
-  const Value& pointer = *getLoadStorePointerOperand(&lane);
-  const bool isStore = isa<StoreInst>(lane);
-  const Instruction* last = isStore ? vector.anchor : &lane;
+/// store that is not a component, as its value may be printed as a load.
+bool mayMoveTo(const Instruction& component, const VectorAccess& vector) {
+  const Value& pointer = *getLoadStorePointerOperand(&component);
+  const bool isStore = isa<StoreInst>(component);
+  const Instruction* last = isStore ? vector.anchor : &component;
   std::ptrdiff_t distance = 0;
-  for (const Instruction* next = isStore ? &lane : vector.anchor; next != last;
+  for (const Instruction* next = isStore ? &component : vector.anchor; next != last;
        next = next->getNextNode()) {
     if (++distance > longestMove) return false;
-    if (!next->mayReadOrWriteMemory() || is_contained(vector.lanes, next)) continue;
+    if (!next->mayReadOrWriteMemory() || is_contained(vector.components, next)) continue;
     const Value* other = getLoadStorePointerOperand(next);
     if (!other || next->isVolatile() || (isStore && isa<StoreInst>(next))) return false;
     if (&arrayOfElement(*other) != &arrayOfElement(pointer)) continue;
@@ -89,17 +89,17 @@ void VectorAccesses::search(BasicBlock& block, const Array& array) {
         VectorAccess vector{};
         for (const unsigned field : seq(first, first + count))
           if (fields.contains(field) && !find(*fields.at(field)))
-            vector.lanes.push_back(fields.at(field));
-        if (vector.lanes.size() != count ||
+            vector.components.push_back(fields.at(field));
+        if (vector.components.size() != count ||
             !formsVector(array, first, count, block.getDataLayout()))
           continue;
-        vector.anchor = key.second ? *max_element(vector.lanes, isEarlier)
-                                   : *min_element(vector.lanes, isEarlier);
-        if (!all_of(vector.lanes,
-                    [&](const Instruction* lane) { return mayMoveTo(*lane, vector); }))
+        vector.anchor = key.second ? *max_element(vector.components, isEarlier)
+                                   : *min_element(vector.components, isEarlier);
+        if (!all_of(vector.components,
+                    [&](const Instruction* component) { return mayMoveTo(*component, vector); }))
           continue;
         const VectorAccess& kept = all_.emplace_back(std::move(vector));
-        for (const Instruction* lane : kept.lanes) byLane_[lane] = &kept;
+        for (const Instruction* component : kept.components) byComponent_[component] = &kept;
       }
 }
 

@@ -12,7 +12,7 @@ namespace kiln::translator {
 /// vector.
 struct VectorAccess {
   /// Two or four, in the order of their fields.
-  llvm::SmallVector<const llvm::Instruction*, 4> lanes;
+  llvm::SmallVector<const llvm::Instruction*, 4> components;
   /// The one in whose place it happens: the first load, or the last store.
   const llvm::Instruction* anchor;
 };
@@ -24,16 +24,16 @@ public:
   VectorAccesses() = default;
   explicit VectorAccesses(const LoweredVariant& variant);
 
-  /// Null unless the value is a lane of one.
+  /// Null unless the value is a component of one.
   [[nodiscard]] const VectorAccess* find(const llvm::Value& value) const {
-    return byLane_.lookup(&value);
+    return byComponent_.lookup(&value);
   }
 
 private:
   void search(llvm::BasicBlock& block, const Array& array);
 
   std::deque<VectorAccess> all_;
-  llvm::DenseMap<const llvm::Value*, const VectorAccess*> byLane_;
+  llvm::DenseMap<const llvm::Value*, const VectorAccess*> byComponent_;
 };
 
 } // namespace kiln::translator

@@ -2,33 +2,33 @@
 
 #include "analysis/coverage.hpp"
 #include "model/limits.hpp"
-#include "passes/check_calls.hpp"
-#include "passes/check_memory.hpp"
-#include "passes/copy_host_tables.hpp"
-#include "passes/cut_initialisers.hpp"
-#include "passes/distrust_alignment.hpp"
-#include "passes/expand_constants.hpp"
-#include "passes/expand_intrinsics.hpp"
-#include "passes/host_addresses.hpp"
-#include "passes/isolate_phi_copies.hpp"
-#include "passes/legalize_integers.hpp"
-#include "passes/lower_atomics.hpp"
-#include "passes/lower_block_moves.hpp"
-#include "passes/lower_failures.hpp"
-#include "passes/lower_pointers.hpp"
-#include "passes/lower_printf.hpp"
-#include "passes/lower_vectors.hpp"
-#include "passes/lower_work_items.hpp"
-#include "passes/math_functions.hpp"
-#include "passes/redirect_items.hpp"
-#include "passes/resolve_calls.hpp"
-#include "passes/retype_elements.hpp"
-#include "passes/root_causes.hpp"
-#include "passes/rotate_loops.hpp"
-#include "passes/settle_interface.hpp"
-#include "passes/split_aggregates.hpp"
-#include "passes/split_chosen_loads.hpp"
-#include "passes/split_unaligned.hpp"
+#include "passes/failures/lower_failures.hpp"
+#include "passes/failures/lower_printf.hpp"
+#include "passes/failures/redirect_items.hpp"
+#include "passes/failures/refuse_static_initialisers.hpp"
+#include "passes/finish/finalize_interface.hpp"
+#include "passes/finish/isolate_phi_copies.hpp"
+#include "passes/finish/lower_work_items.hpp"
+#include "passes/finish/retype_elements.hpp"
+#include "passes/legalize/check_legality.hpp"
+#include "passes/legalize/expand_intrinsics.hpp"
+#include "passes/legalize/legalize_integers.hpp"
+#include "passes/legalize/lower_atomics.hpp"
+#include "passes/legalize/lower_math_functions.hpp"
+#include "passes/legalize/lower_mem_intrinsics.hpp"
+#include "passes/legalize/lower_vectors.hpp"
+#include "passes/legalize/split_aggregates.hpp"
+#include "passes/legalize/split_select_loads.hpp"
+#include "passes/legalize/split_unaligned.hpp"
+#include "passes/pointers/check_memory.hpp"
+#include "passes/pointers/host_addresses.hpp"
+#include "passes/pointers/infer_alignment.hpp"
+#include "passes/pointers/lower_pointers.hpp"
+#include "passes/resolve/copy_host_tables.hpp"
+#include "passes/resolve/resolve_calls.hpp"
+#include "passes/simplify/expand_constants.hpp"
+#include "passes/simplify/rotate_loops.hpp"
+#include "passes/support/root_causes.hpp"
 
 #include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -102,7 +102,7 @@ LoweredKernel Pipeline::lowerVariants(const Kernel& kernel) {
 
 /// Leaves no vector, no aggregate and no intrinsic that a device could do without.
 void Pipeline::makeScalar(Function& function) {
-  if (splitChosenLoads(function)) simplifier_.simplify(function);
+  if (splitSelectLoads(function)) simplifier_.simplify(function);
   for (bool again = true; again;) {
     splitAggregates(function);
     if (lowerVectors(function)) simplifier_.scalarize(function);
@@ -110,7 +110,7 @@ void Pipeline::makeScalar(Function& function) {
     if (again) inliner_.flattenAgain(function);
   }
   splitAggregates(function);
-  lowerBlockMoves(function);
+  lowerMemIntrinsics(function);
   simplifier_.clean(function);
   after("make scalar", function);
 }
@@ -137,7 +137,7 @@ void Pipeline::resolveCalls(Function& function, RegionTable& regions) {
     PointsTo pointsTo(function, regions, unit_);
     mayReadVtables = !isTooDeep && foldVtablePointers(function, pointsTo);
     if (!mayReadVtables && !promoteIndirectCalls(function, pointsTo, isTooDeep))
-      retireIndirectCalls(function, pointsTo);
+      removeIndirectCalls(function, pointsTo);
     inliner_.flattenAgain(function);
     after("resolve calls", function);
   }
@@ -145,7 +145,7 @@ void Pipeline::resolveCalls(Function& function, RegionTable& regions) {
 
 void Pipeline::prepareVariant(LoweredVariant& variant, const Kernel& kernel) {
   Function& function = *variant.function;
-  if (cutInitialisers(function, faults_)) simplifier_.simplify(function);
+  if (refuseStaticInitialisers(function, faults_)) simplifier_.simplify(function);
   lowerPrintf(variant, faults_);
   if (redirectItems(function, faults_)) simplifier_.simplify(function);
   lowerFailures(variant, kernel, unit_);
@@ -156,7 +156,7 @@ void Pipeline::prepareVariant(LoweredVariant& variant, const Kernel& kernel) {
   makeScalar(function);
   lowerAtomics(function);
   lowerMathFunctions(function);
-  if (checkCalls(function, faults_)) simplifier_.clean(function);
+  if (checkLegality(function, faults_)) simplifier_.clean(function);
   makeLegal(function);
 }
 
@@ -166,7 +166,7 @@ void Pipeline::finishVariant(LoweredVariant& variant, LoweredKernel& kernel, Reg
   checkMemory(function, *pointsTo, faults_);
   // Such data has thousands of regions, and lowering its accesses would take minutes.
   if (std::ranges::count(faults_, Problem::RecursiveData, &Fault::problem) != 0) return;
-  if (distrustAlignment(function, *pointsTo)) {
+  if (inferAlignment(function, *pointsTo)) {
     splitUnaligned(function);
     expandConstants(function);
     pointsTo.emplace(function, regions, unit_);
@@ -190,7 +190,7 @@ void Pipeline::finishVariant(LoweredVariant& variant, LoweredKernel& kernel, Reg
     simplifier_.makeReducible(function);
   retypeElements(function);
   isolatePhiCopies(function);
-  settleInterface(variant, regions);
+  finalizeInterface(variant, regions);
   after("finish", function);
 }
 

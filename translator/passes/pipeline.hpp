@@ -2,7 +2,7 @@
 
 #include "analysis/regions.hpp"
 #include "model/refusal.hpp"
-#include "passes/inliner.hpp"
+#include "passes/inline/inliner.hpp"
 
 namespace kiln::translator {
 

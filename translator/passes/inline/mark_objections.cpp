@@ -1,0 +1,20 @@
+#include "passes/inline/mark_objections.hpp"
+
+#include "passes/support/markers.hpp"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+
+namespace kiln::translator {
+
+void markObjections(const DeviceUnit& unit) {
+  for (const Objection& objection : unit.objections) {
+    llvm::Function& function = *objection.function;
+    llvm::CallInst& marker = insertMarker(*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(),
+                                          refuseFunction, objection.subject);
+    markProblem(marker, objection.problem);
+    marker.setDebugLoc(llvm::DILocation::get(function.getContext(), objection.location.line,
+                                             objection.location.column, function.getSubprogram()));
+  }
+}
+
+} // namespace kiln::translator

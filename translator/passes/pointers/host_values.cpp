@@ -1,0 +1,127 @@
+#include "passes/pointers/host_values.hpp"
+
+#include "passes/support/parameters.hpp"
+
+namespace kiln::translator {
+namespace {
+
+using namespace llvm;
+using detail::ArgumentKind;
+
+/// OpenCL promises 1,024 bytes of parameters; this leaves half of them for arrays.
+constexpr std::size_t mostScalars = 64;
+
+bool isPlainLoad(const Access& access) {
+  return !access.stored && cast<LoadInst>(access.instruction)->isSimple();
+}
+
+} // namespace
+
+HostValues::HostValues(LoweredVariant& variant, PointsTo& pointsTo, MemoryLayout& layout)
+    : variant_(variant), pointsTo_(pointsTo), layout_(layout),
+      regions_(pointsTo.objects().regions()) {
+  for (const Access& access : accessesOf(*variant.function)) {
+    if (!access.stored) continue;
+    for (const Target& target : pointsTo.of(*access.pointer())) {
+      const Object& object = pointsTo[target];
+      if (object.kind != Object::Kind::Region ||
+          regions_[object.region].slot.source == detail::Source::Local)
+        continue;
+      // Code that indexes from one member into the next is common, so array bounds are not trusted.
+      const std::pair place(target.isExact() ? target : Target{target.object, false, 0, 1},
+                            static_cast<std::int64_t>(access.size()));
+      if (!is_contained(writes_[object.region], place)) writes_[object.region].push_back(place);
+    }
+  }
+}
+
+std::optional<HostValues::Pointer> HostValues::pointerAt(const Access& load, const Target& target) {
+  const Object& object = pointsTo_[target];
+  if (object.kind != Object::Kind::Region || !regions_[object.region].isSingleObject() ||
+      !target.isExact() || !isPlainLoad(load) || load.type->isFloatingPointTy())
+    return std::nullopt;
+  const std::vector<SlotHit> hits = regions_.slotsAt(object.region, target, load.size());
+  if (hits.size() != 1 || !hits[0].isWhole || hits[0].slot->kind != Slot::Kind::Region)
+    return std::nullopt;
+  const std::optional<unsigned> child = regions_.child(object.region, hits[0]);
+  if (!child) return std::nullopt;
+  if (hits[0].pointer == 0) return Pointer{*child, nullptr};
+  const detail::Argument distance{ArgumentKind::Distance, *child,
+                                  static_cast<std::uint64_t>(target.offset), 0};
+  return Pointer{*child, scalarParameter(
+                             variant_, distance, Type::getInt64Ty(load.type->getContext()),
+                             regions_[*child].name + (hits[0].pointer == 1 ? "_size" : "_capacity"),
+                             false)};
+}
+
+bool HostValues::isPassedByValue(const Access& load, const Target& target) {
+  const unsigned index = pointsTo_[target].region;
+  const Region& region = regions_[index];
+  const auto isContainer = [](const SlotHit& hit) { return hit.slot->kind == Slot::Kind::Region; };
+  if (!region.isSingleObject() || !target.isExact() || !isPlainLoad(load) ||
+      any_of(regions_.slotsAt(index, target, load.size()), isContainer))
+    return false;
+  if (regions_.sizeFieldAt(index, target, load.size())) return true;
+
+  // Nothing can point into a kernel's own copy of a lambda, so no other region overlaps that.
+  const bool isUnaliased = variant_.mode == Mode::Plain || writes_.empty() ||
+                           (index == RegionTable::kernelObject && region.slot.element->isClosure);
+  const auto overlaps = [&](const auto& write) {
+    return mayOverlap(target, static_cast<std::int64_t>(load.size()), write.first, write.second);
+  };
+  if (!isUnaliased || (writes_.contains(index) && any_of(writes_[index], overlaps))) return false;
+  if (scalars_.size() < mostScalars) scalars_.emplace(index, target.offset, load.type);
+  return scalars_.contains({index, target.offset, load.type});
+}
+
+bool HostValues::isKnown(const Access& load, const Target& target) {
+  if (load.stored || pointsTo_[target].kind != Object::Kind::Region) return false;
+  return pointerAt(load, target) ||
+         (!load.type->isFloatingPointTy() && pointsTo_.vtableAt(target, load.size())) ||
+         isPassedByValue(load, target);
+}
+
+Value* HostValues::addressOf(Builder& builder, const Pointer& pointer) {
+  Value* start = layout_.addressOfRegion(pointer.region);
+  if (!pointer.elements) return start;
+  return builder.CreateAdd(
+      start, builder.CreateNSWMul(pointer.elements,
+                                  builder.getInt64(regions_[pointer.region].slot.element->size)));
+}
+
+Value* HostValues::valueAt(Builder& builder, const Access& load, const Target& target) {
+  if (const std::optional<Pointer> pointer = pointerAt(load, target))
+    return addressOf(builder, *pointer);
+  if (const auto vtable = pointsTo_.vtableAt(target, load.size());
+      vtable && !load.type->isFloatingPointTy())
+    return builder.getInt64(layout_.addressOfVariable(*vtable->first) + vtable->second);
+
+  const unsigned region = pointsTo_[target].region;
+  const auto offset = static_cast<std::uint64_t>(target.offset);
+  const Shape::Member* member = regions_[region].slot.element->memberAt(offset);
+  const bool isSize = regions_.sizeFieldAt(region, target, load.size()) != nullptr;
+  const std::string name =
+      regions_.memberName(region, member ? member->nameAt(offset) : "") + (isSize ? "_size" : "");
+  return scalarParameter(variant_, {ArgumentKind::Value, region, offset, 0},
+                         load.type->isPointerTy() ? builder.getInt64Ty() : load.type, name,
+                         isSize || (member && member->isUnsigned));
+}
+
+void HostValues::readFromMemory(const Access& access, const Target& target, Faults& faults) {
+  const Object& object = pointsTo_[target];
+  if (object.kind != Object::Kind::Region || access.type->isFloatingPointTy() ||
+      regions_[object.region].slot.source == detail::Source::Local)
+    return;
+  for (const SlotHit& hit : regions_.slotsAt(object.region, target, access.size())) {
+    const std::optional<unsigned> child =
+        hit.slot->kind == Slot::Kind::Region ? regions_.child(object.region, hit) : std::nullopt;
+    if (!child) continue;
+    if (hit.slot->source != detail::Source::Buffer && hit.slot->source != detail::Source::Local)
+      variant_.use(*child).patched = true;
+    else if (hit.isWhole)
+      faults.push_back(
+          faultAt(*access.instruction, Problem::NestedDeviceArray, quote(regions_[*child].name)));
+  }
+}
+
+} // namespace kiln::translator
