@@ -40,17 +40,29 @@ configure_file(driver/device_library.cpp.in device_library.cpp @ONLY)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   model/*.cpp frontend/*.cpp rewrite/*.cpp analysis/*.cpp passes/*.cpp merge/*.cpp cpu/*.cpp emit/*.cpp driver/*.cpp)
-add_executable(kiln-translate tools/kiln_translate.cpp ${sources} ${CMAKE_CURRENT_BINARY_DIR}/device_library.cpp)
-kiln_translator_target(kiln-translate)
-kiln_compile_in_batches(kiln-translate)
-target_link_libraries(kiln-translate PRIVATE kiln_command
+add_library(kiln_translator OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/device_library.cpp)
+kiln_translator_target(kiln_translator)
+kiln_compile_in_batches(kiln_translator)
+target_link_libraries(kiln_translator PUBLIC
   ${KILN_LLVM_LIBRARY_DIR}/libclang-cpp.so ${KILN_LLVM_LIBRARY_DIR}/libLLVM.so)
+
+add_executable(kiln-translate tools/kiln_translate.cpp)
+kiln_translator_target(kiln-translate)
+target_link_libraries(kiln-translate PRIVATE kiln_translator kiln_command)
 set_target_properties(kiln-translate PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 set_property(SOURCE frontend/clang_flags.cpp PROPERTY COMPILE_DEFINITIONS
   KILN_CLANG_RESOURCE_DIR="${KILN_LLVM_LIBRARY_DIR}/clang/${KILN_LLVM_MAJOR}")
 file(RELATIVE_PATH bin_to_include ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 set_property(SOURCE tools/kiln_translate.cpp PROPERTY COMPILE_DEFINITIONS
   KILN_BIN_TO_INCLUDE="${bin_to_include}" KILN_SOURCE_INCLUDE="${PROJECT_SOURCE_DIR}/runtime/include")
+
+add_executable(kiln-opt tools/kiln_opt.cpp tools/llvm_passes.cpp tools/run_llvm_passes.cpp)
+kiln_translator_target(kiln-opt)
+kiln_compile_in_batches(kiln-opt)
+target_link_libraries(kiln-opt PRIVATE kiln_translator kiln_command)
+if(NOT KILN_BUILD_TESTS)
+  set_target_properties(kiln-opt PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 add_dependencies(kiln-launch kiln-translate)
 add_executable(Kiln::launch ALIAS kiln-launch)

@@ -6,28 +6,44 @@ import os
 import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-# Kernels, and statements in each.
-CASES = [(1, 1), (1, 100), (1, 1000), (1, 10000), (10, 100), (100, 100)]
-STATEMENTS = [
-    "total += in[i + {n}] * {n}.5f;",
-    "if (total > in[{n}]) out[i + {n}] = std::min(total, scale);",
-    "for (int k = 0; k < i; ++k) total = blend(total, in[k + {n}]);",
-    "window[(i + {n}) % 8] = std::sqrt(total + window[{n} % 8]);",
+STATEMENTS = {
+    "straight-line": "total += in[i + {n}] * {n}.5f;",
+    "branches": "if (total > in[{n}]) out[i + {n}] = std::min(total, scale);",
+    "loops": "for (int k = 0; k < i; ++k) total = blend(total, in[k + {n}]);",
+    "calls": "window[(i + {n}) % 8] = std::sqrt(total + window[{n} % 8]);",
+}
+MIXED = "mixed"
+
+
+@dataclass(frozen=True)
+class Case:
+    kind: str  # A key of STATEMENTS, or MIXED for each in turn.
+    kernels: int
+    statements: int  # In each kernel.
+
+
+CASES = [
+    *(Case(MIXED, 1, statements) for statements in (1, 1000, 10000)),
+    # 10,000 branches or loops are past the limit on a kernel's size.
+    *(Case(kind, 1, statements) for kind in STATEMENTS for statements in (500, 5000)),
+    *(Case(MIXED, kernels, 100) for kernels in (10, 100)),
 ]
 
 
-def source(kernels: int, statements: int) -> str:
+def source(case: Case) -> str:
+    patterns = list(STATEMENTS.values()) if case.kind == MIXED else [STATEMENTS[case.kind]]
     lines = [
         "#include <kiln/kiln.hpp>\n#include <algorithm>\n#include <array>\n#include <cmath>\n#include <vector>",
         "static float blend(float a, float b) { return a < b ? (a + b) / 2 : a - b; }",
         "void run(const std::vector<float>& in, std::vector<float>& out, float scale) {",
     ]
-    for kernel in range(kernels):
+    for kernel in range(case.kernels):
         lines.append("kiln::parallelFor(9, [&](int i) { float total = 0; std::array<float, 8> window{};")
-        lines += [STATEMENTS[n % len(STATEMENTS)].format(n=n + kernel) for n in range(statements)]
+        lines += [patterns[n % len(patterns)].format(n=n + kernel) for n in range(case.statements)]
         lines.append("out[i] = total + window[0]; });")
     return "\n".join([*lines, "}\n"])
 
@@ -47,13 +63,13 @@ def main() -> None:
     translator = parser.parse_args().build / "translator/kiln-translate"
     if not translator.exists():
         parser.error(f"there is no {translator}; build Kiln, or give --build")
-    print("| kernels | statements in each | seconds | peak MB |\n| --- | --- | --- | --- |")
+    print("| statements | kernels | in each | seconds | peak MB |\n| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "kernels.cpp")
-        for kernels, statements in CASES:
-            file.write_text(source(kernels, statements))
+        for case in CASES:
+            file.write_text(source(case))
             seconds, megabytes = measure(translator, file)
-            print(f"| {kernels} | {statements:,} | {seconds:.1f} | {megabytes} |", flush=True)
+            print(f"| {case.kind} | {case.kernels} | {case.statements:,} | {seconds:.1f} | {megabytes} |", flush=True)
 
 
 if __name__ == "__main__":

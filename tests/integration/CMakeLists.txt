@@ -38,7 +38,7 @@ kiln_integration_test(deployment g++)
 kiln_integration_test(translate g++)
 
 # The ways to get Kiln. Those that build it again take this build's objects, so they need its commands.
-set_property(TARGET kiln_objects kiln-info kiln_command kiln-launch kiln-translate
+set_property(TARGET kiln_objects kiln-info kiln_command kiln_translator kiln-launch kiln-translate
   PROPERTY EXPORT_COMPILE_COMMANDS ON)
 # Not a version manager's wrapper, which would take longer than the copying.
 execute_process(COMMAND "${Python3_EXECUTABLE}" -c "import sys; print(sys.executable, end='')"

@@ -1,3 +1,5 @@
+//   rows[i].data() + k   and  rows[i].data()     the base is `rows[i].data()`
+//   rows[i].data()       and  rows[j].data()     no common base, although their targets are equal
 #include "analysis/common_base.hpp"
 
 #include <llvm/ADT/Sequence.h>
@@ -20,7 +22,7 @@ bool loadsHostPointer(Instruction& instruction, PointsTo& pointsTo) {
          all_of(pointsTo.of(*instruction.getOperand(0)), isRegion);
 }
 
-/// Whether both are worked out in the same way from the same values.
+/// Value numbering on demand: whether both apply the same operations to the same values.
 bool areEqual(Value& left, Value& right, PointsTo& pointsTo, unsigned depth = 0) {
   if (&left == &right) return true;
   auto* first = dyn_cast<Instruction>(&left);
@@ -41,7 +43,7 @@ bool comesFrom(Value& pointer, Value& base, PointsTo& pointsTo, const DominatorT
     Value* value = web[next];
     if (isa<ConstantPointerNull, UndefValue>(value) || areEqual(*value, base, pointsTo)) continue;
     if (!isa<GetElementPtrInst, PHINode, SelectInst>(value)) return false;
-    // It could carry what the base was in an earlier iteration of a loop.
+    // Unless the base dominates it, a phi may hold the base's value from an earlier iteration.
     if (const auto* phi = dyn_cast<PHINode>(value); phi && !dominators.dominates(&base, phi))
       return false;
     for (Value* operand : cast<User>(value)->operand_values())

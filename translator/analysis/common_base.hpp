@@ -6,8 +6,8 @@
 
 namespace kiln::translator {
 
-/// Whether both pointers are sure to be computed from one, or else null, as an iterator and its end
-/// are. Unlike their targets, this tells one row of a nested container from another.
+/// Whether both pointers are sure to be offsets from one base pointer, or else null. Unlike their
+/// targets, this tells one row of a nested container from another.
 bool haveCommonBase(llvm::Value& left, llvm::Value& right, PointsTo& pointsTo,
                     const llvm::DominatorTree& dominators);
 

@@ -1,3 +1,7 @@
+//   @t = constant { i16, ptr } { 258, @other + 4 }
+//
+//   bytes:    02 01 00 00 00 00 00 00  00 00 00 00 00 00 00 00
+//   pointers: at position 8, @other with offset 4
 #include "analysis/constant_data.hpp"
 
 #include "model/refusal.hpp"

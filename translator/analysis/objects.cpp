@@ -1,3 +1,11 @@
+// Pointer arithmetic on targets. In a variable of `struct { int id; float weights[4]; }` on the
+// host:
+//
+//   advance(offset 0, by 4)                       =>    offset 4
+//   stride(offset 4, by 4, staying in an array)   =>    every multiple of 4 from 4 to 20
+//
+// In a container of those, offsets are modulo the element's size, so a stride of 20 changes
+// nothing.
 #include "analysis/objects.hpp"
 
 #include "model/refusal.hpp"

@@ -13,8 +13,8 @@ struct Object {
     Null,
     Refused, ///< Out of a device's reach. Following the pointer is the error `problem`.
     Function,
-    Private, ///< One `alloca`, or the pool of them.
-    Table,   ///< One constant global, or the pool of them.
+    Private, ///< One `alloca`, or all that are collapsed.
+    Table,   ///< One constant global, or all that are collapsed.
     Region,
     Report,
     GroupFlag,
@@ -22,7 +22,8 @@ struct Object {
   };
 
   Kind kind = Kind::Null;
-  /// More than one for a pool, whose offsets are not told apart.
+  /// More than one if the object is collapsed: it then stands for several variables, and its
+  /// offsets are not told apart.
   llvm::SmallVector<llvm::Value*, 1> values;
   bool isCollapsed = false;
   unsigned region = 0;
@@ -34,7 +35,7 @@ struct Object {
 
 class Objects {
 public:
-  /// `collapsed` holds allocas and tables.
+  /// The allocas in `collapsed` become one object, and so do the tables.
   Objects(RegionTable& regions, const DeviceUnit& unit,
           const llvm::SetVector<llvm::Value*>& collapsed);
 

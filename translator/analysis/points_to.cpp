@@ -1,3 +1,14 @@
+// An inclusion-based (Andersen-style) analysis that is flow-insensitive and tells offsets apart.
+//
+//   %v = load ptr %object               the region `values`, a vector, at offset 0
+//   %data = load ptr %v                 the region of its elements, at offset 0
+//   %p = select %c, %data, %local       those elements, or the alloca %local
+//   store %p, %slot                     the cell of %slot gains both targets
+//   %q = load ptr %slot                 both again
+//
+// The instructions are evaluated in reverse post-order until no set grows. Host memory has no
+// cells: the front end's shapes say what a load from it gives, and each pointer so followed adds a
+// region.
 #include "analysis/points_to.hpp"
 
 #include "analysis/constant_data.hpp"
@@ -15,7 +26,8 @@ namespace {
 using namespace llvm;
 using Kind = Object::Kind;
 
-/// A pointer that may point to more variables than this has them collapsed, which bounds the work.
+/// If a pointer may point to more variables than this, they are collapsed into one object and the
+/// analysis starts again. That bounds the size of each set.
 constexpr std::size_t mostVariables = 16;
 
 bool holdsPointers(const Object& object) {
@@ -98,11 +110,12 @@ bool PointsTo::collapseLargeSets() {
   return collapsed_.size() != before;
 }
 
-/// An integer is known to come from no pointer only once all else has converged.
+/// Gives a refused target to each `inttoptr` whose operand has none. Only at the fixed point is it
+/// known that the operand will get none.
 bool PointsTo::seedUnknownPointers(ArrayRef<Instruction*> order) {
   bool grew = false;
   for (Instruction* instruction : order)
-    // A constant is no object's address on the host either, so following it is never executed.
+    // A constant is no object's address on the host either, so no valid program follows it.
     if (isa<IntToPtrInst>(instruction) && !isa<Constant>(instruction->getOperand(0)) &&
         of(*instruction->getOperand(0)).empty())
       grew |= values_[instruction].add(
@@ -153,7 +166,8 @@ Targets PointsTo::evaluateStep(GetElementPtrInst& step) {
   const DataLayout& layout = step.getDataLayout();
   Targets result;
   for (Target target : of(*step.getPointerOperand())) {
-    // Index by index, so that a variable one is taken from the array that the earlier ones chose.
+    // One index at a time, so that a variable index is bounded by the array that the earlier ones
+    // chose.
     for (auto index = gep_type_begin(step); index != gep_type_end(step); ++index) {
       const auto* constant = dyn_cast<ConstantInt>(index.getOperand());
       if (StructType* record = index.getStructTypeOrNull()) {

@@ -10,8 +10,8 @@ namespace kiln::translator {
 /// its call can have.
 inline constexpr llvm::StringLiteral receiverFunction = "kiln.receiver";
 
-/// Whether the source has an integer here. Other 64-bit accesses copy bytes, which may be a
-/// pointer.
+/// Whether the access's type tag says that the source has a 64-bit integer here. Any other access
+/// of that size may be copying a pointer.
 bool accessesNumber(const llvm::Instruction& access);
 
 /// Where each value of a flattened, scalar kernel may point. Pointers are followed through integers
@@ -21,7 +21,8 @@ class PointsTo {
 public:
   PointsTo(llvm::Function& function, RegionTable& regions, const DeviceUnit& unit);
 
-  /// By value, as asking about a constant may add to the table.
+  /// Empty for a value that comes from no pointer. Not const, as a global's object is made on first
+  /// use.
   Targets of(llvm::Value& value);
   Objects& objects() { return *objects_; }
   const Object& operator[](const Target& target) const { return (*objects_)[target]; }

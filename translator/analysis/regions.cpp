@@ -1,3 +1,13 @@
+// A *region* is the host memory at the end of one path of pointers, and a *slot* is where a shape
+// holds such a pointer. For a lambda that captures `std::vector<std::vector<int>> rows` by
+// reference:
+//
+//   0  the closure
+//   1  the vector `rows`        from the closure's slot
+//   2  its elements             from the vector's slot
+//   3  the rows' integers       from each element's slot
+//
+// Region 3 is a *family*: one region that stands for an array in each element of its parent.
 #include "analysis/regions.hpp"
 
 #include "model/limits.hpp"
@@ -7,7 +17,7 @@
 namespace kiln::translator {
 namespace {
 
-/// Data that nests without end can also branch at each level.
+/// A recursive type with several pointers has exponentially many paths within the depth limit.
 constexpr std::size_t mostRegions = 4096;
 
 Region root(std::string name, detail::Source source, const Shape* shape) {

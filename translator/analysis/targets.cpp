@@ -1,3 +1,7 @@
+// A target is a strided interval in one object. A set of them is widened when it has too many for
+// an object, which makes the analysis terminate:
+//
+//   offsets 0, 8, 16, ... 88, and then 96    =>    every multiple of 8
 #include "analysis/targets.hpp"
 
 #include <llvm/ADT/STLExtras.h>

@@ -1,3 +1,6 @@
+//   %next = add i8 %i, 1
+//   %wide = sext %next to i64           true, as it reaches the `getelementptr`
+//   getelementptr %array, %wide
 #include "analysis/wrapped_index.hpp"
 
 #include <llvm/ADT/SetVector.h>

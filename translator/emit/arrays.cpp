@@ -1,3 +1,7 @@
+// An array is declared with the type of its accesses if they all have one, and otherwise as bytes:
+//
+//   accessed as float            =>    float window[4];
+//   accessed as float and i32    =>    uchar window[16] __attribute__((aligned(8)));
 #include "emit/arrays.hpp"
 
 #include "emit/c_types.hpp"
@@ -76,7 +80,7 @@ std::string ArraySpelling::definition() const {
   const std::uint64_t size = element->getPrimitiveSizeInBits() / 8;
   const std::uint64_t count = divideCeil(array->size, size);
   std::string text = qualifiers() + elementName() + " " + name + "[" + std::to_string(count) + "]";
-  // No access is wider than this, and a narrow atomic works on the whole word around it.
+  // Enough for the widest access, and for a narrow atomic, which works on the word around it.
   if (isPunned) text += " __attribute__((aligned(8)))";
   return text + (array->space == Space::Table ? " = " + initialiser(*this, count) : "") + ";";
 }

@@ -1,3 +1,9 @@
+// Prints a function's body, in four steps:
+//
+//   structurize          basic blocks  =>  a tree of statements, with a `goto` for most edges
+//   eliminateGotos       gotos         =>  `break`, `continue`, `while` and `for`
+//   placeDeclarations    variables     =>  the statement at which to declare each
+//   BodyWriter           the tree      =>  text
 #include "emit/body_writer.hpp"
 
 #include "emit/c_types.hpp"
@@ -96,12 +102,14 @@ private:
   void writeIf(const Statement& branch, const std::string& prefix) {
     const std::string head = prefix + "if (" + test(branch.condition).text + ") ";
     const Statements& otherwise = branch.otherwise;
-    if (prefix.empty() && otherwise.empty() && branch.body.size() == 1 && branch.body[0].isJump())
-      return line(head + simple(branch.body[0]) + ";");
+    if (prefix.empty() && otherwise.empty() && branch.body.size() == 1 &&
+        branch.body.front().isJump())
+      return line(head + simple(branch.body.front()) + ";");
     line(head + "{");
     writeScope(branch.body);
-    if (otherwise.size() == 1 && otherwise[0].kind == Kind::If && declaredAt(otherwise[0]).empty())
-      return writeIf(otherwise[0], "} else ");
+    if (otherwise.size() == 1 && otherwise.front().kind == Kind::If &&
+        declaredAt(otherwise.front()).empty())
+      return writeIf(otherwise.front(), "} else ");
     if (!otherwise.empty()) line("} else {");
     writeScope(otherwise);
     line("}");
@@ -123,12 +131,12 @@ private:
   }
 
   void writeLoop(const Statement& loop) {
-    const std::string start = loop.start.empty() ? "" : assignment(loop.start[0]);
+    const std::string start = loop.start.empty() ? "" : assignment(loop.start.front());
     const std::string condition = loop.condition.isEmpty() ? "" : test(loop.condition).text;
     if (loop.step.empty())
       line("while (" + (condition.empty() ? "true" : condition) + ") {");
     else
-      line("for (" + start + "; " + condition + "; " + assignment(loop.step[0]) + ") {");
+      line("for (" + start + "; " + condition + "; " + assignment(loop.step.front()) + ") {");
     writeScope(loop.body);
     line("}");
   }

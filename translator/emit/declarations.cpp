@@ -1,3 +1,11 @@
+// A variable is declared in the nearest common ancestor of the scopes that mention it:
+//
+//   if (c) { t = f(); x = t; }    =>    int x;
+//   else x = 0;                         if (c) { const int t = f(); x = t; }
+//   use(x);                             else x = 0;
+//                                       use(x);
+//
+// With irreducible control flow a `goto` may enter a scope, so all are declared at the top.
 #include "emit/declarations.hpp"
 
 #include <llvm/ADT/MapVector.h>

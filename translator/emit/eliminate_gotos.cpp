@@ -1,3 +1,13 @@
+//   k = 0;
+//   while (true) {                                 for (k = 0; k < n; ++k) {
+//     if (k < n) { S; k = k + 1; goto next; }  =>    S;
+//     else goto after;                             }
+//     next:
+//   }
+//   after:
+//
+// The walk carries the labels that falling through, `break` and `continue` would reach. A `goto` to
+// one of them is replaced.
 #include "emit/eliminate_gotos.hpp"
 
 #include <map>
@@ -8,8 +18,8 @@ namespace {
 using namespace llvm;
 using Kind = Statement::Kind;
 
-/// After this many `if`s that each end the one before, the next leaves by a jump instead, as
-/// compilers limit how deep braces nest.
+/// Compilers limit how deep braces nest. After this many `if`s that are each the last statement of
+/// the one before, gotos are kept, which lets the following `if`s move out of their arms.
 constexpr unsigned longestChain = 12;
 
 /// Where control goes without a `goto`.
@@ -17,16 +27,23 @@ struct Context {
   Label next;
   Label onBreak;
   Label onContinue;
-  unsigned chain = 0;
+  unsigned chain = 0; ///< As for `longestChain`.
 };
 
 bool endsInJump(const Statements& list) { return !list.empty() && list.back().isJump(); }
 
-std::size_t roughSize(const Statements& list) {
+/// Counts statements two levels deep, and may stop once the count exceeds `limit`.
+std::size_t roughSize(const Statements& list, std::size_t limit = SIZE_MAX) {
   std::size_t size = list.size();
-  for (const Statement& statement : list)
-    size += statement.body.size() + statement.otherwise.size();
+  for (auto statement = list.begin(); statement != list.end() && size <= limit; ++statement)
+    size += statement->body.size() + statement->otherwise.size();
   return size;
+}
+
+/// Takes time in proportion to the shorter list, as the other may be the rest of the function.
+bool isShorter(const Statements& left, const Statements& right) {
+  const std::size_t limit = roughSize(left.size() < right.size() ? left : right);
+  return roughSize(left, limit) < roughSize(right, limit);
 }
 
 void invert(Statement& branch) {
@@ -93,9 +110,9 @@ private:
   }
 
   void rewriteIf(Statement& branch, Context context, Statements& out) {
-    const bool wasInverted = roughSize(branch.otherwise) < roughSize(branch.body);
+    const bool wasInverted = isShorter(branch.otherwise, branch.body);
     if (wasInverted) invert(branch);
-    // A guard is dealt with first, so that a long run of them is not moved once for each.
+    // If the shorter arm jumps away, the longer one needs no `else`, and follows the `if`.
     if (const Statement& last = branch.body.back();
         last.isJump() && (last.kind != Kind::Goto || last.label != context.next)) {
       Statements rest = std::exchange(branch.otherwise, {});
@@ -110,47 +127,49 @@ private:
     // An arm that jumps away needs no `else`; if both do, the shorter one is the special case.
     const bool otherGoesFirst =
         endsInJump(branch.otherwise)
-            ? !endsInJump(branch.body) || roughSize(branch.otherwise) < roughSize(branch.body)
+            ? !endsInJump(branch.body) || isShorter(branch.otherwise, branch.body)
             : branch.body.empty();
     if (otherGoesFirst) invert(branch);
     Statements rest = endsInJump(branch.body) ? std::exchange(branch.otherwise, {}) : Statements();
     if (!branch.body.empty()) out.push_back(std::move(branch));
-    std::ranges::move(rest, std::back_inserter(out));
+    out.splice(out.end(), rest);
   }
 
   void rewriteLoop(Statement& loop, const Context& context, Statements& out) {
     Statements& body = loop.body;
     const Label end = body.back().label;
-    // A counter that is stepped on the only way back can move into the loop's head. If the step
-    // is a block of its own, `continue` goes there.
-    const std::size_t size = body.size();
-    const bool endsInStep = size > 4 && gotos_[end] == 1 && body[size - 2].kind == Kind::Goto &&
-                            body[size - 2].label == end && isSimpleStep(body[size - 3]) &&
-                            body[size - 4].kind == Kind::Label;
+    // An induction variable that is updated on the only back edge can move into a `for`. If the
+    // update is a block of its own, `continue` stands for the gotos to that block.
+    const auto fromEnd = [&](std::ptrdiff_t count) { return std::prev(body.end(), count); };
+    const bool endsInStep = body.size() > 4 && gotos_[end] == 1 && fromEnd(2)->kind == Kind::Goto &&
+                            fromEnd(2)->label == end && isSimpleStep(*fromEnd(3)) &&
+                            fromEnd(4)->kind == Kind::Label;
     if (endsInStep) {
       --gotos_[end];
-      loop.step.push_back(std::move(body[size - 3]));
-      body.erase(body.end() - 3, body.end());
+      loop.step.push_back(std::move(*fromEnd(3)));
+      body.erase(fromEnd(3), body.end());
     }
     const bool hasOneWayBack = gotos_[end] == 1;
     rewrite(body, {body.back().label, context.next, body.back().label});
 
-    // If nothing else can leave the loop for what follows it, a return can wait until then.
+    // An exit test at the top becomes the loop's condition. One that returns can too, with the
+    // `return` after the loop, unless a `break` would then reach that.
+    const Statement& first = body.front();
     const bool startsWithExit =
-        body[0].kind == Kind::If && body[0].otherwise.empty() && body[0].body.size() == 1;
+        first.kind == Kind::If && first.otherwise.empty() && first.body.size() == 1;
     const bool returnsAfter =
-        startsWithExit && body[0].body[0].kind == Kind::Return && !jumpsBy(Kind::Break, body);
-    if (returnsAfter || (startsWithExit && body[0].body[0].kind == Kind::Break)) {
-      loop.condition = body[0].condition.negated();
-      body.erase(body.begin());
+        startsWithExit && first.body.front().kind == Kind::Return && !jumpsBy(Kind::Break, body);
+    if (returnsAfter || (startsWithExit && first.body.front().kind == Kind::Break)) {
+      loop.condition = first.condition.negated();
+      body.pop_front();
     }
-    if (hasOneWayBack && gotos_[end] == 0 && body.size() > 1 &&
-        isCounterCopy(body[body.size() - 2], loop) && !jumpsBy(Kind::Continue, body)) {
-      loop.step.push_back(std::move(body[body.size() - 2]));
-      body.erase(body.end() - 2);
+    if (hasOneWayBack && gotos_[end] == 0 && body.size() > 1 && isCounterCopy(*fromEnd(2), loop) &&
+        !jumpsBy(Kind::Continue, body)) {
+      loop.step.push_back(std::move(*fromEnd(2)));
+      body.erase(fromEnd(2));
     }
     if (!loop.step.empty() && !out.empty() && out.back().kind == Kind::Assign &&
-        out.back().target == loop.step[0].target) {
+        out.back().target == loop.step.front().target) {
       loop.start.push_back(std::move(out.back()));
       out.pop_back();
     }
@@ -158,7 +177,8 @@ private:
     if (returnsAfter) out.emplace_back(Kind::Return);
   }
 
-  /// A loop's head cannot see the variables of its body.
+  /// Whether it is an assignment that reads only its own variable. The head of a `for` cannot see
+  /// the variables of its body.
   [[nodiscard]] bool isSimpleStep(const Statement& statement) const {
     bool isSimple = statement.kind == Kind::Assign;
     if (isSimple)
@@ -176,7 +196,7 @@ private:
     return isTested;
   }
 
-  /// Outside any inner loop.
+  /// Whether the list has this kind of jump, outside any inner loop.
   static bool jumpsBy(Kind jump, const Statements& list) {
     return any_of(list, [&](const Statement& statement) {
       return statement.kind == jump ||

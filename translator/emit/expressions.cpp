@@ -1,3 +1,8 @@
+//   %sum = add nsw i32 %a, %b
+//   %half = lshr i32 %sum, 1             =>    out[i] = (uint)(a + b) >> 1;
+//   store %half, (getelementptr %out, %i)
+//
+// `Variables` says which operands are printed in place, and `Signs` which C type each value has.
 #include "emit/expressions.hpp"
 
 #include "analysis/wrapped_index.hpp"
@@ -344,7 +349,7 @@ Expression ExpressionWriter::vectorAccess(const VectorAccess& vector) {
   return {place.text + " = " + call("(" + places_.vectorType(vector) + ")", values).text};
 }
 
-/// A subscript widens by itself, and wraps round as the address does.
+/// C widens a subscript by itself, so an extension of the index needs no cast.
 Expression ExpressionWriter::index(const Value& pointer) {
   const auto* step = dyn_cast<GetElementPtrInst>(&pointer);
   if (!step) return {"0"};

@@ -1,3 +1,7 @@
+//   "total", "total"    =>    total, total_2
+//   "body.mass"         =>    body_mass
+//   "min"               =>    min_
+//   "", ""              =>    t1, t2
 #include "emit/namer.hpp"
 
 #include <llvm/ADT/STLExtras.h>

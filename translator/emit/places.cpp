@@ -1,3 +1,7 @@
+//   every access is of a float        =>    values[i]
+//   the array has a record            =>    bodies[i].mass
+//   accesses have several types       =>    ((__global float_any*)bytes)[i]
+//   the index counts bytes            =>    *(__global float_any*)(bytes + i)
 #include "emit/places.hpp"
 
 #include "emit/c_types.hpp"

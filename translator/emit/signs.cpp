@@ -1,3 +1,6 @@
+//   %a = add nsw i32 %i, 1      int, as C++ has ruled out overflow
+//   %b = add i32 %i, 1          uint, as it may wrap round
+//   %c = and i32 %a, %b         uint, as one operand is
 #include "emit/signs.hpp"
 
 #include "emit/c_types.hpp"
@@ -52,7 +55,8 @@ bool Signs::inferUnsigned(const Instruction& instruction) {
     return callee && callee->sign != Sign::Signed;
   }
   case Instruction::PHI:
-    // Only operands whose sign needs no other value are asked, as the rest may lead back here.
+    // To avoid cycles, a phi consults only operands whose sign is known or depends on no other
+    // value.
     return any_of(instruction.operand_values(), [&](const Value* incoming) {
       const auto* source = dyn_cast<Instruction>(incoming);
       if (!source || known_.contains(source)) return isUnsigned(*incoming);

@@ -3,6 +3,7 @@
 
 #include <llvm/IR/Instructions.h>
 
+#include <list>
 #include <vector>
 
 namespace kiln::translator {
@@ -37,7 +38,8 @@ struct Label {
 };
 
 struct Statement;
-using Statements = std::vector<Statement>;
+/// A list, as eliminating gotos moves the whole rest of a function out of one `if` after another.
+using Statements = std::list<Statement>;
 
 struct Statement {
   enum class Kind : std::uint8_t {

@@ -1,3 +1,12 @@
+// Turns a control-flow graph into a tree of statements, by a walk of its dominator tree:
+//
+//   A: br %c, B, C          A; if (c) { B; goto D; } else { C; goto D; }
+//   B: br D           =>    D: ...
+//   C: br D
+//
+// A block with one forward edge into it is *inline*: it is printed where that edge is taken. Any
+// other is a *follower* of its immediate dominator, and is printed after that block's statement, or
+// after the outermost loop that it leaves. A back edge is a `goto` to the end of the loop's body.
 #include "emit/structurize.hpp"
 
 #include <llvm/ADT/MapVector.h>
@@ -19,7 +28,7 @@ struct Edge {
   const BasicBlock* to;
 };
 
-/// A block, with the later ones that only continue its condition.
+/// A block, together with any later ones that were merged into its condition as `&&` or `||`.
 struct Node {
   Condition condition;
   SmallVector<Edge, 2> edges; ///< For a condition: where it holds, then where it does not.
@@ -71,9 +80,9 @@ public:
 private:
   void addNode(const BasicBlock& block) {
     Node& node = nodes_[&block];
+    SmallPtrSet<const BasicBlock*, 2> seen;
     for (const BasicBlock* next : successors(&block))
-      if (none_of(node.edges, [&](const Edge& edge) { return edge.to == next; }))
-        node.edges.push_back({&block, next});
+      if (seen.insert(next).second) node.edges.push_back({&block, next});
     if (const auto* branch = dyn_cast<BranchInst>(block.getTerminator());
         branch && node.edges.size() == 2)
       node.condition.value = branch->getCondition();
@@ -109,8 +118,8 @@ private:
       for (const unsigned shared : {0U, 1U}) {
         const Edge& again = inner.edges[shared];
         const auto agrees = [&](const PHINode& phi) {
-          return phi.getIncomingValueForBlock(other.from) ==
-                 phi.getIncomingValueForBlock(again.from);
+          return &variables_.incomingValue(phi, *other.from) ==
+                 &variables_.incomingValue(phi, *again.from);
         };
         if (again.to != other.to || !all_of(other.to->phis(), agrees)) continue;
         node.condition = combine(true, side == 0 ? node.condition : node.condition.negated(),
@@ -211,7 +220,7 @@ private:
     for (const PHINode* phi : variables_.copiesOn(*edge.from, *edge.to)) {
       Statement& copy = out.emplace_back(Kind::Assign);
       copy.target = phi;
-      copy.source = phi->getIncomingValueForBlock(edge.from);
+      copy.source = &variables_.incomingValue(*phi, *edge.from);
     }
     if (onlyReturns(*edge.to))
       out.emplace_back(Kind::Return);

@@ -1,3 +1,12 @@
+// Builds expression trees. A value with one use in its own block, and no name in the source, is
+// *nested* in that use, unless that would move a load past a write:
+//
+//   %a = load x[i]
+//   %b = load y[i]                   const float t1 = x[i];
+//   store (fmul %b, 2), x[i]   =>    x[i] = y[i] * 2.0f;
+//   store %a, y[i]                   y[i] = t1;
+//
+// It also orders the assignments that stand for the phis on each edge.
 #include "emit/variables.hpp"
 
 #include "analysis/wrapped_index.hpp"
@@ -20,7 +29,8 @@ bool isRematerialized(const Instruction& instruction) {
          (isa<SExtInst, ZExtInst>(instruction) && sourceName(instruction).empty());
 }
 
-/// In the second operand of `&&`, arithmetic would cost a branch that the IR does not have.
+/// Whether it is floating-point arithmetic for the second operand of `&&` or `||`. Nested there, it
+/// would be evaluated behind a branch that the IR does not have.
 bool isComparedLazily(const Instruction& instruction) {
   const User* comparison = instruction.user_back();
   return isa<FCmpInst>(comparison) && isa<BinaryOperator, CallInst>(instruction) &&
@@ -40,7 +50,8 @@ const Instruction* evaluatedAt(const Use& use) {
   return phi ? phi->getIncomingBlock(use)->getTerminator() : cast<Instruction>(use.getUser());
 }
 
-/// Sorted last, so that it can move into a `for`.
+/// Whether the phi looks like a loop's induction variable. Its assignment goes last, so that it can
+/// move into a `for`.
 bool isCounter(const PHINode* phi) {
   return phi->getType()->isIntegerTy() && any_of(phi->users(), [&](const User* user) {
            if (isa<CastInst>(user) && user->hasOneUser()) user = user->user_back();
@@ -52,14 +63,19 @@ bool isCounter(const PHINode* phi) {
 
 Variables::Variables(const LoweredVariant& variant) : vectors_(variant) {
   const Function& function = *variant.function;
-  for (const BasicBlock& block : function) chooseNested(block);
+  for (const BasicBlock& block : function) {
+    chooseNested(block);
+    for (const PHINode& phi : block.phis())
+      for (const auto& [value, from] : zip(phi.incoming_values(), phi.blocks()))
+        incomingValues_[{&phi, from}] = value.get();
+  }
   for (const BasicBlock& block : function)
     for (const BasicBlock* next : successors(&block)) orderCopies(block, *next);
 }
 
 void Variables::chooseNested(const BasicBlock& block) {
-  /// Of the statement that will hold an instruction: how many writes follow its start, and how far
-  /// down in it the instruction is.
+  /// Where an instruction is evaluated: how many of the block's writes come at or after the
+  /// statement that holds it, and how deep in that statement's expression it is.
   struct Home {
     unsigned laterWrites;
     unsigned depth;
@@ -116,7 +132,7 @@ bool Variables::reads(const Value& value, const Value& variable) const {
 void Variables::orderCopies(const BasicBlock& from, const BasicBlock& to) {
   const auto [entry, isNew] = copies_.try_emplace({&from, &to});
   if (!isNew) return;
-  const auto source = [&](const PHINode* phi) { return phi->getIncomingValueForBlock(&from); };
+  const auto source = [&](const PHINode* phi) { return &incomingValue(*phi, from); };
   std::vector<const PHINode*> pending;
   for (const PHINode& phi : to.phis())
     if (source(&phi) != &phi) pending.push_back(&phi);
@@ -137,7 +153,8 @@ void Variables::orderCopies(const BasicBlock& from, const BasicBlock& to) {
       pending.erase(ready);
       continue;
     }
-    // The values need one another's variables, so one of them is computed beforehand.
+    // The remaining assignments form a cycle. One value gets a variable of its own, which breaks
+    // it.
     const Value* broken =
         source(*find_if(pending, [&](const PHINode* phi) { return isNested(*source(phi)); }));
     for (const PHINode* phi : pending) countReads(phi, -1);

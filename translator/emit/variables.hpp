@@ -32,6 +32,13 @@ public:
                    llvm::function_ref<void(const llvm::Instruction&)> visit) const;
   [[nodiscard]] bool reads(const llvm::Value& value, const llvm::Value& variable) const;
 
+  /// As `getIncomingValueForBlock`, which searches. The block where failures meet may have an edge
+  /// for each statement.
+  [[nodiscard]] const llvm::Value& incomingValue(const llvm::PHINode& phi,
+                                                 const llvm::BasicBlock& from) const {
+    return *incomingValues_.at({&phi, &from});
+  }
+
   /// The phis that an edge sets, ordered so that none is set while another's value still needs it.
   [[nodiscard]] const std::vector<const llvm::PHINode*>&
   copiesOn(const llvm::BasicBlock& from, const llvm::BasicBlock& to) const {
@@ -44,6 +51,8 @@ private:
 
   VectorAccesses vectors_;
   llvm::DenseSet<const llvm::Value*> nested_;
+  llvm::DenseMap<std::pair<const llvm::PHINode*, const llvm::BasicBlock*>, const llvm::Value*>
+      incomingValues_;
   std::map<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>,
            std::vector<const llvm::PHINode*>>
       copies_;

@@ -1,3 +1,7 @@
+// Load and store vectorisation within a block. It changes no IR, only how that is printed:
+//
+//   a = points[i].x;    =>    const float2 t = *(__global const float2*)&points[i].x;
+//   b = points[i].y;          a = t.x; b = t.y;
 #include "emit/vector_accesses.hpp"
 
 #include "emit/arrays.hpp"
@@ -40,9 +44,10 @@ bool formsVector(const Array& array, unsigned first, unsigned count, const DataL
          });
 }
 
-/// Only plain variants have records, so other arrays and other fields are other memory. A load
-/// still passes no store to its array, as earlier stores may have moved there. A store passes no
-/// store that is not a component, as its value may be printed as a load.
+/// Whether the component can move to the vector's anchor. Only plain variants have records, so
+/// other arrays and other fields do not alias it. Even so, a load passes no store to its array, as
+/// that may be the anchor of earlier stores. A store passes no store outside its vector, as its
+/// value may be a nested load of what that one writes.
 bool mayMoveTo(const Instruction& component, const VectorAccess& vector) {
   const Value& pointer = *getLoadStorePointerOperand(&component);
   const bool isStore = isa<StoreInst>(component);

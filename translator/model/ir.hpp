@@ -54,7 +54,8 @@ std::optional<OpenClCall> asOpenClCall(const llvm::Value& value);
 inline constexpr unsigned localFence = 1;
 inline constexpr unsigned globalFence = 2;
 
-/// A value that stands for a parameter or an array. It vanishes if nothing uses it.
+/// A call in the entry block that stands for a parameter or an array, since a function's arguments
+/// cannot be added to. It is dead code if nothing uses it.
 llvm::Value* makePlaceholder(llvm::Function& function, llvm::Type* type, unsigned number);
 bool isPlaceholder(const llvm::Value& value);
 
@@ -91,7 +92,7 @@ std::vector<Access> accessesOf(llvm::Function& function);
 /// On a `getelementptr`: it stays within this many bytes of its operand.
 inline constexpr llvm::StringLiteral reachMetadata = "kiln.reach";
 
-/// On the entry block's branch, if surplus items leave by its first edge.
+/// On the entry block's branch, if items beyond the range leave by its first edge.
 inline constexpr llvm::StringLiteral guardMetadata = "kiln.guard";
 
 /// `i64(...)` stands for something that has been refused. It keeps the operands alive, and gives a

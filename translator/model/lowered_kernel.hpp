@@ -27,7 +27,7 @@ struct Region {
   int parent = -1;
   unsigned depth = 0;
   Slot slot;
-  bool isFamily = false;
+  bool isFamily = false; ///< It stands for several arrays, as for the rows of a nested container.
   HostName locator;
   std::string tableBytes;
 
@@ -36,7 +36,7 @@ struct Region {
     return slot.count == 1 &&
            (slot.source == KernelObject || slot.source == Variable || slot.source == Pointer);
   }
-  /// Whether a constant offset in it is one place.
+  /// Whether it is exactly one object, so that a constant offset in it names one place.
   [[nodiscard]] bool isSingleObject() const { return isObject() && !isFamily; }
 };
 
@@ -47,7 +47,7 @@ enum class Space : std::uint8_t {
   Global,    ///< This and the rest are parameters.
   ConstantView,
   Local,
-  GroupScratch, ///< Local memory for the group functions; `Array::size` is one item's share.
+  GroupScratch, ///< Local memory for the group functions; `Array::size` is for one item.
 };
 
 /// Memory that the lowered function indexes.

@@ -1,3 +1,11 @@
+// The passes in order, with the reason for each one's place.
+//
+//   inline - resolveCalls -+- lowerToReport - legalize -+- finish      plain variant
+//                          |  (index checks removed)    +- finish      aliased variant
+//                          +- lowerToReport - legalize --- finish      checked variant
+//
+// `simplify` and `clean` follow the passes that leave something to fold. Only `simplify` runs SROA,
+// which may make integers of any width, so it must not run once integers have been legalized.
 #include "passes/pipeline.hpp"
 
 #include "analysis/coverage.hpp"
@@ -46,13 +54,21 @@ LoweredVariant copyAs(Mode mode, const LoweredVariant& original) {
   return copy;
 }
 
-/// With one thing from the host, there is nothing for it to overlap.
+/// A kernel that takes only one array or scalar from the host has nothing that could overlap.
 bool mayNeedAliased(const LoweredVariant& plain) {
   const auto isFromHost = [](const Parameter& parameter) {
     return parameter.argument.kind <= detail::ArgumentKind::Value;
   };
   return count_if(plain.parameters, isFromHost) > 1 ||
          any_of(plain.uses, [](const detail::Use& use) { return use.patched || use.located; });
+}
+
+/// The verifier costs as much as a pass, so it runs only between stages.
+void verifyAfter(StringRef stage, const Function& function) {
+  std::string flaw;
+  raw_string_ostream stream(flaw);
+  if (verifyFunction(function, &stream))
+    throw Refusal(Problem::Internal, "bad IR after '" + stage.str() + "': " + flaw);
 }
 
 } // namespace
@@ -69,30 +85,43 @@ LoweredKernel Pipeline::lower(const Kernel& kernel) {
 }
 
 LoweredKernel Pipeline::lowerVariants(const Kernel& kernel) {
-  inliner_.flattenEntry(*kernel.entry);
-  after("inline", *kernel.entry);
-
+  Function& entry = *kernel.entry;
   RegionTable regions(*kernel.shape);
-  LoweredVariant plain;
-  plain.function = kernel.entry;
-  resolveCalls(*plain.function, regions);
-  if (copyHostTables(*plain.function, unit_)) simplifier_.simplify(*plain.function);
-  LoweredVariant checked = copyAs(Mode::Checked, plain);
-  const bool hasChecks = removeIndexChecks(*plain.function);
-  prepareVariant(plain, kernel);
-  LoweredVariant aliased = copyAs(Mode::Aliased, plain);
-
   LoweredKernel lowered;
-  finishVariant(plain, lowered, regions);
+
+  // No later pass or analysis looks across a call.
+  run_.printHeading(kernel.name);
+  inliner_.flattenEntry(entry);
+  run_.printAfter("inline", entry);
+  verifyAfter("inline", entry);
+  resolveCalls(entry, regions);
+  // Only now has the function got all of the user's code, and so all of its tables.
+  if (run_("copy-host-tables", copyHostTables, entry, unit_)) simplify(entry);
+
+  // A variant is copied as late as it can be, so that the work before that is done once.
+  run_.printHeading(kernel.name + ", plain variant");
+  LoweredVariant plain;
+  plain.function = &entry;
+  LoweredVariant checked = copyAs(Mode::Checked, plain);
+  const bool hasChecks = run_("remove-index-checks", removeIndexChecks, entry);
+  lowerToReport(plain, kernel);
+  legalize(entry);
+  LoweredVariant aliased = copyAs(Mode::Aliased, plain);
+  finish(plain, lowered, regions);
+  // The other variants would only find the same faults.
   if (!faults_.empty()) return lowered;
   findCoverage(plain, regions);
+
   if (mayNeedAliased(plain)) {
-    finishVariant(aliased, lowered, regions);
+    run_.printHeading(kernel.name + ", aliased variant");
+    finish(aliased, lowered, regions);
     lowered.variants[1] = std::move(aliased);
   }
   if (hasChecks) {
-    prepareVariant(checked, kernel);
-    finishVariant(checked, lowered, regions);
+    run_.printHeading(kernel.name + ", checked variant");
+    lowerToReport(checked, kernel);
+    legalize(*checked.function);
+    finish(checked, lowered, regions);
     lowered.variants[2] = std::move(checked);
   }
   lowered.variants[0] = std::move(plain);
@@ -100,106 +129,152 @@ LoweredKernel Pipeline::lowerVariants(const Kernel& kernel) {
   return lowered;
 }
 
-/// Leaves no vector, no aggregate and no intrinsic that a device could do without.
-void Pipeline::makeScalar(Function& function) {
-  if (splitSelectLoads(function)) simplifier_.simplify(function);
-  for (bool again = true; again;) {
-    splitAggregates(function);
-    if (lowerVectors(function)) simplifier_.scalarize(function);
-    again = expandIntrinsics(function);
-    if (again) inliner_.flattenAgain(function);
-  }
-  splitAggregates(function);
-  lowerMemIntrinsics(function);
-  simplifier_.clean(function);
-  after("make scalar", function);
-}
-
-/// Leaves only the types, accesses and functions that OpenCL has.
-void Pipeline::makeLegal(Function& function) {
-  splitAggregates(function);
-  legalizeIntegers(function);
-  splitUnaligned(function);
-  simplifier_.clean(function);
-  expandConstants(function);
-  after("make legal", function);
-}
-
+/// Leaves no indirect call, but for those that are marked as problems. Inlining one target may
+/// reveal more such calls, or more targets, so this repeats.
 void Pipeline::resolveCalls(Function& function, RegionTable& regions) {
-  // The offset of a virtual base is in a vtable too, and needs no call to be read.
+  // The offset of a virtual base is in a vtable too, and is read without any call. Only a unit with
+  // such a class has a VTT.
   bool mayReadVtables = any_of(function.getParent()->globals(), [](const GlobalVariable& global) {
     return global.getName().starts_with("_ZTT");
   });
-  for (unsigned round = 0; mayReadVtables || hasIndirectCalls(function); ++round) {
-    const bool isTooDeep = round >= 2 * limits::indirectCallDepth;
-    makeScalar(function);
-    expandConstants(function);
+  for (unsigned iteration = 0; mayReadVtables || hasIndirectCalls(function); ++iteration) {
+    const bool isTooDeep = iteration >= 2 * limits::indirectCallDepth;
+    // The points-to analysis follows only scalars, and only through instructions.
+    scalarize(function);
+    run_("expand-constants", expandConstants, function);
     PointsTo pointsTo(function, regions, unit_);
-    mayReadVtables = !isTooDeep && foldVtablePointers(function, pointsTo);
-    if (!mayReadVtables && !promoteIndirectCalls(function, pointsTo, isTooDeep))
-      removeIndirectCalls(function, pointsTo);
-    inliner_.flattenAgain(function);
-    after("resolve calls", function);
+    // A change makes the analysis stale, so only one of these three may make any. Folding is first,
+    // as it gives a direct call with no test.
+    mayReadVtables =
+        !isTooDeep && run_("fold-vtable-pointers", foldVtablePointers, function, pointsTo);
+    if (!mayReadVtables &&
+        !run_("promote-indirect-calls", promoteIndirectCalls, function, pointsTo, isTooDeep))
+      run_("remove-indirect-calls", removeIndirectCalls, function, pointsTo);
+    inlineNewCalls(function);
+    verifyAfter("resolve calls", function);
   }
 }
 
-void Pipeline::prepareVariant(LoweredVariant& variant, const Kernel& kernel) {
+/// Turns failures and `printf` into writes to the launch's report.
+void Pipeline::lowerToReport(LoweredVariant& variant, const Kernel& kernel) {
   Function& function = *variant.function;
-  if (refuseStaticInitialisers(function, faults_)) simplifier_.simplify(function);
-  lowerPrintf(variant, faults_);
-  if (redirectItems(function, faults_)) simplifier_.simplify(function);
-  lowerFailures(variant, kernel, unit_);
-  after("lower failures", function);
-  inliner_.flattenAgain(function);
-  if (finishRedirectingItems(function)) simplifier_.simplify(function);
-  rotateLoops(function);
-  makeScalar(function);
-  lowerAtomics(function);
-  lowerMathFunctions(function);
-  if (checkLegality(function, faults_)) simplifier_.clean(function);
-  makeLegal(function);
+  // First, so that what a refused initialiser does is not reported too.
+  if (run_("refuse-static-initialisers", refuseStaticInitialisers, function, faults_))
+    simplify(function);
+  run_("lower-printf", lowerPrintf, variant, faults_);
+  // This adds failures of its own.
+  if (run_("redirect-items", redirectItems, function, faults_)) simplify(function);
+  run_("lower-failures", lowerFailures, variant, kernel, unit_);
+  verifyAfter("lower failures", function);
+  // Both lowerings call the device library, whose report of a failure asks for the item's ids.
+  inlineNewCalls(function);
+  if (run_("finish-redirecting-items", finishRedirectingItems, function)) simplify(function);
 }
 
-void Pipeline::finishVariant(LoweredVariant& variant, LoweredKernel& kernel, RegionTable& regions) {
+/// Leaves no vector, no aggregate and no intrinsic that a device could do without.
+void Pipeline::scalarize(Function& function) {
+  // First, as it lets SROA promote variables, whose values may be vectors or aggregates.
+  if (run_("split-select-loads", splitSelectLoads, function)) simplify(function);
+  // An expansion may call the device library, whose code then needs the same treatment.
+  for (bool calledLibrary = true; calledLibrary;) {
+    // LLVM's scalarizer does not look for vectors inside aggregates.
+    run_("split-aggregates", splitAggregates, function);
+    if (run_("lower-vectors", lowerVectors, function)) {
+      simplifier_.scalarize(function);
+      run_.printAfter("scalarize", function);
+    }
+    // It expands only scalar operations.
+    calledLibrary = run_("expand-intrinsics", expandIntrinsics, function);
+    if (calledLibrary) inlineNewCalls(function);
+  }
+  // Again, as an intrinsic with two results, such as `sadd.with.overflow`, was expanded to a pair.
+  run_("split-aggregates", splitAggregates, function);
+  // Late, as SROA can split a `memcpy` of a variable, but not the loop that it may become.
+  run_("lower-mem-intrinsics", lowerMemIntrinsics, function);
+  clean(function);
+  verifyAfter("scalarize", function);
+}
+
+/// Leaves only the types, accesses and functions that OpenCL has.
+void Pipeline::legalize(Function& function) {
+  // Early, so that the simplification below folds the copied tests and removes the LCSSA phis.
+  run_("rotate-loops", rotateLoops, function);
+  scalarize(function);
+  run_("lower-atomics", lowerAtomics, function);
+  // It takes only scalars, and expanding intrinsics has made calls such as `llvm.rint`.
+  run_("lower-math-functions", lowerMathFunctions, function);
+  // Every call that has a lowering has now had it. The passes below cannot take what this refuses.
+  if (run_("check-legality", checkLegality, function, faults_)) clean(function);
+  // A third time, for the pair that stands for each `cmpxchg`, and for refused calls' results.
+  run_("split-aggregates", splitAggregates, function);
+  run_("legalize-integers", legalizeIntegers, function);
+  // The words of a wide integer may be unaligned too.
+  run_("split-unaligned", splitUnaligned, function);
+  clean(function);
+  // For the points-to analysis. It is last, as any simplification would undo it.
+  run_("expand-constants", expandConstants, function);
+  verifyAfter("legalize", function);
+}
+
+/// Removes pointers and work-item functions, and leaves what model/lowered_kernel.hpp describes.
+void Pipeline::finish(LoweredVariant& variant, LoweredKernel& kernel, RegionTable& regions) {
   Function& function = *variant.function;
+  // The analysis is repeated after each pass that makes new pointers.
   std::optional<PointsTo> pointsTo(std::in_place, function, regions, unit_);
-  checkMemory(function, *pointsTo, faults_);
+  run_("check-memory", checkMemory, function, *pointsTo, faults_);
   // Such data has thousands of regions, and lowering its accesses would take minutes.
   if (std::ranges::count(faults_, Problem::RecursiveData, &Fault::problem) != 0) return;
-  if (inferAlignment(function, *pointsTo)) {
-    splitUnaligned(function);
-    expandConstants(function);
+  // Only the analysis can tell that a plain pointer leads to a packed member.
+  if (run_("infer-alignment", inferAlignment, function, *pointsTo)) {
+    run_("split-unaligned", splitUnaligned, function);
+    run_("expand-constants", expandConstants, function);
     pointsTo.emplace(function, regions, unit_);
   }
-  if (useHostAddresses(variant, *pointsTo, faults_)) {
-    expandConstants(function);
-    after("use host addresses", function);
+  // While pointers can still be told from integers.
+  if (run_("use-host-addresses", useHostAddresses, variant, *pointsTo, faults_)) {
+    run_("expand-constants", expandConstants, function);
+    verifyAfter("use host addresses", function);
     pointsTo.emplace(function, regions, unit_);
   }
-  lowerPointers(variant, *pointsTo, faults_);
-  after("lower pointers", function);
-  lowerWorkItems(variant, kernel);
-  simplifier_.clean(function);
+  run_("lower-pointers", lowerPointers, variant, *pointsTo, faults_);
+  verifyAfter("lower pointers", function);
+
+  // The built-ins that give pointers are gone, so it can take all that are left.
+  run_("lower-work-items", lowerWorkItems, variant, kernel);
+  // The last simplification. Another would undo the passes below.
+  clean(function);
+  // Only now is it known which arrays are used, and so whether the kernel needs groups.
   kernel.usesGroups |= any_of(variant.arrays, [](const Array& array) {
     return array.space == Space::Local && array.placeholder;
   });
   kernel.guardedDims = kernel.usesGroups ? 0 : std::max(kernel.guardedDims, 1U);
-  if (!kernel.usesGroups)
-    guardRange(variant, kernel);
-  else
+  if (kernel.usesGroups) {
     simplifier_.makeReducible(function);
-  retypeElements(function);
-  isolatePhiCopies(function);
-  finalizeInterface(variant, regions);
-  after("finish", function);
+    run_.printAfter("make-reducible", function);
+  } else {
+    run_("guard-range", guardRange, variant, kernel);
+  }
+  run_("retype-elements", retypeElements, function);
+  // After the last change to control flow, as that may add phis.
+  run_("isolate-phi-copies", isolatePhiCopies, function);
+  // After the last pass that adds a parameter.
+  run_("finalize-interface", finalizeInterface, variant, regions);
+  verifyAfter("finish", function);
 }
 
-void Pipeline::after(StringRef pass, const Function& function) const {
-  if (trace_) *trace_ << "; after " << pass << '\n' << function << '\n';
-  std::string flaw;
-  raw_string_ostream stream(flaw);
-  if (verifyFunction(function, &stream))
-    throw Refusal(Problem::Internal, "bad IR after '" + pass.str() + "': " + flaw);
+void Pipeline::inlineNewCalls(Function& function) {
+  inliner_.flattenAgain(function);
+  run_.printAfter("inline", function);
+}
+
+void Pipeline::simplify(Function& function) {
+  simplifier_.simplify(function);
+  run_.printAfter("simplify", function);
+}
+
+void Pipeline::clean(Function& function) {
+  simplifier_.clean(function);
+  run_.printAfter("clean", function);
 }
 
 } // namespace kiln::translator

@@ -12,7 +12,7 @@ class Pipeline {
 public:
   /// `trace`, if not null, receives the IR after each pass.
   Pipeline(const DeviceUnit& unit, llvm::raw_ostream* trace)
-      : unit_(unit), trace_(trace), inliner_(unit, simplifier_) {}
+      : unit_(unit), run_(trace), inliner_(unit, simplifier_, run_) {}
 
   /// For a kernel that cannot run on a device, throws a `Refusal` with all of the reasons.
   LoweredKernel lower(const Kernel& kernel);
@@ -20,19 +20,24 @@ public:
 private:
   /// The result is of no use if there are faults.
   LoweredKernel lowerVariants(const Kernel& kernel);
-  void makeScalar(llvm::Function& function);
-  void makeLegal(llvm::Function& function);
+
+  // The stages, in order.
   void resolveCalls(llvm::Function& function, RegionTable& regions);
-  void prepareVariant(LoweredVariant& variant, const Kernel& kernel);
-  void finishVariant(LoweredVariant& variant, LoweredKernel& kernel, RegionTable& regions);
-  /// Checks and traces the function as a pass has left it.
-  void after(llvm::StringRef pass, const llvm::Function& function) const;
+  void lowerToReport(LoweredVariant& variant, const Kernel& kernel);
+  void scalarize(llvm::Function& function);
+  void legalize(llvm::Function& function);
+  void finish(LoweredVariant& variant, LoweredKernel& kernel, RegionTable& regions);
+
+  // The passes that run between the others.
+  void inlineNewCalls(llvm::Function& function);
+  void simplify(llvm::Function& function);
+  void clean(llvm::Function& function);
 
   const DeviceUnit& unit_;
-  llvm::raw_ostream* trace_;
+  PassRunner run_;
   Simplifier simplifier_;
   Inliner inliner_;
-  Faults faults_; ///< Of the kernel in hand.
+  Faults faults_; ///< Of the kernel being lowered.
 };
 
 } // namespace kiln::translator

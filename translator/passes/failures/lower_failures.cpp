@@ -1,3 +1,9 @@
+//   kiln.check(i < n, i, n);            if (!(i < n)) goto failed;    // site 0
+//   ...                           =>    ...
+//   kiln.fail("threw Error");           goto failed;                  // site 1
+//                                       failed: recordFailure(site, index, size); return;
+//
+// The site is a phi. It indexes `failureSites`, from which the host makes its message.
 #include "passes/failures/lower_failures.hpp"
 
 #include "model/refusal.hpp"

@@ -1,3 +1,8 @@
+//   printf("%d %g", i, x)    =>    at = beginPrint(/*format*/ 0, /*words*/ 3);
+//                                  if (at != 0) printWord(printWord(at, i), bits of x);
+//
+// The format stays on the host, in `printFormats`. A word has 64 bits, and `at` is 0 if the report
+// is full.
 #include "passes/failures/lower_printf.hpp"
 
 #include "passes/support/excise.hpp"

@@ -1,3 +1,7 @@
+//   become_item(7, 0, 0, 100, 1, 1);    =>    id[0] = 7; ... size[0] = 100; ...
+//   use(global_id(0));                        use(id[0]);
+//
+// The variables are `alloca`s, which the next simplification promotes.
 #include "passes/failures/redirect_items.hpp"
 
 #include "passes/support/markers.hpp"
@@ -27,7 +31,8 @@ void refuseGroups(Function& function, Faults& faults) {
   }
 }
 
-/// Marks the queries that no marker can come before. Voting at barriers will hide that order.
+/// Marks the queries that no `become_item` call can reach, which keep the work-item's own id. This
+/// must be decided now, as `voteAtBarriers` will put the whole function in one loop.
 void markOwnQueries(Function& function, ArrayRef<CallInst*> markers) {
   df_iterator_default_set<BasicBlock*> later;
   for (CallInst* marker : markers)

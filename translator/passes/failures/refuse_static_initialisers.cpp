@@ -1,3 +1,8 @@
+//   static int n = compute();
+//
+// Clang guards the initialiser, which becomes dead code when the guard is replaced by a constant:
+//
+//   if (load @guard == 0 && __cxa_guard_acquire(@guard)) ...    =>    if (1 == 0 && ...) ...
 #include "passes/failures/refuse_static_initialisers.hpp"
 
 #include "model/ir.hpp"

@@ -1,3 +1,16 @@
+// All of a group's items must reach the same barrier, so one that fails cannot simply return. The
+// function becomes a state machine, whose states are the code between its barriers:
+//
+//   A;                        flag = 0; barrier(); state = 0;
+//   if (bad) fail;            do {
+//   barrier();          =>      switch (state) {
+//   B;                          case 0: A; if (bad) flag = 1; state = bad ? 0 : 1; break;
+//                               case 1: B; state = 0;
+//                               }
+//                               barrier(); anyFailed = flag; barrier();
+//                             } while (!anyFailed && state != 0);
+//
+// The second barrier stops a fast item from setting the flag before a slow one has read it.
 #include "passes/failures/vote_at_barriers.hpp"
 
 #include "model/ir.hpp"
@@ -47,8 +60,8 @@ void voteAtBarriers(Function& function, ReturnInst& stop) {
   builder.SetInsertPoint(&stop);
   setFlag(1);
 
-  // The result is one loop with one entry, one exit and one way back, from its barriers. PoCL
-  // crashes on more entries, and takes each way back for a barrier of its own.
+  // The loop must have one entry, one exit and one back edge. PoCL crashes on more entries, and
+  // treats each back edge as a barrier of its own.
   const std::vector<ReturnInst*> returns = instructionsOf<ReturnInst>(function);
   BasicBlock* dispatch = BasicBlock::Create(context, "", &function);
   BasicBlock* vote = BasicBlock::Create(context, "", &function);

@@ -1,3 +1,7 @@
+// Earlier passes add arrays and parameters as they first need them, and simplification leaves some
+// unused. This fixes the kernel's signature, and changes no IR:
+//
+//   scale, in_size (unused), in, first_x, out, size_x    =>    in, out, scale, first_x, size_x
 #include "passes/finish/finalize_interface.hpp"
 
 #include "model/ir.hpp"

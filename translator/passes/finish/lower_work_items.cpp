@@ -1,3 +1,9 @@
+//   kiln_builtin_global_id(0, INT_MIN, INT_MAX)    =>    first_x + (int)get_global_id(0)
+//
+// The last two arguments are the limits of the type that the source asked for. The runtime checks
+// each range against them. `guardRange` then starts the kernel with:
+//
+//   if (get_global_id(0) >= size_x) return;
 #include "passes/finish/lower_work_items.hpp"
 
 #include "model/refusal.hpp"
@@ -32,7 +38,7 @@ public:
   Query(CallInst& call, StringRef name, LoweredVariant& variant, LoweredKernel& kernel)
       : call_(call), name_(name), builder_(&call), variant_(variant), kernel_(kernel) {}
 
-  /// A dimension that a range cannot have has one item.
+  /// A dimension past the third has size 1 and id 0, as in OpenCL.
   Value* lower() {
     Value* given = call_.getArgOperand(0);
     const auto* known = dyn_cast<ConstantInt>(given);

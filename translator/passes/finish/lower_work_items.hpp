@@ -11,7 +11,8 @@ inline constexpr llvm::StringLiteral skipLanesAttribute = "kiln-skip-lanes";
 /// demand of a range.
 void lowerWorkItems(LoweredVariant& variant, LoweredKernel& kernel);
 
-/// Makes the surplus items of a range that was rounded up to whole groups return at once.
+/// A launch rounds its range up to whole groups. This makes the items beyond the range return at
+/// once.
 void guardRange(LoweredVariant& variant, LoweredKernel& kernel);
 
 } // namespace kiln::translator

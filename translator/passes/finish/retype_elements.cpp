@@ -1,3 +1,5 @@
+//   %p = getelementptr i32, %array, 2    =>    %q = getelementptr i64, %array, 1
+//   load i64 %p                                load i64 %q
 #include "passes/finish/retype_elements.hpp"
 
 #include "model/ir.hpp"

@@ -4,8 +4,8 @@
 
 namespace kiln::translator {
 
-/// Simplifying merges constant elements that have one offset, whatever their types. This gives each
-/// access an element of its own type again.
+/// CSE merges `getelementptr`s with the same constant offset, whatever their element types. This
+/// gives each access one of its own type again, as the writer needs.
 void retypeElements(llvm::Function& function);
 
 } // namespace kiln::translator

@@ -1,3 +1,8 @@
+// No device has `long double`, but `std::generate_canonical` computes constants with it:
+//
+//   (size_t)(std::log(4294967296.0L) / std::log(2.0L))    =>    32
+//
+// LLVM folds the arithmetic, but not the logarithms, nor a loop until it is unrolled.
 #include "passes/inline/fold_long_double.hpp"
 
 #include "model/ir.hpp"

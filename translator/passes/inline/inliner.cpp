@@ -1,3 +1,10 @@
+// Bottom-up inlining. To flatten a function is to inline all of its calls, as GCC's attribute does.
+//
+//   int twice(int x) { return 2 * x; }
+//   void kernel() { out[0] = twice(3); }    =>    void kernel() { out[0] = 6; }
+//
+// The call graph is walked depth first. Each function is prepared, flattened and simplified once,
+// before any caller copies it. A callee that is still being visited is a recursive one.
 #include "passes/inline/inliner.hpp"
 
 #include "model/limits.hpp"
@@ -57,17 +64,28 @@ double Inliner::unsimplifiedSize(const Function& function) {
   return unsimplifiedSizes_[&function] = size;
 }
 
+bool Inliner::isUsers(const Function& function) const {
+  const DISubprogram* source = function.getSubprogram();
+  return source && unit_.userFiles.contains(source->getFilename());
+}
+
+PassRunner Inliner::runnerFor(const Function& function) const {
+  return isUsers(function) ? run_ : PassRunner();
+}
+
 const Inliner::Summary& Inliner::visit(Function& function) {
   const auto [entry, isNew] = summaries_.try_emplace(&function);
   Summary& summary = entry->second;
   if (!isNew) return summary;
 
-  const DISubprogram* source = function.getSubprogram();
-  substituteLibrary(function);
-  stripHints(function, source && unit_.userFiles.contains(source->getFilename()));
-  exciseComputedGotos(function);
-  lowerExceptions(function);
-  pruneFailingPaths(function);
+  const PassRunner run = runnerFor(function);
+  // First, as it finds an argument by a name that `stripHints` removes.
+  run("substitute-library", substituteLibrary, function);
+  run("strip-hints", stripHints, function, isUsers(function));
+  run("excise-computed-gotos", exciseComputedGotos, function);
+  // Before the callees are visited, so that those that only a failure needs never are.
+  run("lower-exceptions", lowerExceptions, function);
+  run("prune-failing-paths", pruneFailingPaths, function);
   ++depth_;
   summary.isTooLarge = !flatten(function);
   --depth_;
@@ -102,6 +120,7 @@ std::vector<CallInst*> Inliner::inlinableCalls(Function& function) {
 
 /// Returns false if the result would be too large.
 bool Inliner::flatten(Function& function) {
+  const PassRunner run = runnerFor(function);
   // Simplifying can make an indirect call direct, so there may be several iterations.
   for (unsigned iteration = 0;; ++iteration) {
     std::vector<CallInst*> calls = inlinableCalls(function);
@@ -111,14 +130,15 @@ bool Inliner::flatten(Function& function) {
       return true;
     }
 
-    // Helpers that only fail go first, so that the code that builds their messages is cut whole.
+    // Callees that never return are inlined first. That exposes their failures, so the calls that
+    // build their messages can be pruned instead of inlined.
     const auto fails = [&](const CallInst* call) {
       return !summaries_[call->getCalledFunction()].returns;
     };
     if (any_of(calls, fails)) {
       for (const WeakVH& call : std::vector<WeakVH>(calls.begin(), calls.end()))
         if (call && fails(cast<CallInst>(call))) inlineCall(*cast<CallInst>(call));
-      pruneFailingPaths(function);
+      run("prune-failing-paths", pruneFailingPaths, function);
       calls = inlinableCalls(function);
     }
 
@@ -127,8 +147,10 @@ bool Inliner::flatten(Function& function) {
     if (size > limits::inlinedInstructions) return false;
     // From the end, as each call splits its block and moves what follows.
     for (CallInst* call : reverse(calls)) inlineCall(*call);
+    run.printAfter("inline", function);
     simplifier_.simplify(function);
-    foldLongDouble(function, simplifier_);
+    run.printAfter("simplify", function);
+    run("fold-long-double", foldLongDouble, function, simplifier_);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/device_unit.hpp"
 #include "passes/simplify/simplifier.hpp"
+#include "passes/support/pass_runner.hpp"
 
 #include <llvm/IR/Instructions.h>
 
@@ -13,7 +14,9 @@ namespace kiln::translator {
 /// A call that cannot be inlined stays, with a `problemAttribute`: it may yet prove to be dead.
 class Inliner {
 public:
-  Inliner(const DeviceUnit& unit, Simplifier& simplifier) : unit_(unit), simplifier_(simplifier) {}
+  /// `run` is for the user's functions. A trace of the library's would bury those.
+  Inliner(const DeviceUnit& unit, Simplifier& simplifier, PassRunner run)
+      : unit_(unit), simplifier_(simplifier), run_(run) {}
 
   /// For a function as Clang made it. Throws a `Refusal` if it is past a limit.
   void flattenEntry(llvm::Function& entry);
@@ -29,6 +32,8 @@ private:
     unsigned size = 0;
   };
 
+  [[nodiscard]] bool isUsers(const llvm::Function& function) const;
+  [[nodiscard]] PassRunner runnerFor(const llvm::Function& function) const;
   const Summary& visit(llvm::Function& function);
   bool flatten(llvm::Function& function);
   std::vector<llvm::CallInst*> inlinableCalls(llvm::Function& function);
@@ -37,6 +42,7 @@ private:
 
   const DeviceUnit& unit_;
   Simplifier& simplifier_;
+  PassRunner run_;
   std::map<const llvm::Function*, Summary> summaries_;
   llvm::DenseMap<const llvm::Function*, double> unsimplifiedSizes_;
   unsigned depth_ = 0;

@@ -1,3 +1,12 @@
+// A device cannot unwind, so an exception ends the work-item.
+//
+//   if (i < 0) throw Error("bad " + std::to_string(i));
+//
+// `lowerExceptions` replaces the throw by a marker, and `pruneFailingPaths` then removes all that
+// comes before it on that path:
+//
+//   if (i < 0) { s = "bad " + ...; kiln.fail("threw Error"); }
+//   if (i < 0) kiln.fail("threw Error");
 #include "passes/inline/lower_exceptions.hpp"
 
 #include "model/refusal.hpp"
@@ -60,7 +69,8 @@ std::optional<Failure> asFailure(const CallBase& call) {
   return Failure{"called " + readable, !call.doesNotThrow()};
 }
 
-/// Cleanups end by resuming, and handlers that rethrow or terminate never return.
+/// Whether a handler can let the function return normally after this call throws. A cleanup cannot,
+/// nor can a handler that rethrows or terminates. `known` caches the answers.
 bool handlerReturns(InvokeInst& call, DenseMap<const BasicBlock*, bool>& known) {
   const auto [entry, isNew] = known.try_emplace(call.getUnwindDest());
   if (isNew && call.getLandingPadInst()->getNumClauses() != 0)
@@ -78,8 +88,9 @@ CallInst* catchOf(CallInst& failure) {
              : nullptr;
 }
 
-/// Whether the block does more than lead to this failure. A call in a `try` block may lead to the
-/// handler instead, which does not matter if the failure has the kernel refused for that anyway.
+/// Whether a block that leads only to this failure must still run: it prints, or has a call that
+/// may throw to a handler instead. That handler does not matter if the failure is caught too, as
+/// the kernel is then refused anyway.
 bool mustStay(const BasicBlock& block, CallInst& failure) {
   return any_of(block, [&](const Instruction& instruction) {
     const auto* call = dyn_cast<CallInst>(&instruction);

@@ -1,3 +1,8 @@
+//   define weak void @f() {    =>    define weak void @f() {
+//     ...                              call @kiln.refuse() "kiln-problem"="..."
+//                                      ...
+//
+// The marker is inlined with the function, and `checkLegality` reports it if it is still there.
 #include "passes/inline/mark_objections.hpp"
 
 #include "passes/support/markers.hpp"

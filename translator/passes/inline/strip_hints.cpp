@@ -1,3 +1,8 @@
+//   %total = alloca float                         %$total. = alloca float
+//   %likely = call @llvm.expect(%c, 1)      =>    br %c, ...
+//   br %likely, ...
+//
+// A source name is spelled `$name.`, so it can be found under the suffixes that LLVM adds.
 #include "passes/inline/strip_hints.hpp"
 
 #include "model/ir.hpp"
@@ -11,7 +16,7 @@ namespace {
 
 using namespace llvm;
 
-/// Clang's own temporaries have a dot in their names, or are among these.
+/// Empty for Clang's own temporaries, which have a dot in their names or are listed here.
 StringRef variableName(StringRef name) {
   if (!name.consume_back(".addr") && name.contains('.')) return "";
   const StringRef stem = name.rtrim("0123456789");
@@ -30,7 +35,7 @@ void keepSourceNames(Function& function, bool isUsers) {
       variables.emplace_back(variable, variableName(variable->getName()));
     instruction.setName("");
   }
-  // A variable that is set once is about to become the value that it is set to.
+  // SROA will replace a variable that is stored once by the stored value, so name that too.
   for (const auto& [variable, name] : variables) {
     suggestSourceName(*variable, name);
     SmallVector<Value*> stored;

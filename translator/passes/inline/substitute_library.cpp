@@ -1,3 +1,8 @@
+// Replaces library code that no device can run:
+//
+//   call @strlen(%s)                      =>    call @kiln_lib_strlen(%s)
+//   std::sort, which recurses             =>    its own heap sort
+//   std::stable_sort, which allocates     =>    its own insertion sort
 #include "passes/inline/substitute_library.hpp"
 
 #include "passes/support/markers.hpp"
@@ -16,7 +21,7 @@ Function* findCallee(Function& function, StringRef symbolPrefix) {
   return nullptr;
 }
 
-/// With no depth left, introsort is a heap sort.
+/// Introsort falls back on heap sort at a recursion limit, so a limit of 0 removes the recursion.
 void forceHeapSort(Function& introsort) {
   for (Argument& argument : introsort.args())
     if (argument.getName() == "__depth_limit")

@@ -1,3 +1,5 @@
+//   %p = call @malloc(16)    =>    the fault "a kernel cannot allocate or free memory ('malloc')"
+//                                  %p = inttoptr (call @kiln.unknown())
 #include "passes/legalize/check_legality.hpp"
 
 #include "passes/legalize/legalize_integers.hpp"
@@ -34,7 +36,7 @@ bool isInputOutput(StringRef name) {
                              name);
 }
 
-/// For functions that no user could define in a header.
+/// Special advice for library functions, where "define it in a header" would be of no use.
 Advice adviceInPlaceOfBody(StringRef name) {
   if (name == "kiln::detail::nameLocal") return Advice::MakeLocalOnHost;
   if (name.starts_with("kiln::detail::") && name.ends_with("Buffer"))
@@ -48,8 +50,8 @@ Advice adviceInPlaceOfBody(StringRef name) {
   return Advice::OfProblem;
 }
 
-/// Whether it initialises a `thread_local`, makes the range of a launch, or destroys a library's
-/// object. The use of that thing is the fault.
+/// Whether the call only supports something else that is refused: it initialises a `thread_local`,
+/// makes the range of a launch, or destroys a library's object.
 bool servesAnotherUse(StringRef symbol, StringRef name) {
   return symbol.starts_with("_ZTH") || name.starts_with("kiln::Range::") ||
          (startsWithOneOf(name, {"std::", "kiln::"}) && name.contains('~'));

@@ -1,4 +1,4 @@
-// A vector as a list of scalars. A scalar has one component.
+// A vector as a list of scalars, which OpenCL calls its components. A scalar has one.
 #pragma once
 
 #include "model/ir.hpp"

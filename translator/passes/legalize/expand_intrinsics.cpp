@@ -1,3 +1,6 @@
+//   call @llvm.smax(%a, %b)    =>    select (icmp sgt %a, %b), %a, %b
+//   call @llvm.ctpop(%a)       =>    OpenCL's popcount(%a)
+//   udiv i128 %a, %b           =>    call @kiln_lib_udiv(&result, &a, &b)
 #include "passes/legalize/expand_intrinsics.hpp"
 
 #include "compat/llvm.hpp"
@@ -91,7 +94,7 @@ private:
     }
   }
 
-  /// The library's function returns the first part, and stores the second.
+  /// For an intrinsic with two results. The device library returns the first and stores the second.
   Value* splitReal(StringRef function) {
     Type* secondType = type_->getStructElementType(1);
     Value* second = temporary(secondType);
@@ -198,7 +201,7 @@ private:
       return callOpenCl(builder_, "rotate", type_,
                         {operand(0), isLeft ? operand(2) : builder_.CreateNeg(operand(2))},
                         Sign::Unsigned);
-    // The other operand moves in two steps, as a shift by the whole width is undefined.
+    // One operand is shifted by 1 and then by the rest, as a shift by the whole width is undefined.
     Value* amount = isPowerOf2_32(width) ? builder_.CreateAnd(operand(2), width - 1)
                                          : builder_.CreateURem(operand(2), constant(width));
     Value* rest = builder_.CreateSub(constant(width - 1), amount);

@@ -1,3 +1,11 @@
+// Integer promotion and expansion, as in a back end's type legalizer, but always to 64-bit words:
+//
+//   add i24 %a, %b     =>    and (add i64 %a, %b), 0xFFFFFF
+//   add i128 %a, %b    =>    %low = add %a.low, %b.low
+//                            %high = add (add %a.high, %b.high), (zext (icmp ult %low, %a.low))
+//
+// Instructions are visited in reverse post-order, so only a phi can come before its operands. Phis
+// get theirs at the end.
 #include "passes/legalize/legalize_integers.hpp"
 
 #include "model/ir.hpp"
@@ -63,7 +71,7 @@ private:
     return words;
   }
 
-  /// With the sign copied through the top word, and through any more words asked for.
+  /// Sign-extended to fill the top word, and then to `count` words.
   Words signedWordsOf(Value* value, unsigned count = 0) {
     Words words = isIllegal(value) ? wordsOf(value) : Words{builder_.CreateSExt(value, word_)};
     if (const unsigned spare = wordCount(value) * wordBits - widthOf(value); isIllegal(value))
@@ -219,7 +227,8 @@ private:
     return result;
   }
 
-  /// `fill` is the word that comes in from outside.
+  /// Shifts within words first, and then by whole words. `fill` is what is shifted in: zeros or
+  /// sign bits.
   Words shift(Words words, Value* amount, bool isLeft, Value* fill) {
     if (isLeft) std::reverse(words.begin(), words.end());
     const auto away = isLeft ? Instruction::Shl : Instruction::LShr;

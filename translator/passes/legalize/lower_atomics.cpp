@@ -1,3 +1,8 @@
+//   atomicrmw add %p, 1 seq_cst    =>    fence; atomicrmw add %p, 1 monotonic; fence
+//   load atomic %p monotonic       =>    atomicrmw add %p, 0 monotonic
+//
+// An operation that OpenCL lacks, or one on fewer than 32 bits, becomes a compare-exchange loop on
+// the word that holds the value.
 #include "passes/legalize/lower_atomics.hpp"
 
 #include "model/ir.hpp"
@@ -61,7 +66,7 @@ private:
     return builder_.CreateInsertValue(result, builder_.CreateICmpEQ(old, expected), 1);
   }
 
-  /// A load is an addition of zero, as a plain one would race.
+  /// OpenCL C 1.2 has no atomic load or store, so they become an addition of zero and an exchange.
   Value* update() {
     const auto* given = dyn_cast<AtomicRMWInst>(access_.instruction);
     const AtomicRMWInst::BinOp operation = given            ? given->getOperation()

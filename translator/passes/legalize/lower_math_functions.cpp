@@ -1,3 +1,5 @@
+//   call @sinf(%x), or @llvm.sin.f32(%x)    =>    OpenCL's sin(%x)
+//   frem %x, %y                             =>    OpenCL's fmod(%x, %y)
 #include "passes/legalize/lower_math_functions.hpp"
 
 #include "model/ir.hpp"

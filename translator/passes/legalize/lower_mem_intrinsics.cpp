@@ -1,3 +1,7 @@
+//   memcpy(align 4 %to, align 4 %from, 8)    =>    %a = load i32 %from; %b = load i32 %from + 4
+//                                                  store %a, %to; store %b, %to + 4
+//
+// A long or variable length gives a loop instead. For `memmove` it runs backwards if %to > %from.
 #include "passes/legalize/lower_mem_intrinsics.hpp"
 
 #include "model/ir.hpp"
@@ -90,7 +94,8 @@ private:
     Value* index =
         backwards ? builder_.CreateSelect(backwards, builder_.CreateSub(count, next), done) : done;
     const auto place = [&](Value* base) {
-      // A move of known length may span several members; any other is taken to stay in one array.
+      // For the points-to analysis: a known length may span several members, and any other is taken
+      // to stay in one array.
       auto* element = cast<GetElementPtrInst>(builder_.CreateGEP(type, base, index));
       if (auto* known = dyn_cast<ConstantInt>(length))
         element->setMetadata(reachMetadata,

@@ -1,3 +1,6 @@
+//   %sum = call @llvm.vector.reduce.add(<2 x i32> %v)    =>    %sum = add %v[0], %v[1]
+//   %n = bitcast <2 x i32> %v to i64                     =>    %n = or (zext %v[0]),
+//                                                                      (shl (zext %v[1]), 32)
 #include "passes/legalize/lower_vectors.hpp"
 
 #include "model/ir.hpp"

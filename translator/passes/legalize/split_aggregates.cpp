@@ -1,3 +1,8 @@
+//   %s = load {i32, float}, %p    =>    %x = load float, (getelementptr %p, 0, 1)
+//   %x = extractvalue %s, 1
+//
+// Parts are built on demand, backwards from each `extractvalue` and each store of an aggregate. The
+// originals are left for dead-code elimination.
 #include "passes/legalize/split_aggregates.hpp"
 
 #include "model/ir.hpp"

@@ -1,3 +1,7 @@
+//   %p = select %c, %a, %b    =>    if (%c) %x = load %a; else %y = load %b
+//   %v = load %p                    %v = phi %x, %y
+//
+// A phi of pointers is treated likewise, with a load on each edge. No load is speculated.
 #include "passes/legalize/split_select_loads.hpp"
 
 #include "model/ir.hpp"
@@ -19,7 +23,8 @@ bool spansObjects(const Value& choice) {
   return objects.size() > 1;
 }
 
-/// The load can move up to the phi's edges if nothing before it in the block writes.
+/// Appends each incoming pointer, with the place for its load. Returns false, and changes nothing,
+/// if the load cannot move to the phi's edges.
 bool armsOfPhi(PHINode& phi, const LoadInst& load,
                SmallVectorImpl<std::pair<Value*, Instruction*>>& arms) {
   BasicBlock* block = phi.getParent();

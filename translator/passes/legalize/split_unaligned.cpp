@@ -1,3 +1,6 @@
+//   load i32 %p, align 2    =>    or (zext (load i16 %p)), (shl (zext (load i16 %p + 2)), 16)
+//
+// Hosts and devices are little-endian.
 #include "passes/legalize/split_unaligned.hpp"
 
 #include "model/ir.hpp"

@@ -1,3 +1,5 @@
+//   call @llvm.x86.sse.max.ps(%a, %b)    =>    for each component i:
+//                                                select (fcmp ogt %a[i], %b[i]), %a[i], %b[i]
 #include "passes/legalize/sse_intrinsics.hpp"
 
 #include "passes/legalize/components.hpp"

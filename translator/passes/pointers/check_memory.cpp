@@ -1,3 +1,8 @@
+// Refuses accesses by what the points-to analysis says of them. It changes no IR.
+//
+//   raw[i] = 0;           `raw` is a captured `int*`, whose extent is unknown
+//   values.clear();       writes a pointer or size of a host container
+//   node.next = &other;   leaves a device's address in the host's memory
 #include "passes/pointers/check_memory.hpp"
 
 #include <llvm/ADT/SmallSet.h>
@@ -49,7 +54,8 @@ private:
     return regions_[region].name.empty() ? "'this'" : quote(regions_[region].name);
   }
 
-  /// The first target that is a pointer of the wanted sort, not an integer computed from one.
+  /// The value's first target that is a raw host pointer or, without `isHosts`, a device's address.
+  /// Targets of integers that are only derived from pointers do not count.
   const Object* find(Value& value, bool isHosts) {
     for (const Target& target : pointsTo_.of(value)) {
       const Object& object = pointsTo_[target];
@@ -60,7 +66,8 @@ private:
     return nullptr;
   }
 
-  /// A host pointer and a device's address for the same place differ.
+  /// Refuses to compare a raw host pointer with a device's address, as they differ even for one
+  /// object.
   void checkComparison(const Instruction& instruction) {
     for (const unsigned side : {0U, 1U})
       if (const Object* host = find(*instruction.getOperand(side), true);

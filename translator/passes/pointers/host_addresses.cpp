@@ -1,3 +1,13 @@
+// On a device a pointer is an address: a tag that names an array, above an offset. Two views of one
+// host array have different tags, so they would compare differently than on the host. The addresses
+// of a *located* region hold the host's address under the tag, and this pass drops the tag wherever
+// the difference could show:
+//
+//   a.data() < b.data()          =>    untag(a.data()) < untag(b.data())
+//   (uintptr_t)a.data() % 64     =>    untag(a.data()) % 64
+//
+// A *cast address* is an integer computed from a pointer to host memory. It keeps its tag where it
+// may become a pointer again, and its other users get a copy computed without tags.
 #include "passes/pointers/host_addresses.hpp"
 
 #include "analysis/common_base.hpp"
@@ -13,7 +23,8 @@ using detail::Source;
 using Kind = Object::Kind;
 using RegionSet = SmallSetVector<unsigned, 4>;
 
-/// Whether it may be a part of some larger array. A string has one element more than its size.
+/// Whether the region may be part of a larger array, as a span's or a reference's may. A string has
+/// the same source as a span, but a `count` of 1 for its terminator.
 bool isView(const Region& region) {
   return region.slot.source == Source::Pointer ||
          (region.slot.source == Source::PointerAndCount && region.slot.count == 0);
@@ -30,7 +41,8 @@ Value* asPointer(Value* value) {
   return value->getType()->isPointerTy() ? value : nullptr;
 }
 
-/// Leaves any address that is not located as it is. Those are all larger than the host's.
+/// Gives the host's address if this one is located, and otherwise leaves it. No address that is
+/// left can equal one of the host's, as its tag makes it larger.
 Value* withoutTag(Builder& builder, Value* address) {
   static_assert(detail::locatedAddressBit == std::uint64_t{1} << 63);
   if (address->getType()->isPointerTy())
@@ -55,7 +67,7 @@ public:
         relatePointers(*instruction);
       else if (!castAddresses_.contains(instruction) && !needsTag(*instruction))
         untagOperands(*instruction);
-      // Rounding an address must give the element that it does on the host.
+      // Aligning an address by a mask must select the same element as on the host.
       else if (instruction->getOpcode() == Instruction::And)
         locate(*instruction);
     }
@@ -97,15 +109,17 @@ private:
     all.set_union(others);
     const bool hasFamily = any_of(all, [&](unsigned index) { return regions_[index].isFamily; });
     if (all.size() == 1 && !hasFamily) return false;
-    // Two whole arrays are the same or have no distance, and C++ leaves their order open. It is the
-    // host's even so, unless that would spread a nested container out.
+    // Whole arrays are identical or disjoint, so equality and differences need no host addresses.
+    // Their order is unspecified in C++, but is made the host's too, except in a family: locating
+    // one would keep its arrays as far apart as they are on the host.
     const auto* comparison = dyn_cast<ICmpInst>(&relation);
     const bool isOrder = comparison && comparison->isRelational() && !hasFamily;
     return (isOrder || any_of(all, [&](unsigned index) { return isView(regions_[index]); })) &&
            !haveCommonBase(left, right, pointsTo_, dominators_);
   }
 
-  /// The kernel has its own copy of a table, and the view may be of the host's.
+  /// Refuses to compare a named constant table with a view of constants. The view may be of the
+  /// host's copy of that table, and the kernel has its own.
   void refuseViewOfTable(const Instruction& relation, Value& table, Value& view) {
     const auto isNamedTable = [&](const Target& target) {
       return pointsTo_[target].kind == Kind::Table &&
@@ -182,7 +196,7 @@ private:
     changed_ = true;
   }
 
-  /// Computes the number again from addresses without tags, as the original may still be needed.
+  /// Recomputes a cast address without tags. The original stays, as it may become a pointer again.
   Value* untaggedCopy(Instruction& number) {
     if (Value* known = untaggedCopies_.lookup(&number)) return known;
     Builder builder(&number);

@@ -1,3 +1,10 @@
+//   [&](int i) { out[i] = scale; }
+//
+// The closure holds pointers to the vector and to `scale`, and the vector one to its elements. None
+// of the three objects is copied to the device:
+//
+//   load closure.out, then its begin pointer    =>    the start of the array `out`
+//   load closure.scale, then the float          =>    the parameter `scale`
 #include "passes/pointers/host_values.hpp"
 
 #include "passes/support/parameters.hpp"
@@ -63,7 +70,8 @@ bool HostValues::isPassedByValue(const Access& load, const Target& target) {
     return false;
   if (regions_.sizeFieldAt(index, target, load.size())) return true;
 
-  // Nothing can point into a kernel's own copy of a lambda, so no other region overlaps that.
+  // The aliased variants must assume that a write to any region changes this scalar. The exception
+  // is the kernel's own copy of a lambda, into which nothing can point.
   const bool isUnaliased = variant_.mode == Mode::Plain || writes_.empty() ||
                            (index == RegionTable::kernelObject && region.slot.element->isClosure);
   const auto overlaps = [&](const auto& write) {

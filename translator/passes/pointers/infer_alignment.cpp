@@ -1,3 +1,9 @@
+//   struct [[gnu::packed]] S { char tag; int value; } s;
+//   int* p = &s.value;
+//
+//   load i32 %p, align 4    =>    load i32 %p, align 1
+//
+// `splitUnaligned` then splits the access.
 #include "passes/pointers/infer_alignment.hpp"
 
 namespace kiln::translator {
@@ -26,11 +32,11 @@ public:
   AlignmentInference(PointsTo& pointsTo, const DataLayout& layout)
       : pointsTo_(pointsTo), layout_(layout) {}
 
-  /// A power of two that divides the address, as far as there is reason to doubt `claimed`.
+  /// Lowers `claimed` to what the target's object and offset guarantee.
   Align alignmentAt(const Target& target, Align claimed) {
     const Object& object = pointsTo_[target];
     if (object.kind == Object::Kind::Region) {
-      // Bytes that are read as something wider were put there with that in mind.
+      // An array of bytes says nothing of what it holds, so there the access is trusted.
       const Shape& element = *pointsTo_.objects().regions()[object.region].slot.element;
       if (element.size > 1) claimed = std::min(claimed, Align(element.alignment));
     } else if (object.kind != Object::Kind::Private && object.kind != Object::Kind::Table) {

@@ -1,3 +1,16 @@
+// OpenCL C 1.2 has no pointer that can cross address spaces, so every pointer becomes an integer.
+// One that stays in a single array becomes an index:
+//
+//   p = &a[2]; p[i] = 0;          =>    a[i + 2] = 0;
+//
+// Any other becomes an address, a tag above a byte offset, and each access tests the tag:
+//
+//   p = c ? a : b; x = *p;        =>    p = c ? a_address : b_address;
+//                                       if (tag(p) == tag(a_address)) x = a[p - a_address];
+//                                       else x = b[p - b_address];
+//
+// `MemoryLayout` assigns objects to arrays, `PointerForms` builds the integers, and `HostValues`
+// replaces the loads that need no memory. This file rewrites the pointers' users.
 #include "passes/pointers/lower_pointers.hpp"
 
 #include "passes/pointers/record_layout.hpp"
@@ -42,7 +55,7 @@ public:
   }
 
 private:
-  /// Only where nothing overlaps, as a field cannot be accessed as another type.
+  /// Only for the plain variant: with overlap, a field might also be accessed as another type.
   void chooseRecords(ArrayRef<std::pair<Access, SmallVector<Case>>> accesses) {
     std::deque<Offset> offsets;
     std::map<unsigned, std::vector<ArrayUse>> uses;
@@ -161,7 +174,8 @@ private:
     return cases;
   }
 
-  /// Gives the value that was read, if any. An access that can go nowhere is never executed.
+  /// Gives the value that was read, if any. An access with no case has a null or refused pointer,
+  /// and is taken never to run.
   Value* lowerAccess(const Access& access, ArrayRef<Case> cases) {
     Builder builder(access.instruction);
     Type* type = access.type->isPointerTy() ? builder.getInt64Ty() : access.type;
@@ -189,7 +203,8 @@ private:
     return result;
   }
 
-  /// Two host objects may share a buffer, so a place in one is told by its whole address.
+  /// Whether the address selects this case. Two host objects may share a buffer, and so a tag, so a
+  /// known place in one is tested by its whole address.
   Value* isCase(Builder& builder, const Case& option, Value* address) {
     const int region = variant_.arrays[option.array].region;
     if (!option.known || !pointsTo_.objects().regions()[region].isSingleObject() ||

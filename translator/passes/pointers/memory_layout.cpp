@@ -1,3 +1,8 @@
+//   int x[2], y[2], z[2];                 uchar frame[16];    // x at 0, y at 8
+//   int* p = c ? x : y;             =>    int z[2];
+//
+// Variables that one pointer may reach are merged by union-find, so an access through it needs an
+// offset but no branch. Each region of host memory is an array of its own.
 #include "passes/pointers/memory_layout.hpp"
 
 #include "analysis/constant_data.hpp"

@@ -1,3 +1,10 @@
+//   %p = getelementptr float, %a, %i          offset: 4 * %i        address: a_address + 4 * %i
+//   %q = getelementptr i8, %p, 8              offset: 4 * %i + 8    address: that of %p, + 8
+//   %r = phi %p, %q                           offset: 4 * (phi %i, %i + 2)
+//
+// An offset stays symbolic, so that an access can divide it by its own size. A *choice* is a phi or
+// a select of pointers. Its *unit* is the greatest common divisor of the offsets that reach it,
+// here 4, and its integer counts in those units.
 #include "passes/pointers/pointer_forms.hpp"
 
 #include "compat/llvm.hpp"
@@ -35,8 +42,8 @@ Instruction* after(Value& pointer) {
                                               // no invoke is left
 }
 
-/// A phi or select like `choice`, of what `operand` gives for each pointer. A phi is passed to
-/// `remember` first, as its operands may lead back to it.
+/// Builds an integer phi or select that mirrors `choice`, with `operand` of each of its pointers. A
+/// new phi is given to `remember` before its operands are built, as they may lead back to it.
 Value* mirrorChoice(Instruction& choice, function_ref<void(Value*)> remember,
                     function_ref<Value*(Builder&, Value&)> operand) {
   Builder builder(&choice);
@@ -134,7 +141,8 @@ Offset PointerForms::buildOffset(Value& pointer, unsigned array) {
   return {0, {{Builder(after(pointer)).CreateSub(address, layout_.addressOfArray(array)), 1}}};
 }
 
-/// One unit serves all the choices that lead to this one and have none yet.
+/// Searches back through choices and `getelementptr`s. They may form cycles, so every choice that
+/// is found, and has no unit yet, gets the same one.
 std::int64_t PointerForms::unitOf(Instruction& choice, unsigned array) {
   if (const auto known = units_.find(&choice); known != units_.end()) return known->second;
   std::int64_t unit = 0;

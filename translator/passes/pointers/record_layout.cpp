@@ -1,3 +1,7 @@
+// For `struct Body { float x, y; int id; }`, in a kernel that uses only `y` and `id`:
+//
+//   *(float*)(bodies + 12 * i + 4)    =>    struct { uchar unused[4]; float y; int id; }* bodies
+//                                           bodies[i].y
 #include "passes/pointers/record_layout.hpp"
 
 namespace kiln::translator {

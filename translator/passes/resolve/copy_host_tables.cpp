@@ -1,3 +1,7 @@
+//   extern int a, b;
+//   int* const table[] = {&a, &b};    =>    int* copy[2];
+//   *table[i] = 1;                          copy[0] = &a; copy[1] = &b;
+//                                           *copy[i] = 1;
 #include "passes/resolve/copy_host_tables.hpp"
 
 #include "analysis/constant_data.hpp"

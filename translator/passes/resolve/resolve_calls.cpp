@@ -1,3 +1,11 @@
+// Devirtualisation by indirect-call promotion, with targets from the points-to analysis:
+//
+//   call %f(%x)    =>    if (%f == @square) call @square(%x)
+//                        else if (%f == @cube) call @cube(%x)
+//                        else call %f(%x)
+//
+// Once no more targets appear, the last call becomes `unreachable`, or an error if %f may be a
+// pointer from the host.
 #include "passes/resolve/resolve_calls.hpp"
 
 #include "passes/support/markers.hpp"
@@ -60,7 +68,7 @@ void promote(CallInst& call, Function& target) {
   call.moveBefore(*indirect->getParent(), indirect->getIterator());
 }
 
-/// An object whose vtable is read from the host is named without that member.
+/// For a message: names the object, and not its `vtable` member.
 std::string describeSource(const Object& object) {
   StringRef name = object.name;
   if (name == "'vtable'") return "'this'";

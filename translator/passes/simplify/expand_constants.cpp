@@ -1,3 +1,5 @@
+//   load (getelementptr (@table, 8))    =>    %p = getelementptr @table, 8
+//                                             load %p
 #include "passes/simplify/expand_constants.hpp"
 
 #include "model/ir.hpp"

@@ -1,3 +1,9 @@
+// The few InstCombine folds that kernels need. Most undo the calling convention, which passes a
+// small struct as one integer, and so leaves this behind after inlining:
+//
+//   %pair = or (zext %x), (shl (zext %y), 32)
+//   %first = trunc %pair                          =>    %first is %x
+//   %second = trunc (lshr %pair, 32)                    %second is %y
 #include "passes/simplify/peepholes.hpp"
 
 #include "model/ir.hpp"
@@ -13,7 +19,7 @@ namespace {
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
-/// A simpler value that has the same `wanted` bits.
+/// Skips the masks and `or`s that cannot affect the demanded bits, `wanted`.
 Value* withoutPacking(Value* value, const APInt& wanted, const DataLayout& layout) {
   Value* left = nullptr;
   Value* right = nullptr;

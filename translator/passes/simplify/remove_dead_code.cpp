@@ -1,3 +1,7 @@
+// Mark-and-sweep dead-code elimination. Effects and terminators are the roots:
+//
+//   %sum = phi [0, %entry], [%next, %loop]
+//   %next = add %sum, 1                         =>    nothing, if only they use each other
 #include "passes/simplify/remove_dead_code.hpp"
 
 #include "model/ir.hpp"

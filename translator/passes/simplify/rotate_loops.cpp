@@ -1,3 +1,6 @@
+// Loop rotation, for innermost loops whose exit test compares floating-point values:
+//
+//   while (x < limit) x *= 2;    =>    if (x < limit) do x *= 2; while (x < limit);
 #include "passes/simplify/rotate_loops.hpp"
 
 #include <llvm/Analysis/AssumptionCache.h>

@@ -4,7 +4,7 @@
 
 namespace kiln::translator {
 
-/// Moves to the bottom each loop test that compares floating-point values. With contraction off,
+/// Moves to the bottom each exit test that compares floating-point values. With contraction off,
 /// NVIDIA cannot fold the first such test, and then keeps two branches in every iteration.
 void rotateLoops(llvm::Function& function);
 

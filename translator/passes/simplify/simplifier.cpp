@@ -1,6 +1,12 @@
+// Short pipelines of LLVM's own passes. `simplify` turns Clang's unoptimised output into SSA form:
+//
+//   %x = alloca i32
+//   store 2, %x                   =>    ret 6
+//   ret (mul (load %x), 3)
 #include "passes/simplify/simplifier.hpp"
 
 #include "passes/simplify/peepholes.hpp"
+#include "passes/simplify/promote_variables.hpp"
 #include "passes/simplify/remove_dead_code.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -30,7 +36,7 @@ struct Simplifier::Managers {
   ModuleAnalysisManager modules;
   PassBuilder builder;
 
-  /// Kiln's own passes change functions behind the manager's back, so nothing stays cached.
+  /// Kiln's own passes do not invalidate analyses, so none may stay cached afterwards.
   template <class... Passes>
   void run(Function& function, Passes... passes) {
     (functions.invalidate(function, passes.run(function, functions)), ...);
@@ -56,7 +62,10 @@ Simplifier::~Simplifier() = default;
 
 void Simplifier::simplify(Function& function) {
   const auto countAllocas = [&] { return count_if(function.getEntryBlock(), IsaPred<AllocaInst>); };
-  // A folded branch or index can free another object, which can fold more.
+  // SROA's time grows as variables times blocks, and reaches a tenth of a second here.
+  constexpr std::size_t mostPromotionWork = 1'000'000;
+  if (countAllocas() * function.size() > mostPromotionWork) promoteVariables(function);
+  // Folding a branch or an index can let SROA promote another variable, which can fold more.
   for (long before = -1; before != 0 && before != countAllocas();) {
     before = countAllocas();
     managers_->run(function, SROAPass(SROAOptions::ModifyCFG));

@@ -15,7 +15,8 @@ public:
   Simplifier& operator=(const Simplifier&) = delete;
   ~Simplifier();
 
-  /// Dissolves private objects into values. This may make integers of any width.
+  /// Runs SROA and folds the result, until no more variables can be promoted. This may make
+  /// integers of any width.
   void simplify(llvm::Function& function);
   /// Removes redundant and dead code, and makes no new types.
   void clean(llvm::Function& function);

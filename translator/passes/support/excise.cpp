@@ -1,3 +1,9 @@
+// Error recovery. A refused instruction gives way to calls that every later pass accepts:
+//
+//   %r = call i32 @rand_r(ptr %seed)    =>    call @kiln.unknown(ptrtoint %seed)
+//                                             %r = trunc (call @kiln.unknown())
+//
+// The first call keeps the code that computes %seed alive, so its own faults are still found.
 #include "passes/support/excise.hpp"
 
 #include "passes/support/markers.hpp"
@@ -15,7 +21,7 @@ Value* callUnknown(Builder& builder, ArrayRef<Value*> words) {
   return builder.CreateCall(unknown, words);
 }
 
-/// Words are all that every later pass takes as a call's arguments.
+/// Passes the value as an i64, the one type of argument that every later pass accepts.
 void keepAlive(Builder& builder, Value* value) {
   Type* word = builder.getInt64Ty();
   const Type* type = value->getType();
@@ -35,7 +41,8 @@ Value* unknownValue(Builder& builder, Type* type) {
   if (auto* vector = dyn_cast<FixedVectorType>(type))
     return builder.CreateVectorSplat(vector->getNumElements(),
                                      unknownValue(builder, vector->getElementType()));
-  // Whatever uses a number of any other type is refused too.
+  // An aggregate is built from unknown parts. An unsupported floating-point type stays poison, as
+  // its users are refused too.
   Value* whole = PoisonValue::get(type);
   for (unsigned index = 0; Type* part = ExtractValueInst::getIndexedType(type, index); ++index)
     whole = builder.CreateInsertValue(whole, unknownValue(builder, part), index);
@@ -46,7 +53,7 @@ void excise(Instruction& refused) {
   Builder builder(&refused);
   if (auto* call = dyn_cast<CallInst>(&refused)) {
     for (Value* argument : call->args()) keepAlive(builder, argument);
-    // The fault is then in how the target is found.
+    // The real fault is then in the code that computes the callee, which must stay alive.
     if (call->hasFnAttr(consequenceAttribute)) keepAlive(builder, call->getCalledOperand());
   } else if (!isa<PHINode>(refused)) {
     for (Value* operand : refused.operand_values()) keepAlive(builder, operand);

@@ -5,7 +5,8 @@
 
 namespace kiln::translator {
 
-/// A value about which nothing is known. What follows it as a pointer is no fault of its own.
+/// A value about which nothing is known. An access through it, as a pointer, is only a consequence
+/// of the fault that made it.
 llvm::Value* unknownValue(Builder& builder, llvm::Type* type);
 
 /// Replaces an instruction by an unknown value. Its operands stay alive, and so does any access

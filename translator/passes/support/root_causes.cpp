@@ -1,5 +1,8 @@
-// One mistake can be many faults. `out.push_back(i)` allocates, frees, changes a container and
-// stores a pointer, all inside the library, and the user needs to hear only that it allocates.
+// One mistake can be many faults, and the user needs to hear only the cause:
+//
+//   out.push_back(i);    allocates, frees, changes a container, stores a pointer    =>    allocates
+//
+// Faults are grouped by the place in the user's code from which they were inlined.
 #include "passes/support/root_causes.hpp"
 
 #include <map>
@@ -36,14 +39,14 @@ LocatedFault locateFault(Fault fault, const Kernel& kernel, const DeviceUnit& un
 
 bool isConsequence(const LocatedFault& located) {
   const Fault& fault = located.fault;
-  // The later passes are not bound to cope with a kernel that is refused.
+  // An internal error may come from IR that an earlier fault has left in an odd state.
   if (fault.isConsequence || fault.problem == Problem::Internal) return true;
-  // A library's destructor undoes what the object's other functions did.
+  // A library's destructor is refused only because the object's other functions are.
   return located.libraryFunction().starts_with("~");
 }
 
-/// How well a fault says why a whole call of a library cannot run. The best is the least, and
-/// nothing means that it speaks only for itself.
+/// A fault's rank as the explanation of a whole library call; the lowest wins. One with no rank
+/// explains no other fault.
 std::optional<int> rankAsCause(const Fault& fault) {
   switch (fault.problem) {
   case Problem::InputOutput: return 2;
@@ -57,8 +60,8 @@ std::optional<int> rankAsCause(const Fault& fault) {
   }
 }
 
-/// Whether `other`, which is inside the same call of a library, would go with `cause`. What the
-/// user passes to a container, as in `push_back(raw[i])`, would not.
+/// Whether mending `cause` would also remove `other`, a fault inside the same library call. It
+/// would not if `other` is about the user's argument, as in `push_back(raw[i])`.
 bool explains(const Fault& cause, const Fault& other) {
   const bool isUsersData =
       (other.problem == Problem::HostPointer || other.problem == Problem::MutableGlobal) &&
@@ -82,8 +85,8 @@ std::vector<LocatedFault> keepOneForEachLibraryCall(const std::vector<LocatedFau
   return kept;
 }
 
-/// A chain of `<<` is one use of a stream, though some of its links only reach into that stream.
-/// Likewise a call whose target only the host knows reads the host's vtable.
+/// In a chain of `<<` or `>>`, keeps only the faults that name the stream. Where a call's target is
+/// known only to the host, drops the fault for reading the host's vtable.
 void dropPartsOfOthers(std::vector<LocatedFault>& all) {
   std::set<std::pair<std::string, unsigned>> linesWithStreams;
   std::set<Place> hostCalls;
@@ -102,8 +105,8 @@ void dropPartsOfOthers(std::vector<LocatedFault>& all) {
   });
 }
 
-/// An instruction that the optimiser made has no line, and a static is at fault once, not at each
-/// use.
+/// Drops a repeat of a fault if it has no line, as in code that the optimiser made, or if it is
+/// about a static, which is reported once however often it is used.
 void dropRepeats(std::vector<LocatedFault>& all) {
   std::ranges::stable_partition(all, &LocatedFault::hasLine);
   std::set<std::pair<Problem, std::string>> seen;
