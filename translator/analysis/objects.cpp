@@ -1,3 +1,11 @@
+// Pointer arithmetic on targets. In a variable of `struct { int id; float weights[4]; }` on the
+// host:
+//
+//   advance(offset 0, by 4)                       =>    offset 4
+//   stride(offset 4, by 4, staying in an array)   =>    every multiple of 4 from 4 to 20
+//
+// In a container of those, offsets are modulo the element's size, so a stride of 20 changes
+// nothing.
 #include "analysis/objects.hpp"
 
 #include "model/refusal.hpp"
@@ -19,14 +27,14 @@ Object ofKind(Object::Kind kind) {
 
 } // namespace
 
-Objects::Objects(RegionTable& regions, const DeviceUnit& unit, const SetVector<Value*>& pooled)
+Objects::Objects(RegionTable& regions, const DeviceUnit& unit, const SetVector<Value*>& collapsed)
     : regions_(regions), unit_(unit), objects_(1) {
-  for (Value* value : pooled) {
-    Target pool = builtin(isa<AllocaInst>(value) ? Object::Kind::Private : Object::Kind::Table);
-    objects_[pool.object].isPool = true;
-    objects_[pool.object].values.push_back(value);
-    pool.stride = 1;
-    byValue_[value] = pool;
+  for (Value* value : collapsed) {
+    Target group = builtin(isa<AllocaInst>(value) ? Object::Kind::Private : Object::Kind::Table);
+    objects_[group.object].isCollapsed = true;
+    objects_[group.object].values.push_back(value);
+    group.stride = 1;
+    byValue_[value] = group;
   }
 }
 

@@ -13,8 +13,8 @@ struct Object {
     Null,
     Refused, ///< Out of a device's reach. Following the pointer is the error `problem`.
     Function,
-    Private, ///< One `alloca`, or the pool of them.
-    Table,   ///< One constant global, or the pool of them.
+    Private, ///< One `alloca`, or all that are collapsed.
+    Table,   ///< One constant global, or all that are collapsed.
     Region,
     Report,
     GroupFlag,
@@ -22,9 +22,10 @@ struct Object {
   };
 
   Kind kind = Kind::Null;
-  /// More than one for a pool, whose offsets are not told apart.
+  /// More than one if the object is collapsed: it then stands for several variables, and its
+  /// offsets are not told apart.
   llvm::SmallVector<llvm::Value*, 1> values;
-  bool isPool = false;
+  bool isCollapsed = false;
   unsigned region = 0;
   Problem problem = Problem::HostPointer;
   std::string name;
@@ -34,9 +35,9 @@ struct Object {
 
 class Objects {
 public:
-  /// `pooled` holds allocas and tables.
+  /// The allocas in `collapsed` become one object, and so do the tables.
   Objects(RegionTable& regions, const DeviceUnit& unit,
-          const llvm::SetVector<llvm::Value*>& pooled);
+          const llvm::SetVector<llvm::Value*>& collapsed);
 
   const Object& operator[](const Target& target) const { return objects_[target.object]; }
   [[nodiscard]] RegionTable& regions() const { return regions_; }

@@ -1,8 +1,14 @@
+// Prints a function's body, in four steps:
+//
+//   structurize          basic blocks  =>  a tree of statements, with a `goto` for most edges
+//   eliminateGotos       gotos         =>  `break`, `continue`, `while` and `for`
+//   placeDeclarations    variables     =>  the statement at which to declare each
+//   BodyWriter           the tree      =>  text
 #include "emit/body_writer.hpp"
 
 #include "emit/c_types.hpp"
 #include "emit/declarations.hpp"
-#include "emit/remove_jumps.hpp"
+#include "emit/eliminate_gotos.hpp"
 
 namespace kiln::translator {
 namespace {
@@ -16,14 +22,14 @@ public:
       : declarations_(std::move(declarations)), expressions_(expressions) {}
 
   std::string write(const Statements& body) {
-    block(body);
+    writeScope(body);
     return std::move(text_);
   }
 
 private:
   void line(const std::string& text) { text_ += std::string(2 * depth_, ' ') + text + "\n"; }
 
-  void block(const Statements& list) {
+  void writeScope(const Statements& list) {
     ++depth_;
     for (const Statement& statement : list) {
       for (const Instruction* variable : declaredAt(statement))
@@ -96,14 +102,16 @@ private:
   void writeIf(const Statement& branch, const std::string& prefix) {
     const std::string head = prefix + "if (" + test(branch.condition).text + ") ";
     const Statements& otherwise = branch.otherwise;
-    if (prefix.empty() && otherwise.empty() && branch.body.size() == 1 && branch.body[0].isJump())
-      return line(head + simple(branch.body[0]) + ";");
+    if (prefix.empty() && otherwise.empty() && branch.body.size() == 1 &&
+        branch.body.front().isJump())
+      return line(head + simple(branch.body.front()) + ";");
     line(head + "{");
-    block(branch.body);
-    if (otherwise.size() == 1 && otherwise[0].kind == Kind::If && declaredAt(otherwise[0]).empty())
-      return writeIf(otherwise[0], "} else ");
+    writeScope(branch.body);
+    if (otherwise.size() == 1 && otherwise.front().kind == Kind::If &&
+        declaredAt(otherwise.front()).empty())
+      return writeIf(otherwise.front(), "} else ");
     if (!otherwise.empty()) line("} else {");
-    block(otherwise);
+    writeScope(otherwise);
     line("}");
   }
 
@@ -115,7 +123,7 @@ private:
       for (const ConstantInt* value : option.values)
         head += "case " + literal(*value, isUnsigned) + ": ";
       line(head + "{");
-      block(option.body);
+      writeScope(option.body);
       if (option.body.empty() || !option.body.back().isJump()) line("  break;");
       line("}");
     }
@@ -123,13 +131,13 @@ private:
   }
 
   void writeLoop(const Statement& loop) {
-    const std::string start = loop.start.empty() ? "" : assignment(loop.start[0]);
+    const std::string start = loop.start.empty() ? "" : assignment(loop.start.front());
     const std::string condition = loop.condition.isEmpty() ? "" : test(loop.condition).text;
     if (loop.step.empty())
       line("while (" + (condition.empty() ? "true" : condition) + ") {");
     else
-      line("for (" + start + "; " + condition + "; " + assignment(loop.step[0]) + ") {");
-    block(loop.body);
+      line("for (" + start + "; " + condition + "; " + assignment(loop.step.front()) + ") {");
+    writeScope(loop.body);
     line("}");
   }
 
@@ -144,9 +152,9 @@ private:
 
 std::string writeBody(Function& function, const Variables& variables,
                       ExpressionWriter& expressions) {
-  NestedFunction nested = nestBlocks(function, variables);
-  removeJumps(nested.body, variables);
-  return BodyWriter(placeDeclarations(nested, variables), expressions).write(nested.body);
+  StructuredFunction structured = structurize(function, variables);
+  eliminateGotos(structured.body, variables);
+  return BodyWriter(placeDeclarations(structured, variables), expressions).write(structured.body);
 }
 
 } // namespace kiln::translator

@@ -1,3 +1,11 @@
+// A variable is declared in the nearest common ancestor of the scopes that mention it:
+//
+//   if (c) { t = f(); x = t; }    =>    int x;
+//   else x = 0;                         if (c) { const int t = f(); x = t; }
+//   use(x);                             else x = 0;
+//                                       use(x);
+//
+// With irreducible control flow a `goto` may enter a scope, so all are declared at the top.
 #include "emit/declarations.hpp"
 
 #include <llvm/ADT/MapVector.h>
@@ -24,7 +32,7 @@ struct Scope {
 
 class Placer {
 public:
-  Placer(const NestedFunction& function, const Variables& variables)
+  Placer(const StructuredFunction& function, const Variables& variables)
       : function_(function), variables_(variables) {}
 
   Declarations place() {
@@ -77,7 +85,7 @@ private:
     }
   }
 
-  const NestedFunction& function_;
+  const StructuredFunction& function_;
   const Variables& variables_;
   std::deque<Scope> scopes_;
   MapVector<const Instruction*, Position> firstMentions_;
@@ -85,7 +93,7 @@ private:
 
 } // namespace
 
-Declarations placeDeclarations(const NestedFunction& function, const Variables& variables) {
+Declarations placeDeclarations(const StructuredFunction& function, const Variables& variables) {
   return Placer(function, variables).place();
 }
 

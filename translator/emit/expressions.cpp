@@ -1,3 +1,8 @@
+//   %sum = add nsw i32 %a, %b
+//   %half = lshr i32 %sum, 1             =>    out[i] = (uint)(a + b) >> 1;
+//   store %half, (getelementptr %out, %i)
+//
+// `Variables` says which operands are printed in place, and `Signs` which C type each value has.
 #include "emit/expressions.hpp"
 
 #include "analysis/wrapped_index.hpp"
@@ -88,7 +93,7 @@ Expression ExpressionWriter::use(const Value& value) {
   if (!isa<Instruction>(value)) throw unexpected(value);
   if (const VectorAccess* vector = variables_.vectorOf(value))
     return {nameOf(*vector->anchor) + "." +
-            "xyzw"[find(vector->lanes, &value) - vector->lanes.begin()]};
+            "xyzw"[find(vector->components, &value) - vector->components.begin()]};
   return variables_.isNested(value) ? compute(llvm::cast<Instruction>(value))
                                     : Expression{nameOf(value)};
 }
@@ -333,18 +338,18 @@ bool ExpressionWriter::isStoredLater(const Instruction& instruction) const {
 }
 
 Expression ExpressionWriter::vectorAccess(const VectorAccess& vector) {
-  const Value& first = *getLoadStorePointerOperand(vector.lanes[0]);
+  const Value& first = *getLoadStorePointerOperand(vector.components[0]);
   Expression place = places_.wholeVector(vector, index(first));
   if (isa<LoadInst>(vector.anchor)) return place;
   SmallVector<Expression> values;
-  for (const Instruction* store : vector.lanes) {
+  for (const Instruction* store : vector.components) {
     const Value& value = *store->getOperand(0);
     values.push_back(operand(value, places_.isUnsigned(first, *value.getType())));
   }
   return {place.text + " = " + call("(" + places_.vectorType(vector) + ")", values).text};
 }
 
-/// A subscript widens by itself, and wraps round as the address does.
+/// C widens a subscript by itself, so an extension of the index needs no cast.
 Expression ExpressionWriter::index(const Value& pointer) {
   const auto* step = dyn_cast<GetElementPtrInst>(&pointer);
   if (!step) return {"0"};

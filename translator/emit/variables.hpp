@@ -22,7 +22,7 @@ public:
   /// Neither nested, nor a phi, a placeholder or a terminator.
   [[nodiscard]] bool isStatement(const llvm::Instruction& instruction) const;
 
-  /// The variable of a vector load is its anchor's, and the other lanes are nested.
+  /// The variable of a vector load is its anchor's, and the other components are nested.
   [[nodiscard]] const VectorAccess* vectorOf(const llvm::Value& value) const {
     return vectors_.find(value);
   }
@@ -31,6 +31,13 @@ public:
   void forEachRead(const llvm::Value& value,
                    llvm::function_ref<void(const llvm::Instruction&)> visit) const;
   [[nodiscard]] bool reads(const llvm::Value& value, const llvm::Value& variable) const;
+
+  /// As `getIncomingValueForBlock`, which searches. The block where failures meet may have an edge
+  /// for each statement.
+  [[nodiscard]] const llvm::Value& incomingValue(const llvm::PHINode& phi,
+                                                 const llvm::BasicBlock& from) const {
+    return *incomingValues_.at({&phi, &from});
+  }
 
   /// The phis that an edge sets, ordered so that none is set while another's value still needs it.
   [[nodiscard]] const std::vector<const llvm::PHINode*>&
@@ -44,6 +51,8 @@ private:
 
   VectorAccesses vectors_;
   llvm::DenseSet<const llvm::Value*> nested_;
+  llvm::DenseMap<std::pair<const llvm::PHINode*, const llvm::BasicBlock*>, const llvm::Value*>
+      incomingValues_;
   std::map<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>,
            std::vector<const llvm::PHINode*>>
       copies_;
