@@ -50,7 +50,7 @@ add_executable(kiln-translate tools/kiln_translate.cpp)
 kiln_translator_target(kiln-translate)
 target_link_libraries(kiln-translate PRIVATE kiln_translator kiln_command)
 set_target_properties(kiln-translate PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-set_property(SOURCE frontend/clang_flags.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(TARGET kiln_translator APPEND PROPERTY COMPILE_DEFINITIONS
   KILN_CLANG_RESOURCE_DIR="${KILN_LLVM_LIBRARY_DIR}/clang/${KILN_LLVM_MAJOR}")
 file(RELATIVE_PATH bin_to_include ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 set_property(SOURCE tools/kiln_translate.cpp PROPERTY COMPILE_DEFINITIONS

@@ -12,6 +12,9 @@ int externalCounter = 0;
 extern int definedLater;
 
 namespace statics {
+template <int Number>
+struct Fixed {};
+
 int twin = 1;
 namespace {
 int twin = 2;
@@ -163,6 +166,62 @@ int countedCall(F function) {
 TEST_P(Statics, AStaticOfATemplateOnALambdaIsTheHosts) {
   const auto same = [](int value) { return value; };
   agree(3, [&](int) { return countedCall(same); });
+}
+
+template <class T, class = void>
+int& tagged() {
+  static int value = 0;
+  return value;
+}
+
+template <template <int> class Family>
+int& ofFamily() {
+  static int value = 0;
+  return value;
+}
+
+template <const int& Setting>
+int& ofSetting() {
+  static int value = 0;
+  return value;
+}
+
+template <class Signature, auto... Values>
+struct Slot {
+  static inline int value = 0;
+};
+
+int halved(int value) { return value / 2; }
+
+TEST_P(Statics, EveryKindOfTemplateArgumentLeadsToItsOwnStatic) {
+  using Callback = Slot<int(int) noexcept, halved, &grid, grid>;
+  tagged<int, char>() = 1, tagged<int, long>() = 2, ofFamily<statics::Fixed>() = 3;
+  ofSetting<externalCounter>() = 4, Callback::value = 5, Slot<int, 1.5, 0.1F>::value = 6;
+  std::vector<int> seen(1);
+  launch(1, [&] {
+    for (const int digit :
+         {tagged<int, char>(), tagged<int, long>(), ofFamily<statics::Fixed>(),
+          ofSetting<externalCounter>(), Callback::value, Slot<int, 1.5, 0.1F>::value})
+      seen[0] = 10 * seen[0] + digit;
+  });
+  EXPECT_EQ(seen[0], 123456);
+}
+
+struct Entry {
+  const char* label;
+  int weight;
+};
+Entry entries[1][2] = {{{"one", 1}, {"two", 2}}};
+
+struct Ring {
+  int data[2] = {1, 2};
+  int* head = data;
+} ring;
+
+TEST_P(Statics, AWriteThatDoesNotNameTheVariableIsSeen) {
+  for (auto* row : entries) row[1].weight += 5;
+  *ring.head += 5;
+  agree(2, [](int i) { return 100 * entries[0][i].weight + ring.data[i]; });
 }
 
 int twice(int value) { return 2 * value; }

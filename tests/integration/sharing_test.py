@@ -14,6 +14,12 @@ struct Holder { decltype(line(0, 0)) f; };
 long call(const Holder& holder);
 template <class T> struct Solver { long solve(T a, long b); };
 long elsewhere();
+inline auto step(char by, long from) { const int one = 1; return [=](int i) { return one * from + by * i; }; }
+template <class T> struct Maker {
+  Maker();
+  T step();
+  auto make(char by, T from) { const int one = 1; return [=](int i) { return one * from + by * i; }; }
+};
 """
 
 KERNELS = """
@@ -28,6 +34,9 @@ template <class F> long second(const F& f) {
 }
 template <class T> long Solver<T>::solve(T a, long b) { const int two = 2; return second([=](int) { return two * a + b; }); }
 template struct Solver<char>;
+template <class T> Maker<T>::Maker() {}
+template <class T> T Maker<T>::step() { return 0; }
+template struct Maker<float>;
 
 int main() {
   const long here = second(USE), there = elsewhere();
@@ -38,7 +47,7 @@ int main() {
 PLAIN = """
 #include "shared.hpp"
 long call(const Holder& holder) { return holder.f(1); }
-long elsewhere() { return USE(1) + Solver<char>().solve(10, 0); }
+long elsewhere() { return USE(1) + Solver<char>().solve(10, 0) + Maker<float>().step(); }
 """
 
 
@@ -59,6 +68,20 @@ class Sharing(WorkspaceTest):
             for link in self.links("line(3, 7)", stage, output):
                 with self.subTest(link):
                     self.assertEqual(self.shell.run(f"{link} && KILN_DEVICE=opencl ./app").out, "308 328 1\n")
+
+    def test_a_namesake_of_an_edited_function_keeps_its_symbol(self) -> None:
+        for link in self.links("step(3, 7)"):
+            with self.subTest(link):
+                self.assertEqual(self.shell.run(f"{link} && KILN_DEVICE=opencl ./app").out, "10 30 0\n")
+
+    def test_an_untranslated_instantiation_that_makes_the_lambda_is_a_link_error(self) -> None:
+        self.shell.write("maker.cpp", '#include "shared.hpp"\ntemplate <class T> Maker<T>::Maker() {}\n'
+                         "template struct Maker<long>;\nlong elsewhere() { return 0; }")
+        self.shell.write("user.cpp", KERNELS.replace("int main", "extern template struct Maker<long>;\nint main")
+                         .replace("template <class T> Maker<T>::Maker() {}", ""))
+        self.shell.run(f"kiln-launch $CXX '-DUSE=Maker<long>().make(1, 2)' -c user.cpp {KILN_CFLAGS} && $CXX -std=c++20 -c maker.cpp")
+        self.assertRegex(self.shell.run(f"$CXX user.o maker.o {KILN_FLAGS} -o app", 1).err,
+                         "undefined reference to .*make.*kiln_needs_explicit_captures")
 
     def test_a_variable_that_holds_the_lambda_is_a_link_error(self) -> None:
         for link in self.links("kept()"):

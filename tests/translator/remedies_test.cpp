@@ -65,6 +65,12 @@ TEST(Remedies, InputAndOutput) {
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "item 2; 0 3 6 9");
 }
 
+TEST(Remedies, FunctionNames) {
+  // kiln-unsupported: "store the value in a variable that is not const" "capture that"
+  int length = sizeof __PRETTY_FUNCTION__;
+  EXPECT_EQ(results([length](int) { return length; }), Ints(4, length));
+}
+
 TEST(Remedies, RecursionAndDepth) {
   // kiln-recursion: "write a loop" "with a std::array as its stack if it needs one"
   // kiln-too-deep: "replace the chain of calls with a loop"

@@ -11,6 +11,7 @@ struct SymbolRule {
   /// A symbol takes the first rule that applies, and they are sorted by this.
   enum class Kind : std::uint8_t {
     Symbol,  ///< The one that `names` holds.
+    Exempt,  ///< The one that `names` holds keeps its name, though a later rule would match it.
     Class,   ///< Any code, even if it is only declared. A unit without the edit then does not link.
     Data,    ///< A weak variable.
     Code,    ///< Weak code.

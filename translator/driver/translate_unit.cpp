@@ -12,6 +12,7 @@
 #include "frontend/clang_flags.hpp"
 #include "frontend/compile_kernels.hpp"
 #include "frontend/find_kernels.hpp"
+#include "frontend/function_names.hpp"
 #include "frontend/unreadable_code.hpp"
 #include "model/refusal.hpp"
 #include "passes/inline/mark_objections.hpp"
@@ -133,11 +134,11 @@ private:
         writeCopies(original, toTextEdits(original, edits), encoding_, options_.directory);
     writeFile(descriptorsPath(options_.directory), "");
     const bool needsSecondParse = hasKernels(original);
-    if (needsSecondParse && original.clangErrors.empty() &&
+    std::vector<Diagnostic> diagnostics = findComputedFunctionNames(original, reach);
+    if (needsSecondParse && original.clangErrors.empty() && diagnostics.empty() &&
         checkpoints_.resume(original, edits, copies))
       return;
 
-    std::vector<Diagnostic> diagnostics;
     std::optional<DeviceUnit> unit(std::in_place);
     const auto compile = [&](ParsedUnit& parsed) {
       if (errorCount(parsed) > errorCount(original)) return parsed.printClangErrors();

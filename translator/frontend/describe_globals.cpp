@@ -3,6 +3,7 @@
 #include "frontend/local_constants.hpp"
 #include "frontend/objections.hpp"
 #include "frontend/only_read.hpp"
+#include "frontend/unreadable_code.hpp"
 
 #include <clang/AST/Attr.h>
 #include <llvm/Demangle/Demangle.h>
@@ -13,6 +14,14 @@ namespace kiln::translator {
 namespace {
 
 using namespace clang;
+
+/// An anonymous union goes by its first member.
+std::string nameOf(const VarDecl& variable) {
+  const RecordDecl* record = variable.getType()->getAsRecordDecl();
+  const NamedDecl* member =
+      record && !variable.getIdentifier() ? record->findFirstNamedDataMember() : nullptr;
+  return (member ? *member : variable).getNameAsString();
+}
 
 class Describer {
 public:
@@ -26,7 +35,7 @@ public:
       if (global.isConstant() && global.hasInitializer()) return std::nullopt;
       return HostGlobal{llvm::demangle(global.getName()), Problem::RunTimeStatic};
     }
-    HostGlobal described{variable->getNameAsString()};
+    HostGlobal described{nameOf(*variable)};
     if (isPerThread(*variable, parsed_)) {
       described.problem = Problem::MutableGlobal;
       return described;
@@ -95,7 +104,7 @@ bool hasKnownValue(const VarDecl& declaration) {
 
 bool isKnownConstant(const VarDecl& variable, const ParsedUnit& parsed) {
   // A static gets its value with its function's code, which Clang may be unable to make.
-  if (variable.isStaticLocal() && !parsed.clangErrors.empty()) return false;
+  if (!parsed.clangErrors.empty() && !isInReadableCode(variable)) return false;
   return isDeclaredConstant(variable) && hasKnownValue(variable);
 }
 

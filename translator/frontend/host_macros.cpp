@@ -3,6 +3,7 @@
 #include "command/rewritten_unit.hpp"
 #include "frontend/find_kernels.hpp"
 
+#include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/MacroArgs.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/ADT/MapVector.h>
@@ -42,7 +43,9 @@ public:
   void MacroExpands(const Token& name, const MacroDefinition& definition, SourceRange,
                     const MacroArgs* arguments) override {
     MacroInfo* macro = definition.getMacroInfo();
-    if (macro == line_) {
+    if (isHostsInForce_ && name.getIdentifierInfo()->isStr("__has_include")) {
+      hideClangsHeaders();
+    } else if (macro == line_) {
       // Inside an invocation of several lines, g++ gives the first and Clang the last.
       const SourceManager& sources = unit_.sources();
       setValue(*line_, std::to_string(sources.getPresumedLineNumber(
@@ -55,7 +58,26 @@ public:
     }
   }
 
+  void HasInclude(SourceLocation, StringRef, bool, OptionalFileEntryRef,
+                  SrcMgr::CharacteristicKind) override {
+    if (hiddenHeaders_) *hiddenHeaders_->first = hiddenHeaders_->second;
+    hiddenHeaders_.reset();
+  }
+
 private:
+  /// Clang has the intrinsics of every processor, such as <arm_neon.h>, and g++ only its own. Until
+  /// the query is answered, the last directory of the search path takes the place of Clang's.
+  void hideClangsHeaders() {
+    DirectoryLookup* clangs = nullptr;
+    const DirectoryLookup* last = nullptr;
+    for (DirectoryLookup& directory : preprocessor_.getHeaderSearchInfo().search_dir_range()) {
+      if (directory.getName() == KILN_CLANG_RESOURCE_DIR "/include") clangs = &directory;
+      last = &directory;
+    }
+    if (clangs && !unit_.host.isClang && !hiddenHeaders_)
+      hiddenHeaders_.emplace(clangs, std::exchange(*clangs, *last));
+  }
+
   [[nodiscard]] IdentifierInfo* identifier(const Twine& name) const {
     return preprocessor_.getIdentifierInfo(name.str());
   }
@@ -145,6 +167,7 @@ private:
   bool isHostsInForce_ = false;
   Definitions other_;
   Definitions hiddenFromLibrary_;
+  std::optional<std::pair<DirectoryLookup*, DirectoryLookup>> hiddenHeaders_;
 };
 
 } // namespace

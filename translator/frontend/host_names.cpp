@@ -66,6 +66,12 @@ std::optional<HostName> HostNames::define(QualType type) {
     spelled = derive(type->getPointeeType(), type->isPointerType()           ? "*"
                                              : type->isLValueReferenceType() ? "&"
                                                                              : "&&");
+  } else if (const auto* function = type->getAs<FunctionProtoType>();
+             function && !function->isVariadic() && function->getMethodQuals().empty()) {
+    const SmallVector<TemplateArgument> parameters(function->param_types());
+    if (const std::optional<std::string> list = spell(parameters, alias))
+      spelled = derive(function->getReturnType(),
+                       "(" + *list + (function->isNothrow() ? ") noexcept" : ")"));
   } else if (type->isBuiltinType()) {
     spelled = type->isNullPtrType() ? "decltype(nullptr)"
                                     : type.getAsString(unit_.context().getPrintingPolicy());
@@ -118,6 +124,33 @@ std::optional<std::string> HostNames::spell(const TemplateArgument& argument, Ho
     if (!type || value.getBitWidth() > 64) return std::nullopt;
     return "static_cast<" + *type + ">(" + toString(value, 10) +
            (value.isSigned() ? "LL)" : "ULL)");
+  }
+  case TemplateArgument::StructuralValue: {
+    const APValue& value = argument.getAsStructuralValue();
+    const std::optional<std::string> type = spell(argument.getStructuralValueType(), user);
+    if (!type || !value.isFloat() || !value.getFloat().isFinite()) return std::nullopt;
+    std::array<char, 64> digits{};
+    value.getFloat().convertToHexString(digits.data(), 0, false, llvm::RoundingMode::TowardZero);
+    return "static_cast<" + *type + ">(" + digits.data() + "L)";
+  }
+  case TemplateArgument::Declaration: {
+    const ValueDecl& named = *argument.getAsDecl();
+    const QualType parameter = argument.getParamTypeForDecl();
+    const auto* function = dyn_cast<FunctionDecl>(&named);
+    if (function ? function->getPrimaryTemplate() != nullptr : !isa<VarDecl>(named))
+      return std::nullopt;
+    const std::optional<std::string> type = spell(parameter, user);
+    const std::optional<Path> path = type ? pathOf(named, user) : std::nullopt;
+    if (!type || !path || path->needsAccess) return std::nullopt;
+    const bool isAddress =
+        parameter->isPointerType() &&
+        unit_.context().hasSimilarType(parameter->getPointeeType(), named.getType());
+    // The cast chooses between overloads.
+    const std::string name = newName();
+    user.declarations.push_back(llvm::formatv("{0}constexpr {1} {2} = static_cast<{1}>({3}{4});{5}",
+                                              path->opening, *type, name, isAddress ? "&" : "",
+                                              path->name, path->closing));
+    return path->outside + name;
   }
   case TemplateArgument::Template: {
     const TemplateDecl* generic = argument.getAsTemplate().getAsTemplateDecl();

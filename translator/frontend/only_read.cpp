@@ -1,5 +1,6 @@
 #include "frontend/only_read.hpp"
 
+#include "frontend/find_kernels.hpp"
 #include "frontend/reach.hpp"
 
 #include <clang/AST/ExprCXX.h>
@@ -11,7 +12,8 @@ namespace {
 
 using namespace clang;
 
-bool areUsesReads(const VarDecl& variable);
+bool areUsesReads(const VarDecl& variable, llvm::DenseSet<SourceLocation>* names = nullptr);
+bool isRead(const Expr& place, const VarDecl& variable);
 
 bool isStdArray(const CXXRecordDecl& record) {
   return record.isInStdNamespace() && record.getName() == "array";
@@ -41,7 +43,11 @@ bool isReadingLoop(const VarDecl& range) {
   const VarDecl& element = *loop->getLoopVariable();
   if (element.getType()->isReferenceType())
     return !isa<DecompositionDecl>(element) && areUsesReads(element);
-  return !record || element.getType().isTriviallyCopyableType(context);
+  bool isCopy = true; // A row of an array of arrays decays to a pointer instead.
+  forEachStatement(element.getInit(), [&](const Stmt& part) {
+    if (const auto* current = dyn_cast<UnaryOperator>(&part)) isCopy &= isRead(*current, range);
+  });
+  return isCopy;
 }
 
 /// `place` designates the variable or a part of it.
@@ -50,7 +56,7 @@ bool isRead(const Expr& place, const VarDecl& variable) {
   return !parents.empty() && llvm::all_of(parents, [&](const DynTypedNode& parent) {
     if (const auto* initialised = parent.get<VarDecl>()) return isReadingLoop(*initialised);
     const auto* user = parent.get<Expr>();
-    if (!user) return false;
+    if (!user || user->containsErrors()) return false;
     // Its instantiations are looked at too, unless other units can make more.
     if (user->isTypeDependent()) return !variable.isExternallyVisible();
     if (const auto* conversion = dyn_cast<ImplicitCastExpr>(user))
@@ -75,20 +81,26 @@ bool isExporter(const FunctionDecl& function) {
   return function.getIdentifier() && function.getName() == "kilnAddress";
 }
 
-bool areUsesReads(const VarDecl& variable) {
+/// `names` gains the place of every name that Clang has read where the variable is in scope.
+bool areUsesReads(const VarDecl& variable, llvm::DenseSet<SourceLocation>* names) {
   bool areReads = true;
   const auto check = [&](const Stmt& statement) {
     const auto* name = dyn_cast<DeclRefExpr>(&statement);
     const auto* member = dyn_cast<MemberExpr>(&statement);
+    if (names && (name || member))
+      names->insert(name ? name->getLocation() : member->getMemberLoc());
     if (name ? name->isNonOdrUse() != NOUR_Unevaluated &&
                    declaresSameEntity(name->getDecl(), &variable)
              : member && declaresSameEntity(member->getMemberDecl(), &variable))
       areReads = areReads && isRead(cast<Expr>(statement), variable);
   };
   const auto checkDeclaration = [&](const Decl& declaration) {
-    if (const auto* function = dyn_cast<FunctionDecl>(&declaration);
-        function && !isExporter(*function))
+    if (names) names->insert(declaration.getLocation());
+    if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) {
+      const bool wereReads = areReads;
       forEachStatement(*function, check);
+      if (isExporter(*function)) areReads = wereReads;
+    }
     if (const auto* other = dyn_cast<VarDecl>(&declaration); other && !isa<ParmVarDecl>(other))
       forEachStatement(other->getInit(), check);
   };
@@ -98,11 +110,55 @@ bool areUsesReads(const VarDecl& variable) {
   return areReads;
 }
 
+/// Whether Clang has dropped code that may name the variable, which it does in silence.
+bool hasUnreadUse(const VarDecl& variable, const llvm::DenseSet<SourceLocation>& names,
+                  const ParsedUnit& unit) {
+  const DeclContext* function = variable.getParentFunctionOrMethod();
+  const std::size_t first = unit.findToken(variable.getCanonicalDecl()->getLocation()).value_or(0);
+  return llvm::any_of(llvm::drop_begin(unit.tokens, first), [&](const Token& token) {
+    const SourceLocation place = token.getLocation();
+    return token.is(tok::identifier) && token.getIdentifierInfo() == variable.getIdentifier() &&
+           !names.contains(place) && isUserCode(place, unit) &&
+           (!function || unit.isWithin(place, cast<Decl>(function)->getSourceRange()));
+  });
+}
+
+bool pointsInto(const APValue& value, const VarDecl& variable) {
+  const auto isInAny = [&](unsigned count, auto part) {
+    return llvm::any_of(llvm::seq(count),
+                        [&](unsigned index) { return pointsInto(part(index), variable); });
+  };
+  if (value.isLValue())
+    return declaresSameEntity(value.getLValueBase().dyn_cast<const ValueDecl*>(), &variable);
+  if (value.isUnion()) return value.getUnionField() && pointsInto(value.getUnionValue(), variable);
+  if (value.isArray())
+    return isInAny(value.getArrayInitializedElts(),
+                   [&](unsigned index) { return value.getArrayInitializedElt(index); });
+  return value.isStruct() && (isInAny(value.getStructNumBases(),
+                                      [&](unsigned index) { return value.getStructBase(index); }) ||
+                              isInAny(value.getStructNumFields(),
+                                      [&](unsigned index) { return value.getStructField(index); }));
+}
+
+/// A constructor or a member's initialiser gets the address without naming the variable.
+bool mayKeepItsAddress(const VarDecl& variable) {
+  const CXXRecordDecl* record =
+      variable.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  const VarDecl* definition = variable.getDefinition();
+  if (!record || record->isTrivial() || !definition || !definition->hasInit()) return false;
+  const APValue* value =
+      definition->getInit()->isValueDependent() ? nullptr : definition->evaluateValue();
+  return !value || pointsInto(*value, variable);
+}
+
 } // namespace
 
 bool isOnlyRead(const VarDecl& variable, const ParsedUnit& unit) {
-  return unit.clangErrors.empty() &&
-         (variable.isStaticLocal() || !variable.isExternallyVisible()) && areUsesReads(variable);
+  if ((!variable.isStaticLocal() && variable.isExternallyVisible()) || mayKeepItsAddress(variable))
+    return false;
+  if (unit.clangErrors.empty()) return areUsesReads(variable);
+  llvm::DenseSet<SourceLocation> names;
+  return areUsesReads(variable, &names) && !hasUnreadUse(variable, names, unit);
 }
 
 } // namespace kiln::translator

@@ -23,6 +23,13 @@ using namespace clang;
 
 using Callback = llvm::function_ref<void(ParsedUnit&)>;
 
+/// g++ takes this flag for single functions too, from `#pragma GCC optimize` or the attribute of
+/// that name. Clang ignores those, so it gets the flag for the whole unit.
+void followOptimizeOption(StringRef option, const ParsedUnit& unit) {
+  if (option.contains("wrapv") || option.contains("no-strict-overflow"))
+    unit.compiler.getLangOpts().setSignedOverflowBehavior(LangOptions::SOB_Defined);
+}
+
 class PreprocessorRecorder : public PPCallbacks {
 public:
   PreprocessorRecorder(ParsedUnit& unit, Callback afterEachHeader)
@@ -77,6 +84,7 @@ public:
       end = rest.find('\n', end + 1);
     const Pragma pragma{location, rest.take_front(end).trim().str()};
     if (introducer == PIK__Pragma) unit_.pragmas.emplace(unit_.tokens.size(), pragma);
+    if (pragma.text.starts_with("GCC")) followOptimizeOption(pragma.text, unit_);
     if ((pragma.text.starts_with("omp") && unit_.host.macros.contains("_OPENMP")) ||
         (pragma.text.starts_with("acc") && unit_.host.macros.contains("_OPENACC")))
       unit_.openMpPragmas.push_back(pragma);
@@ -130,6 +138,10 @@ public:
       if (token.isAnnotation()) return;
       if (!unit_.clangErrors.empty() && !unit_.tokens.empty() && unit_.tokens.back().is(tok::semi))
         hideRejectedInitialisers();
+      if (token.is(tok::identifier))
+        isInOptimize_ = token.getIdentifierInfo()->getName().trim('_') == "optimize";
+      if (isInOptimize_ && token.is(tok::string_literal))
+        followOptimizeOption({token.getLiteralData(), token.getLength()}, unit_);
       unit_.tokens.push_back(token);
     });
   }
@@ -181,6 +193,7 @@ private:
 
   ParsedUnit unit_;
   std::vector<std::pair<VarDecl*, Expr*>> hidden_;
+  bool isInOptimize_ = false;
   std::optional<ErrorHolder> holder_;
   Callback use_;
 };

@@ -1,9 +1,8 @@
 #include "frontend/unreadable_code.hpp"
 
 #include "frontend/find_kernels.hpp"
-#include "frontend/type_walk.hpp"
+#include "frontend/suspect_names.hpp"
 
-#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/Expr.h>
 
 namespace kiln::translator {
@@ -24,38 +23,19 @@ SourceLocation firstRecovery(const FunctionDecl& function) {
   return found;
 }
 
-bool mentionsInvalid(QualType type) {
-  if (type.isNull()) return false;
-  TypeParts parts;
-  collectNameParts(type, parts);
-  return type->containsErrors() || llvm::any_of(parts.tags, std::mem_fn(&Decl::isInvalidDecl));
-}
-
 class UnreadableFinder {
 public:
-  explicit UnreadableFinder(const ParsedUnit& unit) : unit_(unit), sources_(unit.sources()) {
-    forEachDeclaration(*unit.context().getTranslationUnitDecl(), [&](const Decl& declaration) {
+  explicit UnreadableFinder(const ParsedUnit& unit) : unit_(unit), suspects_(unit) {}
+
+  std::vector<Diagnostic> find(const Reach& reach) && {
+    forEachDeclaration(*unit_.context().getTranslationUnitDecl(), [&](const Decl& declaration) {
       const auto* record = dyn_cast<CXXRecordDecl>(&declaration);
       if (record && record->isInvalidDecl() && record->hasDefinition() &&
           derivesFromKernel(*record))
         add(*record, record->getLocation());
-      if (const auto* named = dyn_cast<NamedDecl>(&declaration); named && isSpoilt(*named))
-        spoilt_.emplace(named->getDeclName(), named);
     });
-    for (const Type* type : unit.context().getTypes())
-      if (const auto* alias = dyn_cast<TemplateSpecializationType>(type);
-          alias && alias->isTypeAlias() && alias->getAsTagDecl() &&
-          alias->getAsTagDecl()->isInvalidDecl())
-        if (const TemplateDecl* named = alias->getTemplateName().getAsTemplateDecl())
-          spoilt_.emplace(named->getDeclName(), named);
-  }
-
-  std::vector<Diagnostic> find(const Reach& reach) && {
     for (const FunctionDecl* function : reach.functions) {
-      // A call may have gone to another overload than the one that Clang could not read.
-      if (const NamedDecl* overload = spoiltNamed(function->getDeclName(), *function);
-          overload && overload->getAsFunction() && overload->isInvalidDecl())
-        add(*overload, overload->getLocation());
+      checkRivals(*function);
       if (const SourceLocation place = firstRecovery(*function); place.isValid())
         add(*function, place);
       const FunctionDecl* pattern = function->getTemplateInstantiationPattern();
@@ -66,32 +46,22 @@ public:
       const Expr* initialiser = variable ? variable->getAnyInitializer() : nullptr;
       if (value->isInvalidDecl() || (initialiser && initialiser->containsErrors()))
         add(*value, value->getLocation());
+      checkRivals(*value);
       checkText(*value, untilSemicolon(value->getLocation()));
     }
-    for (const CXXRecordDecl* record : reach.classes)
+    for (const CXXRecordDecl* record : reach.classes) {
       if (record->isInvalidDecl()) add(*record, record->getLocation());
+      checkRivals(*record);
+    }
     return std::move(diagnostics_);
   }
 
 private:
-  /// A library's members and locals are left out: their names are common, and code that uses one
-  /// has named its class first.
-  [[nodiscard]] bool isSpoilt(const NamedDecl& declaration) const {
-    if (!isUserCode(declaration.getLocation(), unit_))
-      return declaration.isInvalidDecl() && declaration.getDeclContext()->isFileContext();
-    if (declaration.isInvalidDecl()) return true;
-    if (const auto* alias = dyn_cast<TypedefNameDecl>(&declaration))
-      return mentionsInvalid(alias->getUnderlyingType());
-    return isa<ValueDecl>(declaration) && mentionsInvalid(cast<ValueDecl>(declaration).getType());
-  }
-
-  [[nodiscard]] const NamedDecl* spoiltNamed(DeclarationName name, const Decl& user) const {
-    for (const auto& [same, candidate] : llvm::make_range(spoilt_.equal_range(name))) {
-      const DeclContext* owner = candidate->getParentFunctionOrMethod();
-      if (!owner || unit_.isWithin(user.getLocation(), cast<Decl>(owner)->getSourceRange()))
-        return candidate;
-    }
-    return nullptr;
+  /// A library may be what names the declaration, or its class.
+  void checkRivals(const NamedDecl& declaration) {
+    if (const NamedDecl* rival = suspects_.rivalOf(declaration)) add(*rival, rival->getLocation());
+    if (const auto* owner = dyn_cast<CXXRecordDecl>(declaration.getDeclContext()))
+      checkRivals(*owner);
   }
 
   /// A declaration's own range stops short of an initialiser that Clang has dropped.
@@ -110,13 +80,12 @@ private:
     const std::optional<std::size_t> last = unit_.findToken(text.getEnd());
     if (!first || !last || !isUserCode(text.getBegin(), unit_)) return;
     for (std::size_t index = *first; index <= *last; ++index)
-      if (const Token& token = unit_.tokens[index]; token.is(tok::identifier))
-        if (const NamedDecl* used = spoiltNamed(token.getIdentifierInfo(), declaration))
-          add(*used, token.getLocation());
+      if (const NamedDecl* used = suspects_.namedBy(index))
+        add(*used, unit_.tokens[index].getLocation());
   }
 
   void add(const NamedDecl& declaration, SourceLocation place) {
-    const Location location = presumedLocation(place, sources_);
+    const Location location = presumedLocation(place, unit_.sources());
     if (llvm::none_of(diagnostics_, [&](const Diagnostic& known) {
           return known.location.file == location.file && known.location.line == location.line;
         }))
@@ -125,8 +94,7 @@ private:
   }
 
   const ParsedUnit& unit_;
-  const SourceManager& sources_;
-  std::multimap<DeclarationName, const NamedDecl*> spoilt_;
+  SuspectNames suspects_;
   std::vector<Diagnostic> diagnostics_;
 };
 
@@ -134,6 +102,14 @@ private:
 
 std::vector<Diagnostic> findUnreadableCode(const ParsedUnit& unit, const Reach& reach) {
   return UnreadableFinder(unit).find(reach);
+}
+
+bool isInReadableCode(const VarDecl& variable) {
+  for (const DeclContext* scope = variable.getDeclContext(); scope; scope = scope->getParent())
+    if (const auto* function = dyn_cast<FunctionDecl>(scope);
+        function && (!function->getBody() || firstRecovery(*function).isValid()))
+      return false;
+  return true;
 }
 
 void dropUnreadableBodies(const ParsedUnit& unit) {

@@ -45,7 +45,7 @@ bool hasNames(StringRef symbol, const Words& names) {
 bool applies(const SymbolRule& rule, const Symbol& symbol) {
   static const llvm::Regex unnamed("U(l.+E|t)[0-9]*_");
   const StringRef name = symbol.name;
-  if (rule.kind == Kind::Symbol) return name == rule.names.at(0);
+  if (rule.kind == Kind::Symbol || rule.kind == Kind::Exempt) return name == rule.names.at(0);
   // Types are compared by these, and they say nothing of a layout.
   if (name.starts_with("_ZTI") || name.starts_with("_ZTS") || !hasNames(name, rule.names))
     return false;
@@ -61,7 +61,7 @@ bool applies(const SymbolRule& rule, const Symbol& symbol) {
 const SymbolRule* findRule(const std::vector<SymbolRule>& rules, const Symbol& symbol) {
   const auto found =
       llvm::find_if(rules, [&](const SymbolRule& rule) { return applies(rule, symbol); });
-  return found == rules.end() ? nullptr : &*found;
+  return found == rules.end() || found->kind == Kind::Exempt ? nullptr : &*found;
 }
 
 class ElfObject {

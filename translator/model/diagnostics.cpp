@@ -82,6 +82,7 @@ constexpr auto specialEntries = std::to_array<SpecialAdvice>({
     {Advice::UseAtomics,
      "a kernel cannot take a lock; use kiln::atomicAdd and the like, or std::atomic"},
     {Advice::CaptureConstant, "capture a std::span of the constant, and compare with that"},
+    {Advice::ComputeOnHost, "store the value in a variable that is not const, and capture that"},
     {Advice::LaunchGroups, "use the global id, or launch a kernel of your own with groups"},
 });
 

@@ -57,6 +57,7 @@ enum class Advice : std::uint8_t {
   UseRandom,
   UseAtomics,
   CaptureConstant,
+  ComputeOnHost,
   LaunchGroups,
 };
 

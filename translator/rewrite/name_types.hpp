@@ -2,7 +2,7 @@
 // into pointers, references and templates of types, and into any other class that has a site too.
 // Only a lambda that it cannot reach has its type changed:
 //
-//   std::pair<lambda, int>    (true ? [](int) {...} : KilnName<Site>{})
+//   std::pair<lambda, int>    ((true) ? [](int) {...} : KilnName<Site>{})
 //   Repeat<lambda, 3>         the same, and `KilnBind<Repeat, Site<F, KilnValue<N>>>` in `Repeat`
 //   std::array<lambda, 3>     kilnWrap<Site>([](int) {...}), which is a KilnClosure<Site>
 #pragma once

@@ -118,11 +118,12 @@ private:
     noteChange(pattern, list);
   }
 
+  /// The parentheses round `true` keep -Wunreachable-code quiet.
   void nameLambda(const CXXRecordDecl& pattern, Naming naming) {
     const std::string site = sites_.siteOf(pattern);
     const bool isWrapped = naming == Naming::Wrapped;
     edits_.at(pattern.getBeginLoc()).before +=
-        isWrapped ? " ::kiln::detail::kilnWrap<" + site + ">(" : " (true ? ";
+        isWrapped ? " ::kiln::detail::kilnWrap<" + site + ">(" : " ((true) ? ";
     edits_.at(pattern.getLambdaCallOperator()->getBody()->getEndLoc()).after +=
         isWrapped ? ")" : " : ::kiln::detail::KilnName<" + site + ">{})";
     if (isWrapped) noteChange(pattern, "wrapped");

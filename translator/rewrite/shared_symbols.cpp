@@ -48,6 +48,7 @@ public:
       if (const auto* function = dyn_cast<FunctionDecl>(named)) addFunction(*function);
       if (const auto* variable = dyn_cast<VarDecl>(named)) addVariable(*variable);
     });
+    if (!rules_.empty()) exemptNamesakes();
     return {rules_.begin(), rules_.end()};
   }
 
@@ -96,19 +97,51 @@ private:
       rules_.insert({Kind::Class, namesOf(record), sharedSuffix(changes)});
   }
 
+  static bool isExplicitlyInstantiated(const FunctionDecl& function) {
+    return llvm::is_contained(
+        {TSK_ExplicitInstantiationDeclaration, TSK_ExplicitInstantiationDefinition},
+        function.getTemplateSpecializationKind());
+  }
+
+  /// Rules match by identifiers alone. An inline function that they match by chance just gets a
+  /// second copy, but these have one definition, which other units need.
+  void exemptNamesakes() {
+    ASTNameGenerator generator(unit_.context());
+    std::vector<SymbolRule> exempt;
+    for (const FunctionDecl* function : definedOnce_) {
+      const Words symbols = isa<CXXConstructorDecl, CXXDestructorDecl>(function)
+                                ? generator.getAllManglings(function)
+                                : Words{symbolOf(function)};
+      for (const std::string& symbol : symbols) {
+        const auto isInSymbol = [&](StringRef name) { return StringRef(symbol).contains(name); };
+        const auto matches = [&](const SymbolRule& rule) {
+          return llvm::all_of(rule.names, isInSymbol);
+        };
+        if (llvm::any_of(rules_, matches) && !changedPartOfName(*function))
+          exempt.push_back({Kind::Exempt, {symbol}, ownSuffix_});
+      }
+    }
+    rules_.insert(exempt.begin(), exempt.end());
+  }
+
   void addFunction(const FunctionDecl& function) {
-    if (changesOf(function.getReturnType()).empty() || !function.isExternallyVisible() ||
-        changedPartOfName(function))
-      return;
+    if (!function.isExternallyVisible() || isa<CXXDeductionGuideDecl>(function)) return;
+    const std::string changes = changesOf(function.getReturnType());
+    if (changes.empty() && (function.isUsed() || function.isThisDeclarationADefinition()) &&
+        (isExplicitlyInstantiated(function) ||
+         (!function.isInlined() && !function.isTemplateInstantiation())))
+      definedOnce_.push_back(&function);
+    if (changes.empty() || changedPartOfName(function)) return;
     const auto* owner = dyn_cast<CXXRecordDecl>(function.getDeclContext());
     if (owner && !owner->hasNameForLinkage())
       rules_.insert({Kind::Unnamed, namesOf(function), ownSuffix_});
+    else if (isExplicitlyInstantiated(function))
+      rules_.insert({Kind::Class, namesOf(function), sharedSuffix(changes)});
     else if (function.getDeclaredReturnType()->getContainedDeducedType() ||
              function.isTemplateInstantiation())
       rules_.insert({Kind::Code, namesOf(function), ownSuffix_});
     else
-      rules_.insert(
-          {Kind::Symbol, {symbolOf(&function)}, sharedSuffix(changesOf(function.getReturnType()))});
+      rules_.insert({Kind::Symbol, {symbolOf(&function)}, sharedSuffix(changes)});
   }
 
   /// As a table of functions that a type-erasing wrapper keeps for each lambda.
@@ -160,6 +193,7 @@ private:
   std::unique_ptr<MangleContext> mangler_;
   TypeParts unchanged_;
   std::set<SymbolRule> rules_;
+  std::vector<const FunctionDecl*> definedOnce_; ///< Their results depend on no edit.
 };
 
 } // namespace

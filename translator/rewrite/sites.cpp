@@ -44,10 +44,15 @@ private:
       const std::string name = nameOf(*parameter);
       if (isa<TemplateTypeParmDecl>(parameter))
         add(name, *parameter);
-      else if (isa<NonTypeTemplateParmDecl>(parameter))
-        add("::kiln::detail::KilnValue<" + name + ">", *parameter);
+      else if (const auto* value = dyn_cast<NonTypeTemplateParmDecl>(parameter))
+        add("::kiln::detail::KilnValue<" +
+                (value->getType().getNonPackExpansionType()->isReferenceType()
+                     ? "__builtin_addressof(" + name + ")"
+                     : name) +
+                ">",
+            *parameter);
       else
-        add("::kiln::detail::KilnTemplate<" + name + ">", *parameter);
+        add("decltype(::kiln::detail::kilnTemplateOf<" + name + ">(0))", *parameter);
     }
   }
 
@@ -55,9 +60,10 @@ private:
   static bool isConstraintOnly(const NamedDecl& parameter) {
     if (!parameter.getName().empty()) return false;
     if (const auto* type = dyn_cast<TemplateTypeParmDecl>(&parameter))
-      return type->hasDefaultArgument();
+      return type->hasDefaultArgument() &&
+             type->getDefaultArgument().getArgument().isInstantiationDependent();
     const auto* value = dyn_cast<NonTypeTemplateParmDecl>(&parameter);
-    return value && value->hasDefaultArgument();
+    return value && value->hasDefaultArgument() && value->getType()->isInstantiationDependentType();
   }
 
   std::string nameOf(const NamedDecl& parameter) {

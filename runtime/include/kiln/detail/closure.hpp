@@ -23,6 +23,18 @@ template <class... KilnArguments>
 struct KilnPack {};
 template <template <class...> class KilnArgument>
 struct KilnTemplate {};
+template <template <auto...> class KilnArgument>
+struct KilnTemplateOfValues {};
+template <template <class, auto, auto...> class KilnArgument>
+struct KilnTemplateOfBoth {};
+
+/// A type that stands for a template. No one kind of parameter takes every template.
+template <template <class...> class KilnArgument>
+KilnTemplate<KilnArgument> kilnTemplateOf(int);
+template <template <auto...> class KilnArgument>
+KilnTemplateOfValues<KilnArgument> kilnTemplateOf(long);
+template <template <class, auto, auto...> class KilnArgument>
+KilnTemplateOfBoth<KilnArgument> kilnTemplateOf(...);
 
 template <class KilnType>
 struct KilnIdentity {
