@@ -1,6 +1,13 @@
 set(KILN_SANITIZE "" CACHE STRING
   "Sanitizers for the runtime and all that links to it, such as address,undefined or thread")
 
+# The translator compiles these too, with flags of its own.
+foreach(folder IN ITEMS ir merge)
+  string(TOUPPER ${folder} name)
+  file(GLOB_RECURSE KILN_${name}_SOURCES CONFIGURE_DEPENDS src/${folder}/*.cpp)
+  set(KILN_${name}_SOURCES ${KILN_${name}_SOURCES} PARENT_SCOPE)
+endforeach()
+
 # The code is an object library so that tests can reach what the shared library hides. Each folder
 # includes only from those before it.
 add_library(kiln_objects OBJECT
@@ -20,19 +27,8 @@ add_library(kiln_objects OBJECT
   src/plan/packing.cpp
   src/plan/patches.cpp
   src/plan/piece.cpp
-  src/merge/accesses.cpp
-  src/merge/arithmetic.cpp
-  src/merge/block_body.cpp
-  src/merge/block_shape.cpp
-  src/merge/effort.cpp
-  src/merge/facts.cpp
-  src/merge/knowledge.cpp
-  src/merge/listing.cpp
-  src/merge/lockstep.cpp
-  src/merge/lockstep_flow.cpp
-  src/merge/masks.cpp
-  src/merge/merged_program.cpp
-  src/merge/sum.cpp
+  ${KILN_IR_SOURCES}
+  ${KILN_MERGE_SOURCES}
   src/cpu/accumulator_copy.cpp
   src/cpu/cache_size.cpp
   src/cpu/cpu_count.cpp
@@ -104,9 +100,14 @@ target_link_libraries(kiln_objects PUBLIC Boost::context Threads::Threads ${CMAK
 
 add_library(kiln SHARED)
 add_library(Kiln::kiln ALIAS kiln)
+# A program whose descriptors this library cannot read must not load it.
+set(descriptor_header include/kiln/detail/descriptor.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${descriptor_header})
+file(STRINGS ${descriptor_header} descriptor_version REGEX " descriptorVersion = ")
+string(REGEX REPLACE ".* = ([0-9]+).*" "\\1" descriptor_version "${descriptor_version}")
 set_target_properties(kiln PROPERTIES
-  VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  VERSION ${descriptor_version}.${PROJECT_VERSION}
+  SOVERSION ${descriptor_version})
 if(NOT PROJECT_IS_TOP_LEVEL)
   # As with an installed Kiln, the parent's warnings stop at its headers.
   set_property(TARGET kiln PROPERTY SYSTEM ON)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # Each tree, and what an #include of its files starts with.
-TREES = {"translator": "", "translator/passes": "passes/", "runtime/src": ""}
+TREES = {"translator": "", "translator/passes": "passes/", "translator/cpu": "cpu/", "runtime/src": ""}
 
 
 def documented_order(tree: str) -> list[str]:
@@ -39,8 +39,17 @@ def findings(tree: str) -> Iterator[str]:
                            f"{folder.name}/ may not include from {include[1]}/")
 
 
+def runtime_in_translator() -> Iterator[str]:
+    """The halves share only the kernel IR, though kiln-opt runs the merging passes too."""
+    private = set(documented_order("runtime/src")) - set(documented_order("translator")) - {"ir"}
+    for source in sorted((ROOT / "translator").rglob("*.[ch]pp")):
+        allowed = {"merge"} if source.parent.name == "tools" else set()
+        for folder in sorted(set(re.findall(r'^#include "(\w+)/', source.read_text(), re.MULTILINE)) & private - allowed):
+            yield f"{source.relative_to(ROOT)}: the translator may not include from the runtime's {folder}/"
+
+
 def main() -> int:
-    found = [finding for tree in TREES for finding in findings(tree)]
+    found = [finding for tree in TREES for finding in findings(tree)] + list(runtime_in_translator())
     for finding in found:
         print(finding)
     return 1 if found else 0

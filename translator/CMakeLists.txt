@@ -30,6 +30,12 @@ target_link_libraries(kiln-launch PRIVATE kiln_command
   ${KILN_LLVM_LIBRARY_DIR}/libLLVMSupport.a ${KILN_LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
 target_link_options(kiln-launch PRIVATE LINKER:--gc-sections -static-libstdc++ -static-libgcc)
 
+# The runtime's own objects may have sanitizers, or another mode of the standard library.
+add_library(kiln_ir STATIC ${KILN_IR_SOURCES})
+kiln_translator_target(kiln_ir)
+kiln_compile_in_batches(kiln_ir)
+target_include_directories(kiln_ir PUBLIC ${PROJECT_SOURCE_DIR}/runtime/src)
+
 set(KILN_DEVICE_LIBRARY "")
 foreach(part IN ITEMS memory integers math complex report debug_mode)
   file(READ device_library/${part}.hpp text)
@@ -39,11 +45,11 @@ endforeach()
 configure_file(driver/device_library.cpp.in device_library.cpp @ONLY)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-  model/*.cpp frontend/*.cpp rewrite/*.cpp analysis/*.cpp passes/*.cpp merge/*.cpp cpu/*.cpp emit/*.cpp driver/*.cpp)
+  model/*.cpp frontend/*.cpp rewrite/*.cpp analysis/*.cpp passes/*.cpp kernel_ir/*.cpp cpu/*.cpp emit/*.cpp driver/*.cpp)
 add_library(kiln_translator OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/device_library.cpp)
 kiln_translator_target(kiln_translator)
 kiln_compile_in_batches(kiln_translator)
-target_link_libraries(kiln_translator PUBLIC
+target_link_libraries(kiln_translator PUBLIC kiln_ir
   ${KILN_LLVM_LIBRARY_DIR}/libclang-cpp.so ${KILN_LLVM_LIBRARY_DIR}/libLLVM.so)
 
 add_executable(kiln-translate tools/kiln_translate.cpp)
@@ -56,7 +62,8 @@ file(RELATIVE_PATH bin_to_include ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_F
 set_property(SOURCE tools/kiln_translate.cpp PROPERTY COMPILE_DEFINITIONS
   KILN_BIN_TO_INCLUDE="${bin_to_include}" KILN_SOURCE_INCLUDE="${PROJECT_SOURCE_DIR}/runtime/include")
 
-add_executable(kiln-opt tools/kiln_opt.cpp tools/llvm_passes.cpp tools/run_llvm_passes.cpp)
+add_executable(kiln-opt tools/kiln_opt.cpp tools/llvm_passes.cpp tools/run_llvm_passes.cpp
+  tools/run_kernel_passes.cpp ${KILN_MERGE_SOURCES})
 kiln_translator_target(kiln-opt)
 kiln_compile_in_batches(kiln-opt)
 target_link_libraries(kiln-opt PRIVATE kiln_translator kiln_command)

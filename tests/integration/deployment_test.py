@@ -1,5 +1,7 @@
 """Programs on machines that lack OpenCL, and programs built without the translator."""
 
+import re
+
 from workspace import KILN_FLAGS, PREFIX, Result, WorkspaceTest
 
 NO_PLATFORM = "env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS=\"$PWD/no-vendors\""
@@ -31,6 +33,10 @@ class Deployment(WorkspaceTest):
         libraries = self.shell.run("ldd ./app").out.replace(str(PREFIX), "")
         self.assertIn("libkiln.so", libraries)
         self.assertNotRegex(libraries, "OpenCL|LLVM|clang|boost")
+
+    def test_a_program_needs_the_library_that_reads_its_descriptors(self) -> None:
+        version = re.search(r"descriptorVersion = (\d+);", next(PREFIX.rglob("descriptor.hpp")).read_text())[1]
+        self.assertIn(f"Shared library: [libkiln.so.{version}]", self.shell.run("LC_ALL=C readelf -d app").out)
 
     def test_an_untranslated_build_runs_on_the_thread_pool(self) -> None:
         self.shell.run(f"$CXX multiples.cpp {KILN_FLAGS} -o untranslated")

@@ -42,10 +42,10 @@ int main() {
 """
 
 # Defined after Kiln's header, which has these names too.
-LATER = ("kiln detail std remove_pointer_t Binding Step Op Scalar Region Use Argument ArgumentKind Source Unit Repeat "
-         "KernelDescriptor FailureSite ItemArray SimdImport Locator linkedUnits thisUnit atomic byte uint64_t field bits").split()
+LATER = ("kiln detail std remove_pointer_t Binding MergeableCode Region Use Argument ArgumentKind Source Unit Repeat "
+         "KernelDescriptor FailureSite SimdImport Locator linkedUnits thisUnit atomic byte uint64_t field bits").split()
 # Defined on the command line.
-EARLIER = "S Key Self self Site Slot Bind Lambda Closure Real Mode re im dividend".split()
+EARLIER = "S Id Key Self self Site Slot Bind Lambda Closure Real Mode re im dividend".split()
 
 
 class Names(WorkspaceTest):

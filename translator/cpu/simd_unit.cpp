@@ -1,8 +1,7 @@
 #include "cpu/simd_unit.hpp"
 
-#include "cpu/lane_plan.hpp"
-#include "cpu/scalar_body.hpp"
-#include "cpu/variant_facts.hpp"
+#include "cpu/plan/lane_plan.hpp"
+#include "cpu/plan/variant_facts.hpp"
 #include "passes/finish/lower_work_items.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -14,12 +13,7 @@ using namespace llvm;
 
 /// In lanes each instruction takes about a millisecond to compile, for all the routines together.
 constexpr unsigned mostInLanes = 2000;
-constexpr unsigned mostInstructions = 20'000;
-
-/// Whether the variant has a routine for one item at a time.
-bool canRunAlone(const LoweredKernel& lowered, const LoweredVariant& variant) {
-  return !obstacleInData(lowered, variant) && hasScalarForm(variant);
-}
+constexpr unsigned mostInstructions = VariantIr::mostInstructions;
 
 } // namespace
 
@@ -48,7 +42,8 @@ SimdUnit::SimdUnit(const Module* host, SimdPolicy policy, raw_ostream* trace)
 
 MachineCode& SimdUnit::code() { return code_ ? *code_ : code_.emplace(*host_, trace_); }
 
-SimdKernel SimdUnit::add(const LoweredKernel& lowered, const std::string& name) {
+SimdKernel SimdUnit::add(const LoweredKernel& lowered, const VariantIr& plainIr,
+                         const std::string& name) {
   SimdKernel result;
   const auto& [plain, aliased, checked] = lowered.variants;
   if (!plain) return result;
@@ -66,16 +61,16 @@ SimdKernel SimdUnit::add(const LoweredKernel& lowered, const std::string& name) 
   if (plain->function->hasFnAttribute(skipLanesAttribute))
     result.obstacle = detail::needsNoLanes;
   else
-    addPlain(result, lowered, dropOutclassed(all, policy_.march), "kiln_" + name + "_");
-  if (checked && canRunAlone(lowered, *checked))
+    addPlain(result, lowered, plainIr, dropOutclassed(all, policy_.march), "kiln_" + name + "_");
+  if (checked && !obstacleInData(lowered, *checked))
     result.checked = buildRoutine(code(), {.variant = &*checked, .usesGroups = lowered.usesGroups},
                                   {&all.front(), BlockKind::Scalar}, "kiln_" + name + "_checked");
   return result;
 }
 
-void SimdUnit::addPlain(SimdKernel& result, const LoweredKernel& lowered,
+void SimdUnit::addPlain(SimdKernel& result, const LoweredKernel& lowered, const VariantIr& plainIr,
                         ArrayRef<Processor> processors, const std::string& stem) {
-  const LoweredVariant& plain = *lowered.variants[0];
+  const LoweredVariant& plain = lowered.plain();
   const auto programFor = [&](const Processor& processor) -> SimdKernel::Program& {
     return result.plain[static_cast<std::size_t>(processor.set)];
   };
@@ -86,12 +81,13 @@ void SimdUnit::addPlain(SimdKernel& result, const LoweredKernel& lowered,
   };
 
   LaneKernel kernel;
-  result.obstacle = analyseForLanes(
-      kernel, lowered, policy_.use == SimdUse::Always ? mostInstructions : mostInLanes);
-  if (!result.obstacle.empty()) {
+  if (const char* obstacle =
+          analyseForLanes(kernel, lowered, plainIr,
+                          policy_.use == SimdUse::Always ? mostInstructions : mostInLanes)) {
+    result.obstacle = obstacle;
     // Anything is much faster than fibers.
     if (hasBarriers(plain) && plain.function->getInstructionCount() <= mostInstructions &&
-        canRunAlone(lowered, plain))
+        !obstacleInData(lowered, plain))
       addScalar();
     return;
   }
@@ -119,11 +115,7 @@ LinkedCode SimdUnit::link(ArrayRef<SimdKernel*> kernels) {
   if (!code_) return {};
   LinkedCode linked = code_->link();
   const auto place = [&](Routine& routine) {
-    const auto symbol = linked.symbols.find(routine.symbol);
-    if (symbol == linked.symbols.end())
-      routine = {};
-    else
-      routine.offset = symbol->second.offset;
+    if (!routine.symbol.empty()) routine.offset = linked.symbols.at(routine.symbol).offset;
   };
   for (SimdKernel* kernel : kernels) {
     for (SimdKernel::Program& program : kernel->plain) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "command/compiler_command.hpp"
-#include "cpu/machine_code.hpp"
-#include "cpu/routine.hpp"
+#include "cpu/machine/machine_code.hpp"
+#include "cpu/routine/routine.hpp"
 
 namespace kiln::translator {
 
@@ -36,13 +36,13 @@ class SimdUnit {
 public:
   SimdUnit(const llvm::Module* host, SimdPolicy policy, llvm::raw_ostream* trace);
 
-  SimdKernel add(const LoweredKernel& lowered, const std::string& name);
+  SimdKernel add(const LoweredKernel& lowered, const VariantIr& plainIr, const std::string& name);
   /// Compiles all that was added, and tells each of `kernels` where its routines are.
   LinkedCode link(llvm::ArrayRef<SimdKernel*> kernels);
 
 private:
   MachineCode& code();
-  void addPlain(SimdKernel& result, const LoweredKernel& lowered,
+  void addPlain(SimdKernel& result, const LoweredKernel& lowered, const VariantIr& plainIr,
                 llvm::ArrayRef<Processor> processors, const std::string& stem);
 
   const llvm::Module* host_;

@@ -14,6 +14,8 @@
 #include "frontend/find_kernels.hpp"
 #include "frontend/function_names.hpp"
 #include "frontend/unreadable_code.hpp"
+#include "ir/text.hpp"
+#include "kernel_ir/coverage.hpp"
 #include "model/refusal.hpp"
 #include "passes/inline/mark_objections.hpp"
 #include "passes/pipeline.hpp"
@@ -48,12 +50,25 @@ void renameFiles(LoweredKernel& lowered, const PathMap& map) {
   }
 }
 
+void addKernelIr(TranslatedKernel& translated, llvm::raw_ostream* trace) {
+  try {
+    const ir::Kernel* code =
+        translated.plainIr.emplace(translated.lowered, entryName(translated.kernel)).code();
+    if (!code) return;
+    if (trace) *trace << "; after if-conversion\n" << ir::print(*code) << '\n';
+    findCoverage(*code, translated.lowered);
+  } catch (const ir::InvalidKernel& error) {
+    throw Refusal(Problem::Internal, error.what());
+  }
+}
+
 LinkedCode addSimdCode(std::vector<TranslatedKernel>& translated, const DeviceUnit& unit,
                        const TranslateOptions& options) {
   SimdUnit simd(unit.module.get(), simdPolicyOf(options.command), options.trace);
   std::vector<SimdKernel*> kernels;
   for (TranslatedKernel& each : translated) {
-    each.simd = simd.add(each.lowered, entryName(each.kernel));
+    if (!each.plainIr) continue;
+    each.simd = simd.add(each.lowered, *each.plainIr, entryName(each.kernel));
     kernels.push_back(&each.simd);
   }
   return simd.link(kernels);
@@ -71,9 +86,7 @@ std::string translateKernels(DeviceUnit& unit, const TranslateOptions& options,
       renameFiles(result.lowered, PathMap(options.command, "macro"));
       for (const auto& [variant, source] : llvm::zip(result.lowered.variants, result.sources))
         if (variant) source = writeOpenCl(kernel, *variant);
-      if (const std::optional<LoweredVariant>& plain = result.lowered.variants[0])
-        result.itemCode =
-            writeItemCode(analyseForMerging(*plain, result.lowered.usesGroups), *plain);
+      if (result.lowered.hasPlain()) addKernelIr(result, options.trace);
       translated.push_back(std::move(result));
     } catch (const Refusal& refusal) {
       for (const Fault& fault : refusal.faults())

@@ -3,6 +3,7 @@
 #include "emit/host_checks.hpp"
 #include "emit/machine_code_writer.hpp"
 #include "emit/opencl_writer.hpp"
+#include "ir/text.hpp"
 #include "model/c_literal.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -21,13 +22,6 @@ std::string spell(detail::Source source) {
 std::string spell(detail::ArgumentKind kind) {
   return "ArgumentKind{" + std::to_string(static_cast<int>(kind)) + "}";
 }
-
-std::string spell(detail::Op op) { return "Op{" + std::to_string(static_cast<int>(op)) + "}"; }
-std::string spell(detail::Scalar type) {
-  return "Scalar{" + std::to_string(static_cast<int>(type)) + "}";
-}
-
-std::string textOrNull(const char* text) { return text ? stringLiteral(text) : "nullptr"; }
 
 template <std::integral Integer>
 std::string spell(Integer value) {
@@ -50,6 +44,15 @@ std::string spellUse(const detail::Use& use) {
   };
   return braced(use.read, use.written, use.patched,
                 braced(use.coverage.known, braced(pitch(0), pitch(1))), use.located);
+}
+
+std::string spellMergeable(const std::optional<VariantIr>& plain) {
+  if (!plain) return "{}";
+  if (const char* obstacle = plain->obstacleToMerging())
+    return braced(stringLiteral(obstacle), "nullptr", 0U);
+  const ir::Kernel& code = *plain->code();
+  return braced("nullptr", stringLiteral(ir::print(code)),
+                code.contains(ir::Op::Loop) ? 0U : unsigned(code.size()));
 }
 
 class DescriptorWriter {
@@ -131,20 +134,6 @@ private:
                   variant->constantBytes);
   }
 
-  std::string spellItemCode(const WrittenItemCode& code) {
-    const std::string steps = list("Step", code.steps, [](const detail::Step& step) {
-      return braced(step.op, step.type, step.flags, step.varies, step.a, step.b, step.c,
-                    step.number, textOrNull(step.text));
-    });
-    const std::string arrays = list("ItemArray", code.arrays, [](const detail::ItemArray& array) {
-      return braced(array.argument, textOrNull(array.qualifiers), textOrNull(array.table),
-                    array.privateBytes, array.isWritten, textOrNull(array.accumulate),
-                    array.element, array.identity);
-    });
-    return braced(code.obstacle.empty() ? "nullptr" : stringLiteral(code.obstacle),
-                  stringLiteral(code.preamble), steps, arrays);
-  }
-
   std::string spellRoutine(const Routine& routine) {
     if (routine.symbol.empty()) return "{}";
     const auto spellImport = [](const std::string& name) {
@@ -197,7 +186,7 @@ private:
         lowered.guardedDims, inAnyVariant(&LoweredVariant::usesDouble),
         inAnyVariant(&LoweredVariant::usesLongAtomics), unit_.fastMath,
         braced(limits(0), limits(1), limits(2)), regions, variants[0], variants[1], variants[2],
-        "&" + state, spellItemCode(translated.itemCode), spellSimdCode(translated.simd));
+        "&" + state, spellMergeable(translated.plainIr), spellSimdCode(translated.simd));
   }
 
   const DeviceUnit& unit_;

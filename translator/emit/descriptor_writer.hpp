@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cpu/simd_unit.hpp"
-#include "emit/item_code_writer.hpp"
 #include "model/device_unit.hpp"
 #include "model/lowered_kernel.hpp"
 
@@ -11,7 +10,7 @@ struct TranslatedKernel {
   const Kernel& kernel;
   LoweredKernel lowered; ///< Empty for a host-only kernel.
   std::array<std::string, modeCount> sources;
-  WrittenItemCode itemCode = {};
+  std::optional<VariantIr> plainIr = {};
   SimdKernel simd = {};
 };
 

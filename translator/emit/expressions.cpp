@@ -7,7 +7,8 @@
 
 #include "analysis/wrapped_index.hpp"
 #include "emit/c_types.hpp"
-#include "emit/helpers.hpp"
+#include "ir/opencl/prelude.hpp"
+#include "kernel_ir/operations.hpp"
 #include "model/refusal.hpp"
 
 #include <llvm/IR/PatternMatch.h>
@@ -177,16 +178,6 @@ Expression ExpressionWriter::unconcealed(const Instruction& instruction) {
   throw unexpected(instruction);
 }
 
-std::string ExpressionWriter::pattern(const Instruction& instruction) {
-  names_.clear();
-  signs_.clear();
-  for (const auto& [index, value] : enumerate(instruction.operand_values())) {
-    names_[value] = "$" + std::to_string(index);
-    signs_.set(*value, false);
-  }
-  return compute(instruction).text;
-}
-
 Expression ExpressionWriter::arithmetic(const BinaryOperator& operation) {
   const Value& left = *operation.getOperand(0);
   const Value& right = *operation.getOperand(1);
@@ -321,14 +312,13 @@ Expression ExpressionWriter::atomic(const Instruction& instruction) {
   const Type& type = *instruction.getOperand(1)->getType();
   const bool sign = isUnsigned(instruction);
 
-  Expression place = places_.address(pointer, index(pointer), type, sign);
-  if (const auto name = names_.find(&pointer); name != names_.end() && name->second == "$0")
-    place = unary("(@" + typeName(type, sign) + "*)", {name->second});
-  SmallVector<Expression> arguments{place};
+  SmallVector<Expression> arguments{places_.address(pointer, index(pointer), type, sign)};
   for (const Value* value : drop_begin(instruction.operand_values()))
     arguments.push_back(operand(*value, sign));
   if (type.isFloatingPointTy())
-    return call(atomicAddHelper(type, places_.arrayOf(pointer).array->space), arguments);
+    return call(ir::atomicAddHelper(translator::typeOf(type),
+                                    spaceOf(places_.arrayOf(pointer).array->space)),
+                arguments);
   return call(((type.isIntegerTy(64) ? "atom_" : "atomic_") + operation).str(), arguments);
 }
 

@@ -24,10 +24,6 @@ public:
   /// What an instruction does, even if it has a variable.
   Expression compute(const llvm::Instruction& instruction);
 
-  /// As `compute`, with `$0` to `$2` for the operands, which are signed, and `@` for an atomic's
-  /// address space. A writer that does this must have no nested values, and do nothing else.
-  std::string pattern(const llvm::Instruction& instruction);
-
   /// Whether it is a component of a vector store that a later statement makes.
   [[nodiscard]] bool isStoredLater(const llvm::Instruction& instruction) const;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/machine_code.hpp"
+#include "cpu/machine/machine_code.hpp"
 
 namespace kiln::translator {
 

@@ -1,7 +1,9 @@
 #include "emit/opencl_writer.hpp"
 
+#include "analysis/wrapped_index.hpp"
 #include "emit/body_writer.hpp"
-#include "emit/helpers.hpp"
+#include "ir/opencl/prelude.hpp"
+#include "kernel_ir/operations.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
@@ -23,6 +25,25 @@ std::string commentText(StringRef text) {
       [](char character) { return !isPrint(character) || character == '\\' || character == '?'; },
       '_');
   return safe;
+}
+
+std::string writePrelude(const LoweredVariant& variant) {
+  ir::Prelude prelude;
+  prelude.usesDouble = variant.usesDouble;
+  prelude.usesLongAtomics = variant.usesLongAtomics;
+  prelude.hasConstantArrays =
+      any_of(variant.arrays, [](const Array& array) { return array.space == Space::ConstantView; });
+  for (const Instruction& instruction : instructions(*variant.function)) {
+    if (isWrappedIndex(instruction)) prelude.defineFor(ir::Op::Conceal);
+    if (asOpenClCall(instruction)) prelude.defineFor(operationOf(instruction).op);
+    if (!isa<AtomicRMWInst>(instruction)) continue;
+    const auto array = find_if(variant.arrays, [&](const Array& known) {
+      return known.placeholder == &arrayOfElement(*instruction.getOperand(0));
+    });
+    const ir::Instruction update = operationOf(instruction);
+    prelude.defineFor(update.op, update.type, spaceOf(array->space));
+  }
+  return prelude.text();
 }
 
 class ProgramWriter {
@@ -127,18 +148,6 @@ private:
 };
 
 } // namespace
-
-std::string writePrelude(const LoweredVariant& variant) {
-  // Each fused operation is spelled out, so that all variants and devices round alike.
-  std::string text = "#pragma OPENCL FP_CONTRACT OFF\n";
-  if (variant.usesDouble) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
-  if (variant.usesLongAtomics)
-    text += "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n#pragma OPENCL "
-            "EXTENSION cl_khr_int64_extended_atomics : enable\n";
-  if (any_of(variant.arrays, [](const Array& array) { return array.space == Space::ConstantView; }))
-    text += "#ifndef KILN_CONSTANT\n#define KILN_CONSTANT __constant\n#endif\n";
-  return text + defineHelpers(variant);
-}
 
 std::string entryName(const Kernel& kernel) { return Namer().unique(kernel.entryName); }
 

@@ -8,9 +8,6 @@ namespace kiln::translator {
 /// The name of the `__kernel` function, in every variant.
 std::string entryName(const Kernel& kernel);
 
-/// The pragmas and definitions that any program made from the variant starts with.
-std::string writePrelude(const LoweredVariant& variant);
-
 /// One variant as an OpenCL C 1.2 program. Throws a `Refusal` for IR that is not lowered.
 std::string writeOpenCl(const Kernel& kernel, const LoweredVariant& variant);
 

@@ -13,7 +13,6 @@ public:
   bool isUnsigned(const llvm::Value& value);
 
   void set(const llvm::Value& value, bool isUnsigned) { known_[&value] = isUnsigned; }
-  void clear() { known_.clear(); }
 
 private:
   bool inferUnsigned(const llvm::Instruction& instruction);

@@ -117,6 +117,13 @@ struct LoweredKernel {
   bool usesGroups = false;
   unsigned guardedDims = 0;
   std::array<detail::IdLimits, 3> limits{noLimits, noLimits, noLimits};
+
+  /// A host-only kernel has no variant, and any other has the plain one.
+  [[nodiscard]] bool hasPlain() const { return variants[0].has_value(); }
+  // NOLINTBEGIN(bugprone-unchecked-optional-access): `value` checks
+  [[nodiscard]] LoweredVariant& plain() { return variants[0].value(); }
+  [[nodiscard]] const LoweredVariant& plain() const { return variants[0].value(); }
+  // NOLINTEND(bugprone-unchecked-optional-access)
 };
 
 } // namespace kiln::translator

@@ -8,7 +8,6 @@
 // which may make integers of any width, so it must not run once integers have been legalized.
 #include "passes/pipeline.hpp"
 
-#include "analysis/coverage.hpp"
 #include "model/limits.hpp"
 #include "passes/failures/lower_failures.hpp"
 #include "passes/failures/lower_printf.hpp"
@@ -110,7 +109,6 @@ LoweredKernel Pipeline::lowerVariants(const Kernel& kernel) {
   finish(plain, lowered, regions);
   // The other variants would only find the same faults.
   if (!faults_.empty()) return lowered;
-  findCoverage(plain, regions);
 
   if (mayNeedAliased(plain)) {
     run_.printHeading(kernel.name + ", aliased variant");

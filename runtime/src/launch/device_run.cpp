@@ -92,6 +92,7 @@ void DeviceRun::runPasses() {
     {
       BuiltKernel& built = choice_.built != nullptr ? *choice_.built : *plain_;
       const Grid& grid = choice_.built != nullptr ? *choice_.grid : *plainGrid_;
+      printIfNew(*job_.translation(), built);
       const std::lock_guard lock(built.argumentMutex);
       setArguments(built.arguments);
       for (const int end = pass + count; pass < end; ++pass) enqueuePass(built, grid, pass);

@@ -9,6 +9,9 @@
 
 namespace kiln::detail {
 
+/// In any one dimension. Merged programs count items in an `int`, with room to spare.
+inline constexpr std::int64_t longestMergedRange = std::int64_t{1} << 30;
+
 struct BlockShape {
   /// Threads that lie side by side in one strip: a warp.
   static constexpr int stripThreads = 32;
@@ -17,7 +20,7 @@ struct BlockShape {
   std::array<int, 3> run{1, 1, 1};
   /// The thread takes this many runs in x, a strip apart, so that a warp's accesses stay adjacent.
   int strips = 1;
-  /// Rounds of an innermost loop that are written out, so that their loads can be joined.
+  /// Iterations of an innermost loop that run at a time, so that their loads can be joined.
   int unroll = 1;
   /// Whether a test of the ids is assumed even if many warps then hold a block that fails it.
   bool isBold = false;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "merge/listing.hpp"
+#include "ir/kernel.hpp"
 
 #include <array>
 
@@ -25,7 +25,7 @@ struct Effort {
   std::array<Traffic, warpWidths.size()> traffic;
   /// How often it has to wait for loads, if those of one straight stretch are issued together.
   double waits = 0;
-  /// How often its most repeated line runs.
+  /// How often its most repeated instruction runs.
   double longestLoop = 1;
   /// The most words that it holds at once.
   double registers = 0;
@@ -33,6 +33,6 @@ struct Effort {
   friend bool operator==(const Effort&, const Effort&) = default;
 };
 
-Effort estimateEffort(const Listing& listing);
+Effort estimateEffort(const ir::Kernel& kernel);
 
 } // namespace kiln::detail

@@ -1,5 +1,7 @@
 #include "merge/facts.hpp"
 
+#include "ir/analysis/accumulation.hpp"
+#include "ir/analysis/dependence.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -10,6 +12,7 @@ namespace kiln::detail {
 namespace {
 
 using Level = Fact::Level;
+using Subject = Fact::Subject;
 
 /// Half of the local memory that OpenCL promises.
 constexpr std::size_t largestCopy = std::size_t{16} << 10;
@@ -18,22 +21,16 @@ std::int64_t divisorOf(Level level) {
   return level == Level::MultipleOf16 ? 16 : level == Level::MultipleOf4 ? 4 : 1;
 }
 
-/// Other scalars only take part in arithmetic, where knowing them would gain little.
-bool isWorthKnowing(const KernelDescriptor& kernel, std::size_t argument) {
-  const ArgumentKind kind = kernel.plain.arguments[argument].kind;
-  if (kind == ArgumentKind::Memory || kind == ArgumentKind::GlobalSize) return true;
-  return kind != ArgumentKind::Pass && std::ranges::any_of(kernel.itemCode.steps, [&](Step step) {
-           return step.op == Op::Argument && std::size_t(step.number) == argument &&
-                  (step.flags & Step::isIndex) != 0 && step.type >= Scalar::Char &&
-                  step.type <= Scalar::Long;
-         });
+/// An array's size matters only if it is accumulated.
+std::int64_t relevantPart(Subject subject, std::int64_t observed) {
+  return subject == Subject::Memory ? observed & 1 : observed;
 }
 
 } // namespace
 
-std::int64_t describeMemory(std::size_t size, bool isInLines) {
+std::int64_t describeMemory(std::size_t size, bool isAligned) {
   const std::size_t small = size <= largestCopy ? std::bit_ceil(std::max<std::size_t>(size, 8)) : 0;
-  return std::int64_t(small) | (isInLines ? 1 : 0);
+  return std::int64_t(small) | (isAligned ? 1 : 0);
 }
 
 bool Fact::holdsFor(std::int64_t actual) const {
@@ -42,41 +39,55 @@ bool Fact::holdsFor(std::int64_t actual) const {
          (actual >= 0 && actual <= largestSmall && actual % divisorOf(level) == 0);
 }
 
-bool Fact::isMultipleOf(std::int64_t divisor) const {
-  return (isExact() ? value : divisorOf(level)) % divisor == 0;
-}
-
-Facts::Facts(const KernelDescriptor& kernel, Observation launch) : kernel_(&kernel) {
-  for (std::size_t index = 0; index < launch.size(); ++index) {
-    facts_.push_back({isWorthKnowing(kernel, index) ? Level::Exact : Level::Nothing,
-                      relevantPart(index, launch[index])});
+Facts::Facts(const ir::Kernel& kernel, const Observation& launch) : facts_(launch.size()) {
+  // Other scalars only take part in arithmetic, where knowing them would gain little.
+  const std::vector<bool> isIndex = ir::findIndices(kernel);
+  for (std::size_t index = 0; const ir::Instruction& each : kernel) {
+    const auto parameter = std::size_t(each.number);
+    if (isIndex[index++] && each.op == ir::Op::Argument && isInteger(each.type) &&
+        !kernel.parameters[parameter].isVarying)
+      facts_[parameter].level = Level::Exact;
   }
+  for (const std::int32_t size : kernel.sizes)
+    facts_[std::size_t(size)] = {Subject::Size, Level::Exact};
+  const std::vector<std::optional<ir::Accumulation>> accumulations = ir::findAccumulations(kernel);
+  for (std::size_t index = 0; const ir::Array& array : kernel.arrays) {
+    const Subject subject = accumulations[index++] ? Subject::AccumulatedMemory : Subject::Memory;
+    if (array.parameter >= 0) facts_[std::size_t(array.parameter)] = {subject, Level::Exact};
+  }
+  for (std::size_t index = 0; Fact & fact : facts_)
+    fact.value = relevantPart(fact.subject, launch[index++]);
 }
 
-std::int64_t Facts::relevantPart(std::size_t argument, std::int64_t observed) const {
-  if (kernel_->plain.arguments[argument].kind != ArgumentKind::Memory) return observed;
-  const bool sizeMatters =
-      std::ranges::any_of(kernel_->itemCode.arrays, [&](const ItemArray& array) {
-        return std::size_t(array.argument) == argument && array.accumulate != nullptr;
-      });
-  return sizeMatters ? observed : observed & 1;
+ir::Kernel Facts::declaredIn(ir::Kernel kernel) const {
+  for (std::size_t index = 0; ir::Parameter & parameter : kernel.parameters) {
+    const Fact& fact = facts_[index++];
+    if (!isInteger(parameter.type)) continue;
+    parameter.typical = fact.value;
+    if (fact.isExact()) {
+      parameter.range = {fact.value, fact.value};
+    } else if (fact.level != Level::Nothing) {
+      parameter.range = {0, std::min(ir::Range::of(parameter.type).most, Fact::largestSmall),
+                         divisorOf(fact.level)};
+    }
+  }
+  for (ir::Array& array : kernel.arrays) {
+    if (array.parameter < 0) continue;
+    const Fact& fact = facts_[std::size_t(array.parameter)];
+    array.isAligned = fact.isExact() && (fact.value & 1) != 0;
+    array.size = fact.smallSize();
+  }
+  return kernel;
 }
 
-std::size_t Facts::sizeArgument(std::size_t dim) const {
-  const std::span<const Argument> arguments = kernel_->plain.arguments;
-  const auto found = std::ranges::find_if(arguments, [&](const Argument& argument) {
-    return argument.kind == ArgumentKind::GlobalSize && argument.index == dim;
-  });
-  return std::size_t(found - arguments.begin());
-}
-
-const Fact* Facts::size(std::size_t dim) const {
-  return dim < kernel_->guardedDims ? &facts_[sizeArgument(dim)] : nullptr;
+bool Facts::hasSmallAccumulator() const {
+  return std::ranges::any_of(
+      facts_, [](const Fact& fact) { return fact.isMemory() && fact.smallSize() != 0; });
 }
 
 bool Facts::holdFor(const Observation& launch) const {
   for (std::size_t index = 0; index < facts_.size(); ++index) {
-    if (!facts_[index].holdsFor(relevantPart(index, launch[index]))) return false;
+    if (!facts_[index].holdsFor(relevantPart(facts_[index].subject, launch[index]))) return false;
   }
   return true;
 }
@@ -87,24 +98,21 @@ void Facts::widenFor(const Facts& other) {
     const Fact& theirs = other.facts_[index];
     const std::int64_t known = theirs.isExact() ? theirs.value : divisorOf(theirs.level);
     if (own.isExact() && theirs.isExact() && own.value == theirs.value) continue;
-    const bool isMemory = kernel_->plain.arguments[index].kind == ArgumentKind::Memory;
     own.level =
-        std::max({own.level, theirs.level, isMemory ? Level::Nothing : Level::MultipleOf16});
+        std::max({own.level, theirs.level, own.isMemory() ? Level::Nothing : Level::MultipleOf16});
     while (!own.holdsFor(own.value) || !own.holdsFor(known)) own.level = Level(int(own.level) + 1);
   }
 }
 
 void Facts::forgetSizes() {
-  for (std::size_t index = 0; index < facts_.size(); ++index) {
-    if (kernel_->plain.arguments[index].kind == ArgumentKind::GlobalSize)
-      facts_[index].level = Level::Small;
+  for (Fact& fact : facts_) {
+    if (fact.subject == Subject::Size) fact.level = Level::Small;
   }
 }
 
 void Facts::forgetScalars() {
-  for (std::size_t index = 0; index < facts_.size(); ++index) {
-    if (kernel_->plain.arguments[index].kind != ArgumentKind::Memory)
-      facts_[index].level = Level::Nothing;
+  for (Fact& fact : facts_) {
+    if (!fact.isMemory()) fact.level = Level::Nothing;
   }
 }
 

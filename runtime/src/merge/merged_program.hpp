@@ -1,4 +1,5 @@
-// Writes an OpenCL C program in which each thread runs a block of a kernel's items.
+// The pipeline that makes an OpenCL C program in which each thread runs a block of a kernel's
+// items.
 //
 // It takes the plain variant's arguments and has its entry's name. It is launched with at least
 // `BlockShape::threadsFor` threads in each dimension, in groups of any size. One that accumulates
@@ -9,18 +10,27 @@
 #include "merge/effort.hpp"
 #include "merge/facts.hpp"
 
+#include <functional>
+
 namespace kiln::detail {
 
-/// Whether a group could keep its own copy of some array that the kernel only updates atomically.
-bool canAccumulate(const KernelDescriptor& kernel, const Facts& facts);
+/// Is told of each pass, and what it made.
+using PassTrace = std::function<void(std::string_view pass, const ir::Kernel&)>;
+
+/// A descriptor's kernel, made ready for the functions below.
+ir::Kernel readForMerging(std::string_view text);
 
 /// The shape without what means nothing for this kernel.
-BlockShape fitShape(const KernelDescriptor& kernel, const Facts& facts, BlockShape shape);
+BlockShape fitShape(const ir::Kernel& kernel, const Facts& facts, BlockShape shape);
 
 /// These take a fitted shape, and give nothing if the program would be too large.
-std::optional<Effort> estimateMerged(const KernelDescriptor& kernel, const BlockShape& shape,
+std::optional<Effort> estimateMerged(const ir::Kernel& kernel, const BlockShape& shape,
                                      const Facts& facts);
-std::optional<std::string> writeMerged(const KernelDescriptor& kernel, const BlockShape& shape,
+std::optional<std::string> writeMerged(const ir::Kernel& kernel, const BlockShape& shape,
                                        const Facts& facts);
+
+/// The passes alone, for a kernel in which the facts have been declared.
+std::optional<ir::Kernel> merge(ir::Kernel kernel, const BlockShape& shape,
+                                const PassTrace& trace = {});
 
 } // namespace kiln::detail

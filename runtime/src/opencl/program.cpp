@@ -28,6 +28,7 @@ struct Builds {
   std::mutex mutex;
   std::vector<Entry> entries;
   std::map<const Context*, ConstantTables> tables;
+  std::string lastPrinted;
 };
 
 Builds& buildsOf(const KernelDescriptor& descriptor) {
@@ -145,8 +146,18 @@ std::unique_ptr<BuiltKernel> buildKernel(const Context& context, const KernelDes
     built->maxGroupSize =
         std::clamp<std::size_t>(device.localMemorySize / scratch, 1, built->maxGroupSize);
   }
+  if (settings().printsPrograms) built->source = source;
   watchForExit(); // The compiler may have been loaded only now.
   return built;
+}
+
+void printIfNew(const KernelDescriptor& descriptor, const BuiltKernel& built) {
+  if (!settings().printsPrograms) return;
+  Builds& builds = buildsOf(descriptor);
+  const std::lock_guard lock(builds.mutex);
+  if (std::exchange(builds.lastPrinted, built.source) != built.source)
+    std::fprintf(stderr, "kiln: '%s' now runs this program:\n%s", descriptor.name,
+                 built.source.c_str());
 }
 
 std::size_t groupOfMostRegisters(const ClDevice& device) {

@@ -49,6 +49,7 @@ struct BuiltKernel {
   ClProgram program;
   ClKernel kernel;
   std::size_t maxGroupSize = 0;
+  std::string source; ///< Kept only for `printIfNew`.
   /// Held from setting the arguments until the launch is queued.
   std::mutex argumentMutex;
   KernelArguments arguments;
@@ -62,6 +63,9 @@ struct BuildError : DeviceError {
 /// Builds `source` in the variant's place, or loads it from the disk cache.
 std::unique_ptr<BuiltKernel> buildKernel(const Context& context, const KernelDescriptor& descriptor,
                                          const BuildChoice& choice, const char* source);
+
+/// Under `KILN_PRINT_PROGRAMS`, prints the program unless the kernel's last launch ran it too.
+void printIfNew(const KernelDescriptor& descriptor, const BuiltKernel& built);
 
 /// Unlike a descriptor's address, this is not used again after its library has been unloaded.
 const void* identityOf(const KernelDescriptor& descriptor);

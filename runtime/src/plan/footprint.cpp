@@ -61,8 +61,6 @@ Footprint::Footprint(const KernelDescriptor& descriptor, void* object, Members m
     auto* const fixed = static_cast<std::byte*>(const_cast<void*>(region.address));
     if (region.source == Source::KernelObject) {
       extents_.push_back({static_cast<std::byte*>(object), descriptor.objectSize});
-    } else if (region.source == Source::Global) {
-      extents_.push_back({fixed, region.count * region.elementSize});
     } else if (region.source == Source::Variable) {
       const Locator locate = *static_cast<const Locator*>(region.address);
       extents_.push_back({static_cast<std::byte*>(const_cast<void*>(locate())),

@@ -18,7 +18,7 @@ namespace kiln::detail {
 namespace {
 
 const KernelDescriptor* findIn(const Unit& unit, const char* key) {
-  if (unit.version < oldestDescriptorVersion || unit.version > descriptorVersion) {
+  if (unit.version != descriptorVersion) {
     throw DeviceError(
         concat("this program's kernels have descriptor version ", unit.version,
                ", but the Kiln library reads version ", descriptorVersion,

@@ -75,6 +75,7 @@ Settings readSettings() {
   read.checkIndices = flag("KILN_CHECK", false);
   read.zeroCopy = flag("KILN_ZERO_COPY", true);
   read.tunes = flag("KILN_TUNE", true);
+  read.printsPrograms = flag("KILN_PRINT_PROGRAMS", false);
   read.merge = variable("KILN_MERGE");
   read.simd = variable("KILN_SIMD");
   read.logLevel = logLevel();

@@ -15,6 +15,7 @@ struct Settings {
   bool checkIndices = false;
   bool zeroCopy = true;
   bool tunes = true;
+  bool printsPrograms = false;
   std::string merge; ///< As it was given.
   std::string simd;  ///< Likewise.
   LogLevel logLevel = LogLevel::Warning;

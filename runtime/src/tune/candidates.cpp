@@ -24,7 +24,7 @@ constexpr double plainAdvantage = 0.9;
 /// With fewer threads than this to a compute unit, a GPU mostly waits for their loads.
 constexpr std::size_t fewThreads = 256;
 
-/// A larger block has more to do in each round, so it needs fewer at a time.
+/// A larger block has more to do in each iteration, so it needs fewer at a time.
 int usualUnroll(int items) { return items >= 32 ? 4 : items >= 4 ? 8 : 16; }
 
 /// Those of exactly `items` items.
@@ -64,7 +64,7 @@ Sides groupOf(const Workload& workload, const Sides& threads, std::size_t budget
               std::size_t width) {
   const auto side = [&](std::size_t dim, std::size_t room) {
     // The kernel has no test for surplus items in such a dimension.
-    if (dim >= workload.kernel.guardedDims) return std::size_t{1};
+    if (dim >= workload.kernel.sizes.size()) return std::size_t{1};
     return std::min(
         {room, std::bit_floor(workload.device.maxGroupSides[dim]), std::bit_ceil(threads[dim])});
   };
@@ -200,7 +200,7 @@ Grid mergedGrid(const Workload& workload, const Candidate& candidate, std::size_
   Sides group = candidate.group;
   while (group[0] * group[1] * group[2] > limit) *std::ranges::max_element(group) /= 2;
   if (candidate.shape->accumulates) {
-    const std::size_t last = workload.kernel.guardedDims - 1;
+    const std::size_t last = workload.kernel.sizes.size() - 1;
     std::size_t groups = candidate.groupsPerUnit * std::size_t(workload.device.computeUnits);
     for (std::size_t dim = 0; dim < last; ++dim)
       groups /= (threads[dim] + group[dim] - 1) / group[dim];

@@ -25,7 +25,7 @@ struct Candidate {
 /// A launch, as far as the choice depends on it.
 struct Workload {
   const ClDevice& device;
-  const KernelDescriptor& kernel;
+  const ir::Kernel& kernel;
   const Facts& facts;
   Sides size;
   /// Of all its arrays.

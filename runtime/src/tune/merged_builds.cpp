@@ -23,16 +23,24 @@ void MergedBuilds::buildNow(MergedBuild& build, std::chrono::nanoseconds& time) 
   const std::lock_guard lock(build.building);
   if (build.state >= State::Ready || isExiting()) return;
   const TimedSpan span(time, "build", kernel().name, context_.device().name);
+  // These are faults in Kiln or the driver. The plain program gives the same result.
+  const auto warn = [&](const std::exception& error) {
+    logWarning("kernel '", kernel().name, "' cannot be merged as ", build.shape.text(), ": ",
+               error.what());
+  };
   try {
-    if (const std::optional<std::string> source = writeMerged(kernel(), build.shape, build.facts)) {
+    const std::optional<std::string> source =
+        build.shape.isPlain ? kernel().plain.source : writeMerged(code(), build.shape, build.facts);
+    if (source) {
       build.built = buildKernel(context_, kernel(), {&kernel().plain, space_, build.groupSize},
                                 source->c_str());
     } else {
       logDebug("'", kernel().name, "' is too large to merge as ", build.shape.text());
     }
   } catch (const BuildError& error) {
-    logWarning("kernel '", kernel().name, "' cannot be merged as ", build.shape.text(), ": ",
-               error.what());
+    warn(error);
+  } catch (const std::logic_error& error) {
+    warn(error);
   } catch (const std::exception& error) {
     logDebug("merging '", kernel().name, "' failed: ", error.what());
   }

@@ -35,6 +35,7 @@ public:
       : context_(context), kernel_(kernel), space_(space) {}
 
   [[nodiscard]] const KernelDescriptor& kernel() const { return kernel_.descriptor(); }
+  [[nodiscard]] const ir::Kernel& code() const { return kernel_.code(); }
   std::deque<MergedBuild>& all() { return builds_; }
 
   /// Adds it, unbuilt, if it is new.

@@ -40,7 +40,7 @@ Search::Search(MergedBuilds& builds, const Workload& workload, std::string recor
       recordKey_.empty() ? std::nullopt : DiskCache::configured().load(recordKey_);
   const std::optional<Candidate> winner = record ? Candidate::parse(*record) : std::nullopt;
   if (winner &&
-      (!winner->shape || *winner->shape == fitShape(builds.kernel(), facts_, *winner->shape))) {
+      (!winner->shape || *winner->shape == fitShape(builds.code(), facts_, *winner->shape))) {
     enter(*winner);
     logDebug("'", name, "' runs as ", winner->text(), ", which won in an earlier process");
     return;
@@ -55,7 +55,7 @@ Search::Search(MergedBuilds& builds, const Workload& workload, std::string recor
                : ", the model's guess");
 }
 
-Workload Search::workload() const { return {device_, builds_.kernel(), facts_, size_, bytes_}; }
+Workload Search::workload() const { return {device_, builds_.code(), facts_, size_, bytes_}; }
 
 void Search::enter(const Candidate& candidate) {
   if (!entrants_.empty()) waiting_.push_back(entrants_.size());

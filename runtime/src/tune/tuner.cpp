@@ -31,29 +31,28 @@ std::int64_t signExtended(const std::byte* bytes, std::size_t size) {
   return size == 0 ? 0 : std::int64_t(bits << spare) >> spare;
 }
 
-bool isInLines(const ClDevice& device, const Block& block) {
+bool isAligned(const ClDevice& device, const Block& block) {
   // The application's memory has no padding, and may be a window on any host address.
   if (block.kind == Block::Kind::Buffer && block.buffer != nullptr &&
       BufferStorage::of(block.buffer).isAdopted())
     return device.kind != DeviceKind::Cpu && !device.sharesHostMemory &&
-           block.size % lineBytes == 0;
+           block.size % ir::widestAccess == 0;
   if (!device.sharesHostMemory || block.kind != Block::Kind::Host) return true;
   // It may be used in place.
-  return block.segments.size() == 1 && addressOf(block.segments[0].host) % lineBytes == 0 &&
-         block.size % lineBytes == 0;
+  return block.segments.size() == 1 && addressOf(block.segments[0].host) % ir::widestAccess == 0 &&
+         block.size % ir::widestAccess == 0;
 }
 
 /// Such a launch would notice even the cost of asking the tuner.
 bool isSurelyShort(const KernelDescriptor& kernel, const Sides& size) {
-  constexpr std::size_t mostSteps = std::size_t{1} << 21;
-  const std::span<const Step> steps = kernel.itemCode.steps;
-  return size[0] * size[1] * size[2] <= mostSteps / steps.size() &&
-         std::ranges::count(steps, Op::Loop, &Step::op) == 0;
+  constexpr std::size_t mostInstructions = std::size_t{1} << 21;
+  const std::size_t length = kernel.mergeable.straightLength;
+  return length != 0 && size[0] * size[1] * size[2] <= mostInstructions / length;
 }
 
 const char* obstacleTo(const KernelDescriptor& kernel, const Variant& variant, const Sides& size) {
-  if (kernel.itemCode.steps.empty())
-    return kernel.itemCode.obstacle != nullptr ? kernel.itemCode.obstacle : "it has no steps";
+  if (kernel.mergeable.text == nullptr)
+    return kernel.mergeable.obstacle != nullptr ? kernel.mergeable.obstacle : "it has no IR";
   if (&variant == &kernel.checked) return "its indices are checked";
   if (&variant != &kernel.plain) return "its data overlaps";
   if (std::ranges::max(size) > std::size_t(longestMergedRange)) return "the range is too long";
@@ -77,7 +76,7 @@ LaunchSummary summarise(const ClDevice& device, const Layout& layout, const Side
     if (argument.kind == ArgumentKind::Memory) {
       const Block& block = layout.blocks[source.block];
       launch.bytes += block.size * (block.isRead && block.isWritten ? 2 : 1);
-      launch.observation.push_back(describeMemory(block.size, isInLines(device, block)));
+      launch.observation.push_back(describeMemory(block.size, isAligned(device, block)));
     } else {
       launch.observation.push_back(
           signExtended(layout.scalars.data() + source.scalarOffset, argument.size));
@@ -105,7 +104,7 @@ Tuner* Tuner::find(const Context& context, const KernelDescriptor& kernel, const
 }
 
 Workload Tuner::workloadOf(const LaunchSummary& launch, const Facts& facts) const {
-  return {device_, builds_.kernel(), facts, launch.size, launch.bytes};
+  return {device_, builds_.code(), facts, launch.size, launch.bytes};
 }
 
 std::string Tuner::recordKey(const ClassKey& key, const Facts& facts) const {
@@ -117,7 +116,7 @@ std::string Tuner::recordKey(const ClassKey& key, const Facts& facts) const {
 void Tuner::prepare(const LaunchSummary& launch) {
   const std::lock_guard lock(mutex_);
   if (std::exchange(waitsLeft_, 0) != mostWaits || mergeSetting().shape) return;
-  Facts facts(builds_.kernel(), launch.observation);
+  Facts facts(builds_.code(), launch.observation);
   facts.forgetSizes();
   std::chrono::nanoseconds unused{};
   const Candidate guess = rankCandidates(workloadOf(launch, facts)).front();
@@ -134,7 +133,7 @@ Search& Tuner::searchFor(const LaunchSummary& launch, Profile& profile) {
     if (search.facts().holdFor(launch.observation)) return search;
   }
 
-  Facts facts(builds_.kernel(), launch.observation);
+  Facts facts(builds_.code(), launch.observation);
   if (searches.size() >= mostExactSearches ||
       (!searches.empty() && searches.back().launches() < launchesOfLastingValues)) {
     for (const Search& earlier : searches) facts.widenFor(earlier.facts());
@@ -142,11 +141,11 @@ Search& Tuner::searchFor(const LaunchSummary& launch, Profile& profile) {
   if (searches.size() + 1 >= mostSearches) facts.forgetScalars();
   const auto start = std::chrono::steady_clock::now();
   const Workload workload = workloadOf(launch, facts);
-  Search& search =
-      forced ? searches.emplace_back(
-                   builds_, workload,
-                   estimate(workload, fitShape(builds_.kernel(), facts, *forced)).candidate)
-             : searches.emplace_back(builds_, workload, recordKey(key, facts));
+  Search& search = forced
+                       ? searches.emplace_back(
+                             builds_, workload,
+                             estimate(workload, fitShape(builds_.code(), facts, *forced)).candidate)
+                       : searches.emplace_back(builds_, workload, recordKey(key, facts));
 
   MergedBuild* const build = search.leader().build;
   if (build != nullptr && build->state < State::Ready && (forced || waitsLeft_ > 0)) {

@@ -185,6 +185,21 @@ TEST_F(Tuning, TheLogSaysWhyItemsAreNotMerged) {
                          HasSubstr("not merged: its data overlaps")));
 }
 
+TEST_F(Tuning, TheProgramThatRanIsPrintedOnce) {
+  const auto launchTwice = [] {
+    Multiply kernel(8);
+    kernel.launch();
+    kernel.launch();
+  };
+  const std::string merged =
+      run({{"KILN_PRINT_PROGRAMS", "1"}, {"KILN_MERGE", "2x4"}}, launchTwice);
+  EXPECT_EQ(occurrences(merged, "__kernel void"), 1U);
+  EXPECT_THAT(merged, HasSubstr("now runs this program:\n// Merged by Kiln as 2x4x1."));
+  EXPECT_THAT(run({{"KILN_PRINT_PROGRAMS", "1"}, {"KILN_MERGE", "off"}}, launchTwice),
+              HasSubstr("now runs this program:\n// Translated by Kiln"));
+  EXPECT_THAT(run({{"KILN_MERGE", "2x4"}}, launchTwice), Not(HasSubstr("__kernel")));
+}
+
 TEST_F(Tuning, AMalformedShapeIsNamedAndIgnored) {
   const std::string log = inFreshProcess({{"KILN_MERGE", "4x"}, {"KILN_DEVICE", "opencl"}}, [] {
     EXPECT_EQ(Multiply(8).launch().mergedItems, unmerged);

@@ -1,3 +1,4 @@
+#include "ir/text.hpp"
 #include "merge/facts.hpp"
 #include "tune/candidates.hpp"
 
@@ -11,26 +12,19 @@ namespace {
 /// A kernel with an array, a scalar that it indexes with, one that it does not, and a size.
 class FactsTest : public testing::Test {
 protected:
-  FactsTest() {
-    kernel.guardedDims = 1;
-    kernel.plain.arguments = arguments_;
-    kernel.itemCode.steps = steps_;
+  static Observation launch(std::int64_t index, std::int64_t other = 0, bool isAligned = true) {
+    return {describeMemory(1 << 20, isAligned), index, other, 64};
   }
 
-  static Observation launch(std::int64_t index, std::int64_t other = 0, bool isInLines = true) {
-    return {describeMemory(1 << 20, isInLines), index, other, 64};
-  }
-
-  KernelDescriptor kernel{};
-
-private:
-  std::array<Argument, 4> arguments_{{{ArgumentKind::Memory, 0, 0, 0},
-                                      {ArgumentKind::Value, 0, 0, 8},
-                                      {ArgumentKind::Value, 0, 8, 8},
-                                      {ArgumentKind::GlobalSize, 0, 0, 4}}};
-  std::array<Step, 2> steps_{
-      {{.op = Op::Argument, .type = Scalar::Long, .flags = Step::isIndex, .number = 1},
-       {.op = Op::Argument, .type = Scalar::Long, .number = 2}}};
+  ir::Kernel kernel = ir::parse(R"(
+    kernel fill over @size
+    parameter @data global written
+    parameter @index i64
+    parameter @value i64
+    parameter @size i32
+    %index = argument i64 @index
+    %value = argument i64 @value
+    store i64 @data %index %value)");
 };
 
 TEST_F(FactsTest, OnlyWhatShapesTheProgramIsTakenForGranted) {
@@ -43,10 +37,11 @@ TEST_F(FactsTest, OnlyWhatShapesTheProgramIsTakenForGranted) {
 TEST_F(FactsTest, WideningKeepsACommonAlignment) {
   Facts facts(kernel, launch(4096));
   facts.widenFor({kernel, launch(4100)});
-  EXPECT_TRUE(facts[1].isMultipleOf(4));
-  EXPECT_FALSE(facts[1].isMultipleOf(8));
   EXPECT_FALSE(facts.holdFor(launch(4099)));
-  EXPECT_TRUE(facts.size(0)->isExact());
+  const ir::Kernel declared = facts.declaredIn(kernel);
+  EXPECT_EQ(declared.parameters[1].range, (ir::Range{0, INT32_MAX, 4}));
+  EXPECT_EQ(declared.parameters[2].range, std::nullopt);
+  EXPECT_EQ(declared.parameters[3].range, (ir::Range{64, 64}));
 }
 
 TEST_F(FactsTest, WidenedFactsHoldForEveryLaunchSoFarAndSoonSettle) {

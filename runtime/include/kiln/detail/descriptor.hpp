@@ -1,9 +1,9 @@
-// What the translator tells the runtime about each kernel. This header and the two that it includes
-// are all that they share. The translator appends these structures to the user's unit as constant
-// data, initialised by position, so any change to a member needs a new `descriptorVersion`.
+// What the translator tells the runtime about each kernel. Besides the kernel IR, this header and
+// the one that it includes are all that they share. The translator appends these structures to the
+// user's unit as constant data, initialised by position, so any change to a member needs a new
+// `descriptorVersion`.
 #pragma once
 
-#include <kiln/detail/item_code.hpp>
 #include <kiln/detail/simd_code.hpp>
 
 #include <atomic>
@@ -12,9 +12,8 @@
 
 namespace kiln::detail {
 
-inline constexpr std::uint32_t descriptorVersion = 4;
-/// The runtime reads these too: later versions have only gained enumerators.
-inline constexpr std::uint32_t oldestDescriptorVersion = 3;
+/// It covers the kernel IR's text too. The build makes it the number in the library's soname.
+inline constexpr std::uint32_t descriptorVersion = 5;
 
 // Device code never sees a host pointer that it may follow. It sees an address: a tag that names a
 // device buffer, above a byte offset into that buffer. A null pointer is address 0.
@@ -29,7 +28,6 @@ inline constexpr std::uint64_t locatedAddressBit = std::uint64_t{1} << 63;
 /// lies at `Region::pointerOffset` in an element of the parent region.
 enum class Source : std::uint8_t {
   KernelObject,    ///< `Binding::object`.
-  Global,          ///< `count` elements at `address`. Version 4 has `Variable` for this.
   Table,           ///< `count` bytes at `address`: constants too large for constant memory.
   Pointer,         ///< A pointer, perhaps null, to `count` elements.
   PointerPair,     ///< A pointer to the first element; one past the last at `extentOffset`.
@@ -159,6 +157,14 @@ struct IdLimits {
   std::int64_t largestGroupCount;
 };
 
+/// What the runtime needs to write programs in which a thread runs several items.
+struct MergeableCode {
+  const char* obstacle; ///< Why it cannot. If this is not null, the rest is empty.
+  const char* text;     ///< The plain variant in the kernel IR, in predicated form.
+  /// How many instructions an item runs; 0 if it has loops.
+  std::uint32_t straightLength;
+};
+
 struct KernelDescriptor {
   const char* key;   ///< `Binding::key`'s name.
   const char* name;  ///< For messages: the class, or "lambda at file:line".
@@ -186,8 +192,7 @@ struct KernelDescriptor {
 
   std::atomic<void*>* state; ///< Starts null; the runtime keeps what it has built here.
 
-  /// For `plain`. It has no steps if the items cannot be merged.
-  ItemCode itemCode = {};
+  MergeableCode mergeable = {};
   SimdCode simdCode = {};
 };
 

@@ -1,0 +1,111 @@
+#include "ir/opencl/prelude.hpp"
+
+#include "support/text.hpp"
+
+namespace kiln::detail::ir {
+
+namespace {
+
+constexpr std::string_view shuffles = R"(
+#ifdef KILN_PTX
+#define kiln_has_shuffles() 1u
+uint kiln_shuffle(uint value, uint lane, uint lanes) {
+  asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(value) : "r"(lane), "r"(lanes));
+  return value;
+}
+#else
+#define kiln_has_shuffles() 0u
+#define kiln_shuffle(value, lane, lanes) (value)
+#endif
+)";
+
+// NVIDIA's `mem_fence` orders accesses only as one group sees them.
+constexpr std::string_view deviceFence = R"(
+#ifdef KILN_PTX
+#define kiln_fence(memories) asm volatile("membar.gl;" ::: "memory")
+#else
+#define kiln_fence(memories) mem_fence(memories)
+#endif
+)";
+
+constexpr std::string_view concealment = R"(
+long kiln_conceal(long value) {
+#ifdef KILN_PTX
+  asm("mov.b64 %0, %0;" : "+l"(value));
+#endif
+  return value;
+}
+)";
+
+// The loop's first guess is zero, as a plain load would race. It also ends once the sum would
+// change nothing, so that adding zero never has to wait its turn.
+constexpr std::string_view realAddition = R"(
+$real $name(__$space $real* place, $real value) {
+#ifdef KILN_PTX
+  if ($isExact) {
+    $real old;
+    asm volatile("atom.$state.add.$kind %0, [%1], %2;"
+                 : "=$register"(old) : "l"((ulong)place), "$register"(value) : "memory");
+    return old;
+  }
+#endif
+  for ($bits guess = 0;;) {
+    const $bits seen = $swap((__$space $bits*)place, guess, as_$bits(as_$real(guess) + value));
+    if (seen == guess || as_$bits(as_$real(seen) + value) == seen) return as_$real(seen);
+    guess = seen;
+  }
+}
+)";
+
+std::string defineAtomicAdd(Type type, Space space) {
+  const bool isGlobal = space == Space::Global;
+  const bool isFloat = type == Type::F32;
+  const std::initializer_list<std::pair<std::string_view, std::string>> words{
+      {"$name", atomicAddHelper(type, space)},
+      {"$real", isFloat ? "float" : "double"},
+      {"$space", isGlobal ? "global" : "local"},
+      {"$bits", isFloat ? "uint" : "ulong"},
+      {"$swap", isFloat ? "atomic_cmpxchg" : "atom_cmpxchg"},
+      {"$state", isGlobal ? "global" : "shared"},
+      {"$kind", isFloat ? "f32" : "f64"},
+      {"$register", isFloat ? "f" : "d"},
+      // The instruction for `float` flushes subnormal numbers. Beside an operand this large, a
+      // subnormal one is rounded away anyway, and the sum cannot be subnormal.
+      {"$isExact", isFloat ? "fabs(value) >= 0x1p-100f" : "true"}};
+  std::string text(realAddition);
+  for (const auto& [key, word] : words) {
+    for (std::size_t place = 0; (place = text.find(key, place)) != std::string::npos;)
+      text.replace(place, key.size(), word);
+  }
+  return text;
+}
+
+} // namespace
+
+std::string atomicAddHelper(Type type, Space space) {
+  return concat("kiln_atomic_add_", space == Space::Global ? "" : "local_",
+                type == Type::F32 ? "float" : "double");
+}
+
+void Prelude::defineFor(Op op, Type type, Space space) {
+  if (op == Op::HasShuffles || op == Op::Shuffle) helpers_.emplace(shuffles);
+  if (op == Op::Fence) helpers_.emplace(deviceFence);
+  if (op == Op::Conceal) helpers_.emplace(concealment);
+  if (op == Op::AtomicRealAdd) helpers_.insert(defineAtomicAdd(type, space));
+}
+
+std::string Prelude::text() const {
+  // Each fused operation is spelled out, so that all variants and devices round alike.
+  std::string text = "#pragma OPENCL FP_CONTRACT OFF\n";
+  if (usesDouble) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+  if (usesLongAtomics) {
+    text += "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+            "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n";
+  }
+  if (hasConstantArrays)
+    text += "#ifndef KILN_CONSTANT\n#define KILN_CONSTANT __constant\n#endif\n";
+  for (const std::string& helper : helpers_) text += helper;
+  return text;
+}
+
+} // namespace kiln::detail::ir

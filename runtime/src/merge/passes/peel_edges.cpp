@@ -1,0 +1,57 @@
+#include "merge/passes/peel_edges.hpp"
+
+#include "merge/coarsen/coarsen.hpp"
+
+#include <utility>
+
+namespace kiln::detail::ir {
+
+namespace {
+
+/// Whether the block's item `index` is in the range, in one dimension.
+Ref isInRange(Builder& builder, const BlockShape& shape, std::size_t dim, int index) {
+  const Ref block = builder.add({Op::GlobalId, Type::I32, {}, std::int64_t(dim)});
+  const Ref item = builder.add(Op::MultiplyAdd, Type::I32,
+                               {block, builder.constant(Type::I32, shape.run[dim]),
+                                builder.constant(Type::I32, shape.offsetOf(dim, index))});
+  return builder.add(Op::SignedLess, Type::Bool, {item, launchSize(builder, dim)});
+}
+
+} // namespace
+
+std::optional<Kernel> peelEdges(const Kernel& kernel, const BlockShape& shape) {
+  const std::optional<Kernel> interior = coarsen(kernel, shape, Path::Interior);
+  if (!interior) return std::nullopt;
+  Rewriter out(*interior);
+  Refs tests;
+  for (std::size_t dim = 0; dim < kernel.sizes.size(); ++dim)
+    tests.push_back(isInRange(out, shape, dim, 0));
+  out.openIf(out.allOf(std::exchange(tests, {})));
+
+  for (std::size_t dim = 0; dim < kernel.sizes.size(); ++dim) {
+    if (!isSizeMultipleOf(kernel, dim, shape.tile(dim)))
+      tests.push_back(isInRange(out, shape, dim, shape.extents()[dim] - 1));
+  }
+  for (const Instruction& each : *interior) {
+    if (each.op == Op::Assume) tests.push_back(recompute(*interior, each.operand(0), out));
+  }
+  const Ref isInterior = out.allOf(std::move(tests));
+  const Ref isEdge = out.negation(isInterior);
+  if (isEdge != never) out.openIf(isInterior);
+  for (Ref ref = 0; ref < interior->size(); ++ref) {
+    if ((*interior)[ref].op != Op::Assume) out.copy(ref);
+  }
+  if (isEdge != never) {
+    out.close();
+    const std::optional<Kernel> edge = coarsen(kernel, shape, Path::Edge);
+    if (!edge) return std::nullopt;
+    out.setSource(*edge);
+    out.openIf(isEdge);
+    out.copyAll();
+    out.close();
+  }
+  out.close();
+  return std::move(out).finish();
+}
+
+} // namespace kiln::detail::ir

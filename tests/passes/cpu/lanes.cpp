@@ -1,0 +1,62 @@
+// The forms that the CPU back end chooses. Results would stay right if it stopped choosing them.
+//
+// RUN: trace=$(kiln-translate --trace %s -- -O2 -march=x86-64-v4 2>&1 >/dev/null)
+// RUN: check() {
+// RUN:   sed -n "/^define .*@kiln_$1_kernel_avx512_wide(/,/^}/p" <<<"$trace" |
+// RUN:     FileCheck %s --check-prefix="$2" --implicit-check-not="$3"
+// RUN: }
+#include <kiln/kiln.hpp>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+using Floats = std::vector<float>;
+
+// RUN: check scale SCALE masked
+// SCALE-DAG: load float,
+// SCALE-DAG: load <16 x float>
+// SCALE: store <16 x float>
+void scale(Floats& data, const Floats& factors, int n) {
+  kiln::parallelFor(kiln::Range::create2D(n, n),
+                    [&](int x, int y) { data[y * n + x] *= factors[y]; });
+}
+
+// A clamp is assumed not to take its bound.
+// RUN: check smooth SMOOTH gather
+// SMOOTH-COUNT-4: load <16 x float>
+void smooth(Floats& out, const Floats& in, int n) {
+  kiln::parallelFor(n, [&](int i) { out[i] = in[i] + in[std::min(i + 1, n - 1)]; });
+}
+
+// Each lane reads along a row of its own, so rows are loaded as vectors and transposed.
+// RUN: check rows ROWS gather
+// ROWS-COUNT-16: load <16 x float>
+// ROWS: shufflevector <16 x float>
+void rows(Floats& sums, const Floats& in, int n) {
+  kiln::parallelFor(n, [&](int i) {
+    float sum = 0;
+    for (int k = 0; k < n; ++k) sum += in[i * n + k];
+    sums[i] = sum;
+  });
+}
+
+// The lanes' private elements are interleaved, so a uniform index is one vector access.
+// RUN: check stack STACK scatter
+// STACK: store <16 x float>
+void stack(Floats& data, int depth) {
+  kiln::parallelFor(data.size(), [&](int i) {
+    std::array<float, 32> kept{};
+    for (int k = 0; k < depth; ++k) kept[k] = data[i] * float(k);
+    data[i] = kept[depth / 2];
+  });
+}
+
+// RUN: check lookup LOOKUP scatter
+// LOOKUP: call <16 x float> @llvm.masked.gather
+void lookup(Floats& out, const Floats& table, const std::vector<int>& keys) {
+  kiln::parallelFor(out.size(), [&](int i) {
+    const float value = table[keys[i]];
+    out[i] = value * value + 2 * value + 3;
+  });
+}

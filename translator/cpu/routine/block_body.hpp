@@ -1,0 +1,16 @@
+// Runs a kernel's IR for one block of items. A loop lasts until the block's last item leaves it:
+//
+//   do { x = f(x); } while (x < n);   ->   do { next = f(x); kept = running ? next : kept; x =
+//   next;
+//                                               running &= next < n; } while (any(running));
+#pragma once
+
+#include "cpu/lanes/array_places.hpp"
+#include "cpu/routine/block_setting.hpp"
+
+namespace kiln::translator {
+
+void buildBlockBody(LaneBuilder& builder, ArrayPlaces& places, const LaneKernel& kernel,
+                    const BlockSetting& setting);
+
+} // namespace kiln::translator
