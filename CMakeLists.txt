@@ -4,6 +4,7 @@ project(Kiln VERSION 0.1.0 DESCRIPTION "Runs ordinary C++ lambdas and classes on
 set(KILN_BUILD_TRANSLATOR AUTO CACHE STRING "Build the translator: ON, OFF, or AUTO for wherever LLVM is found")
 option(KILN_BUILD_SAMPLES "Build the samples" OFF)
 option(KILN_BUILD_TESTS "Build the tests" OFF)
+option(KILN_LONG_TESTS "Add the tests that take too long to run on every change" OFF)
 option(KILN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(KILN_INSTALL "Add Kiln's install rules" ${PROJECT_IS_TOP_LEVEL})
 

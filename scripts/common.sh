@@ -85,6 +85,21 @@ run_ctest() {
   ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error
 }
 
+stage_outcomes=()
+
+# stage COMMAND...: runs it and notes how it went. A stage that fails does not stop the others.
+stage() {
+  local start=$SECONDS outcome=ok
+  "$@" || outcome=FAILED
+  stage_outcomes+=("$(printf '%-6s %5d s  %s' "$outcome" $((SECONDS - start)) "$*")")
+}
+
+# The status is 1 if a stage failed.
+summarise_stages() {
+  printf '%s\n' "${stage_outcomes[@]}"
+  ! grep -q ^FAILED <(printf '%s\n' "${stage_outcomes[@]}")
+}
+
 has_opencl_driver() {
   [[ ${OCL_ICD_FILENAMES:-}${OCL_ICD_VENDORS:-} ]] || compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null
 }

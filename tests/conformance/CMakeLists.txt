@@ -17,6 +17,39 @@ target_link_libraries(conformance PRIVATE Eigen3::Eigen GTest::gmock GTest::gtes
 target_compile_options(conformance PRIVATE -O0)
 target_compile_definitions(conformance PRIVATE KILN_SIMD=1)
 
+# A suite at a time, so that they run side by side. Oclgrind only prints what it finds.
+function(add_conformance_test name)
+  add_test(NAME conformance.${name} COMMAND ${ARGN})
+  set_tests_properties(conformance.${name} PROPERTIES FAIL_REGULAR_EXPRESSION
+    "Running 0 tests|Invalid (read|write)|data race|divergence|OCLGRIND FATAL|Unaligned")
+endfunction()
+
+foreach(suite IN ITEMS Closures Data Failures Groups Kernels Language Integers Math StandardLibrary
+                       Algorithms GroupFunctions VectorTypes EigenLibrary Glm Random123 StbPerlin
+                       Addresses Statics ComplexMath)
+  add_conformance_test(${suite} conformance --gtest_filter=${suite}.*)
+endforeach()
+add_conformance_test(IndexChecks ${CMAKE_COMMAND} -E env KILN_CHECK=1 $<TARGET_FILE:conformance>
+  --gtest_filter=IndexChecks.*)
+foreach(set IN ITEMS baseline avx2 avx512)
+  add_conformance_test(Lanes.${set} ${CMAKE_COMMAND} -E env KILN_DEVICE=threads KILN_SIMD=${set}
+    $<TARGET_FILE:conformance>)
+  set_tests_properties(conformance.Lanes.${set} PROPERTIES SKIP_REGULAR_EXPRESSION "ignoring KILN_SIMD")
+endforeach()
+# With checks, one test's atomics come to lie in a loop, and another's OpenCL C differs.
+add_conformance_test(Lanes.checked ${CMAKE_COMMAND} -E env KILN_DEVICE=threads KILN_SIMD=baseline
+  KILN_CHECK=1 $<TARGET_FILE:conformance> --gtest_filter=-*.FloatingPointAtomics*:*.WholeElements*)
+
+if(NOT KILN_LONG_TESTS)
+  return()
+endif()
+
+add_conformance_test(Checked ${CMAKE_COMMAND} -E env KILN_CHECK=1 $<TARGET_FILE:conformance>
+  --gtest_filter=Groups.*:Data.*:Addresses.*)
+# Oclgrind does not know that atomics can order one group after another.
+add_conformance_test(Oclgrind ${CMAKE_COMMAND} -E env KILN_DEVICE=opencl ${KILN_OCLGRIND} --data-races
+  $<TARGET_FILE:conformance> --gtest_filter=-*.TheLastItemToArrive*)
+
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   find_program(KILN_SECOND_COMPILER clang++-19 REQUIRED)
 else()
@@ -38,29 +71,4 @@ add_executable(conformance_second_compiler ${second_objects})
 set_target_properties(conformance_second_compiler PROPERTIES LINKER_LANGUAGE CXX)
 target_link_libraries(conformance_second_compiler PRIVATE Kiln::kiln GTest::gmock GTest::gtest_main)
 
-# A suite at a time, so that they run side by side. Oclgrind only prints what it finds.
-function(add_conformance_test name)
-  add_test(NAME conformance.${name} COMMAND ${ARGN})
-  set_tests_properties(conformance.${name} PROPERTIES FAIL_REGULAR_EXPRESSION
-    "Running 0 tests|Invalid (read|write)|data race|divergence|OCLGRIND FATAL|Unaligned")
-endfunction()
-
-foreach(suite IN ITEMS Closures Data Failures Groups Kernels Language Integers Math StandardLibrary
-                       Algorithms GroupFunctions VectorTypes EigenLibrary Glm Random123 StbPerlin
-                       Addresses Statics ComplexMath)
-  add_conformance_test(${suite} conformance --gtest_filter=${suite}.*)
-endforeach()
 add_conformance_test(SecondCompiler conformance_second_compiler)
-add_conformance_test(IndexChecks ${CMAKE_COMMAND} -E env KILN_CHECK=1 $<TARGET_FILE:conformance>
-  --gtest_filter=IndexChecks.*:Groups.*:Data.*:Addresses.*)
-# Oclgrind does not know that atomics can order one group after another.
-add_conformance_test(Oclgrind ${CMAKE_COMMAND} -E env KILN_DEVICE=opencl ${KILN_OCLGRIND} --data-races
-  $<TARGET_FILE:conformance> --gtest_filter=-*.TheLastItemToArrive*)
-foreach(set IN ITEMS baseline avx2 avx512)
-  add_conformance_test(Lanes.${set} ${CMAKE_COMMAND} -E env KILN_DEVICE=threads KILN_SIMD=${set}
-    $<TARGET_FILE:conformance>)
-  set_tests_properties(conformance.Lanes.${set} PROPERTIES SKIP_REGULAR_EXPRESSION "ignoring KILN_SIMD")
-endforeach()
-# With checks, one test's atomics come to lie in a loop, and another's OpenCL C differs.
-add_conformance_test(Lanes.checked ${CMAKE_COMMAND} -E env KILN_DEVICE=threads KILN_SIMD=baseline
-  KILN_CHECK=1 $<TARGET_FILE:conformance> --gtest_filter=-*.FloatingPointAtomics*:*.WholeElements*)

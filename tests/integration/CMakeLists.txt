@@ -5,8 +5,12 @@ add_test(NAME integration.install COMMAND ${CMAKE_COMMAND}
   "-DBUILD_DIR=${PROJECT_BINARY_DIR}" "-DPREFIX=${prefix}" -P "${CMAKE_CURRENT_SOURCE_DIR}/install.cmake")
 set_tests_properties(integration.install PROPERTIES LABELS integration FIXTURES_SETUP installed_kiln)
 
-# Runs <name>_test.py against the installed Kiln, with each host compiler given.
+# Runs <name>_test.py against the installed Kiln, with the first host compiler given. The long run
+# takes the others too.
 function(kiln_integration_test name)
+  if(NOT KILN_LONG_TESTS)
+    set(ARGN ${ARGV1})
+  endif()
   foreach(compiler IN LISTS ARGN)
     set(environment
       "CXX=${compiler}"
@@ -33,19 +37,19 @@ kiln_integration_test(names g++ clang++-19)
 kiln_integration_test(sharing g++)
 kiln_integration_test(preprocessing g++)
 kiln_integration_test(sources g++ clang++-19)
-kiln_integration_test(projects g++ clang++-19)
+kiln_integration_test(projects clang++-19 g++)
 kiln_integration_test(deployment g++)
 kiln_integration_test(translate g++)
 
 # The ways to get Kiln. Those that build it again take this build's objects, so they need its commands.
-set_property(TARGET kiln_objects kiln-info kiln_command kiln_translator kiln-launch kiln-translate
+set_property(TARGET kiln_objects kiln-info kiln_command kiln_ir kiln_translator kiln-launch kiln-translate
   PROPERTY EXPORT_COMPILE_COMMANDS ON)
 # Not a version manager's wrapper, which would take longer than the copying.
 execute_process(COMMAND "${Python3_EXECUTABLE}" -c "import sys; print(sys.executable, end='')"
   OUTPUT_VARIABLE interpreter)
 configure_file(reuse/settings.cmake.in reuse.cmake @ONLY)
 kiln_integration_test(moved_prefix g++)
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND KILN_LONG_TESTS)
   kiln_integration_test(debian_package g++)
   kiln_integration_test(runtime_alone g++)
   kiln_integration_test(subproject g++)

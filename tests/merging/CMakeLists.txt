@@ -33,10 +33,6 @@ foreach(suite IN ITEMS Atomics Flow Indices Memory)
     $<TARGET_FILE:merging> --gtest_filter=${suite}.*)
 endforeach()
 
-# The suites that are left out mostly use groups, and so are not merged.
-add_merging_test(Conformance.Oclgrind KILN_MERGE=4x2,unroll=2,bold,accumulate ${oclgrind}
-  $<TARGET_FILE:conformance> --gtest_filter=-Algorithms.*:Group*)
-
 # Nothing is built at run time, so each instruction set gets many inputs.
 add_test(NAME merging.Lanes COMMAND ${CMAKE_COMMAND} -E env KILN_DEVICE=threads KILN_TEST_WAYS=24
   $<TARGET_FILE:merging> --gtest_filter=Atomics.*:Flow.*:Indices.*:Lanes.*:Memory.*-*.Adopted*)
@@ -70,6 +66,12 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     PASS_REGULAR_EXPRESSION "kiln_[^\n]*_avx2.*_avx512" FAIL_REGULAR_EXPRESSION "_baseline")
 endif()
 
-add_test(NAME csmith.Lanes COMMAND ${PROJECT_SOURCE_DIR}/scripts/csmith.py 1 8 --batch 8 --functions 2
-  --build ${PROJECT_BINARY_DIR})
-set_tests_properties(csmith.Lanes PROPERTIES ENVIRONMENT KILN_DEVICE=threads)
+if(KILN_LONG_TESTS)
+  # The suites that are left out mostly use groups, and so are not merged.
+  add_merging_test(Conformance.Oclgrind KILN_MERGE=4x2,unroll=2,bold,accumulate ${oclgrind}
+    $<TARGET_FILE:conformance> --gtest_filter=-Algorithms.*:Group*)
+
+  add_test(NAME csmith.Lanes COMMAND ${PROJECT_SOURCE_DIR}/scripts/csmith.py 1 8 --batch 8 --functions 2
+    --build ${PROJECT_BINARY_DIR})
+  set_tests_properties(csmith.Lanes PROPERTIES ENVIRONMENT KILN_DEVICE=threads)
+endif()

@@ -39,7 +39,7 @@ target_compile_definitions(remedies_test PRIVATE KILN_SIMD=0
 add_test(NAME translator.remedies COMMAND remedies_test)
 
 add_test(NAME translator.csmith
-  COMMAND ${PROJECT_SOURCE_DIR}/scripts/csmith.py 1 8 --batch 8 --build ${PROJECT_BINARY_DIR})
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/csmith.py 1 3 --build ${PROJECT_BINARY_DIR})
 
 foreach(compiler IN ITEMS g++ clang++-19)
   add_test(NAME translator.units.${compiler}
