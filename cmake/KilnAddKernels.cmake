@@ -62,6 +62,8 @@ function(kiln_add_kernels)
       "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==] CALL _kiln_put_launcher_first ${target})")
     # Make does not rebuild for a new launcher, but does for a new definition.
     set_property(TARGET ${target} APPEND PROPERTY COMPILE_DEFINITIONS KILN_DETAIL_LAUNCHED)
+    # The translator looks there for the target's other sources, and their flags.
+    set_property(TARGET ${target} PROPERTY EXPORT_COMPILE_COMMANDS ON)
     add_dependencies(${target} Kiln::launch)
   endforeach()
 endfunction()

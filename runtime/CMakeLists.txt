@@ -15,9 +15,11 @@ add_library(kiln_objects OBJECT
   src/support/interval_list.cpp
   src/support/interval_set.cpp
   src/support/process.cpp
+  src/support/safe_read.cpp
   src/support/settings.cpp
   src/support/text.cpp
   src/support/trace.cpp
+  ${KILN_IR_SOURCES}
   src/plan/coverage.cpp
   src/plan/footprint.cpp
   src/plan/grouping.cpp
@@ -26,8 +28,10 @@ add_library(kiln_objects OBJECT
   src/plan/lookup.cpp
   src/plan/packing.cpp
   src/plan/patches.cpp
+  src/plan/patterns.cpp
   src/plan/piece.cpp
-  ${KILN_IR_SOURCES}
+  src/plan/results.cpp
+  src/plan/windows.cpp
   ${KILN_MERGE_SOURCES}
   src/cpu/accumulator_copy.cpp
   src/cpu/cache_size.cpp

@@ -37,7 +37,7 @@ kiln_compile_in_batches(kiln_ir)
 target_include_directories(kiln_ir PUBLIC ${PROJECT_SOURCE_DIR}/runtime/src)
 
 set(KILN_DEVICE_LIBRARY "")
-foreach(part IN ITEMS memory integers math complex report debug_mode)
+foreach(part IN ITEMS memory integers halves math complex report debug_mode)
   file(READ device_library/${part}.hpp text)
   string(APPEND KILN_DEVICE_LIBRARY "${text}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS device_library/${part}.hpp)

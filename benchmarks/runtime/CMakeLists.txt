@@ -1,5 +1,6 @@
 add_executable(runtime_benchmarks
   bookkeeping_benchmark.cpp
+  bounds_benchmark.cpp
   launch_benchmark.cpp
   transfer_benchmark.cpp
   endurance_benchmark.cpp)

@@ -15,6 +15,12 @@ kiln_add_kernels(suite_cases)
 kiln_own_target(suite_cases)
 target_link_libraries(suite_cases PRIVATE suite_support)
 
+add_executable(suite_pointers EXCLUDE_FROM_ALL pointer_cases.cpp problems.cpp)
+target_compile_options(suite_pointers PRIVATE -O2)
+kiln_add_kernels(suite_pointers)
+kiln_own_target(suite_pointers)
+target_link_libraries(suite_pointers PRIVATE benchmark_common OpenMP::OpenMP_CXX)
+
 set(KILN_PEER_ARCH native CACHE STRING "The processor that the OpenMP peers are built for")
 set(peer_options -O3 -march=${KILN_PEER_ARCH} -fno-math-errno -fno-trapping-math -ffp-contract=fast)
 

@@ -1,21 +1,25 @@
 find_package(GTest REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_path(KILN_OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
+find_library(KILN_OPENCV_CORE opencv_core REQUIRED)
 find_program(KILN_OCLGRIND oclgrind REQUIRED)
 
 # Where compilers may differ: these are built by a second host compiler too.
 set(binding_sources on_device.cpp algorithms_test.cpp closures_test.cpp data_test.cpp
-  failures_test.cpp groups_test.cpp kernels_test.cpp language_test.cpp statics_test.cpp)
-set(other_sources addresses_test.cpp complex_test.cpp eigen_test.cpp glm_test.cpp
+  failures_test.cpp groups_test.cpp kernels_test.cpp language_test.cpp pointers_test.cpp
+  statics_test.cpp)
+set(other_sources addresses_test.cpp array_libraries_test.cpp complex_test.cpp eigen_test.cpp glm_test.cpp
   group_functions_test.cpp index_checks_test.cpp integers_test.cpp math_test.cpp random123_test.cpp
   standard_library_test.cpp stb_perlin_test.cpp vector_types_test.cpp)
 
 add_executable(conformance ${binding_sources} ${other_sources})
 kiln_own_target(conformance)
 kiln_add_kernels(conformance)
-target_link_libraries(conformance PRIVATE Eigen3::Eigen GTest::gmock GTest::gtest_main)
+target_include_directories(conformance SYSTEM PRIVATE ${KILN_OPENCV_INCLUDE_DIR})
+target_link_libraries(conformance PRIVATE Eigen3::Eigen ${KILN_OPENCV_CORE} GTest::gmock GTest::gtest_main)
 # The host's code is only the expected answer, and builds several times faster this way.
 target_compile_options(conformance PRIVATE -O0)
-target_compile_definitions(conformance PRIVATE KILN_SIMD=1)
+target_compile_definitions(conformance PRIVATE KILN_SIMD=1 KILN_WARNINGS=0)
 
 # A suite at a time, so that they run side by side. Oclgrind only prints what it finds.
 function(add_conformance_test name)
@@ -26,9 +30,11 @@ endfunction()
 
 foreach(suite IN ITEMS Closures Data Failures Groups Kernels Language Integers Math StandardLibrary
                        Algorithms GroupFunctions VectorTypes EigenLibrary Glm Random123 StbPerlin
-                       Addresses Statics ComplexMath)
+                       Addresses Statics ComplexMath Pointers ArrayLibraries)
   add_conformance_test(${suite} conformance --gtest_filter=${suite}.*)
 endforeach()
+add_conformance_test(Pointers.copied ${CMAKE_COMMAND} -E env KILN_DEVICE=opencl KILN_ZERO_COPY=0
+  $<TARGET_FILE:conformance> --gtest_filter=Pointers.*:ArrayLibraries.*)
 add_conformance_test(IndexChecks ${CMAKE_COMMAND} -E env KILN_CHECK=1 $<TARGET_FILE:conformance>
   --gtest_filter=IndexChecks.*)
 foreach(set IN ITEMS baseline avx2 avx512)
@@ -59,7 +65,7 @@ set(second_objects)
 foreach(source IN LISTS binding_sources)
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${source}.second.o)
   add_custom_command(OUTPUT ${object}
-    COMMAND Kiln::launch ${KILN_SECOND_COMPILER} -std=c++20 -fPIE -Wall -Wextra
+    COMMAND Kiln::launch ${KILN_SECOND_COMPILER} -std=c++20 -fPIE -DKILN_WARNINGS=0 -Wall -Wextra
             $<$<BOOL:${KILN_WERROR}>:-Werror> -I${PROJECT_SOURCE_DIR}/runtime/include
             -MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
     DEPENDS ${source} kiln-launch

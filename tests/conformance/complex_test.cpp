@@ -43,6 +43,14 @@ bool matches(std::complex<Real> got, std::complex<Real> expected, int epsilons) 
          matches(got.imag(), expected.imag(), tolerance);
 }
 
+/// The sign of a NaN is not kept on every device, and may become that of a zero.
+template <class Real>
+bool matchesFor(std::complex<Real> z, std::complex<Real> w, std::complex<Real> got,
+                std::complex<Real> expected, int epsilons) {
+  return matches(got, expected, epsilons) ||
+         ((z != z || w != w) && got == expected); // NOLINT(misc-redundant-expression)
+}
+
 constexpr std::array unaryNames{"abs",   "arg",  "norm", "proj", "polar", "exp",   "log",
                                 "log10", "sqrt", "sin",  "cos",  "tan",   "sinh",  "cosh",
                                 "tanh",  "asin", "acos", "atan", "asinh", "acosh", "atanh"};
@@ -94,8 +102,8 @@ TEST_P(ComplexMath, ProductsAndQuotients) {
     for (std::size_t i = 0; i < results.size(); ++i) {
       const auto [z, w] = pair(i);
       const auto [product, quotient] = results[i];
-      ASSERT_TRUE(matches(product, z * w, 2)) << z << '*' << w << product << z * w;
-      ASSERT_TRUE(matches(quotient, z / w, 4)) << z << '/' << w << quotient << z / w;
+      ASSERT_TRUE(matchesFor(z, w, product, z * w, 2)) << z << '*' << w << product << z * w;
+      ASSERT_TRUE(matchesFor(z, w, quotient, z / w, 4)) << z << '/' << w << quotient << z / w;
     }
   };
   check(0.F), check(0.0);
@@ -119,7 +127,7 @@ TEST_P(ComplexMath, Powers) {
       const std::complex<Real> z = bases[i / count], w = exponents[i % count];
       const auto expected = powers(z, w);
       for (std::size_t form = 0; form < expected.size(); ++form)
-        ASSERT_TRUE(matches(results[i][form], expected[form], 128))
+        ASSERT_TRUE(matchesFor(z, w, results[i][form], expected[form], 128))
             << "form " << form << " of " << z << w << results[i][form] << expected[form];
     }
   };

@@ -35,6 +35,8 @@ void expectChosenCode(const kiln::Profile& profile) {
                                 "ScalarThatLiesInAWrittenContainerIsNotACopy",
                                 "ViewsOfDifferentTypesAlias",
                                 "NestedContainers",
+                                "OverlappingPointersAlias",
+                                "RowsOfATableAreFollowed",
                                 "ContainersChosenAtRunTime",
                                 "SortingRowsInPlace",
                                 "CopiesOfALocalAreOneMemory",

@@ -12,7 +12,7 @@ from examples import Example, Kind, examples_in
 from pages import ROOT, manual
 from unit import as_if_alone, write_unit
 
-FLAGS = ["-std=c++20", f"-I{ROOT}/runtime/include"]
+FLAGS = ["-std=c++20", f"-I{ROOT}/runtime/include", "-isystem/usr/include/eigen3", "-isystem/usr/include/opencv4"]
 
 
 class ExampleTest(unittest.TestCase):
@@ -41,7 +41,7 @@ class Accepted(ExampleTest):
         library = Path(os.environ["KILN_TEST_LIBRARY"])
         built = self.execute(os.environ["KILN_TEST_LAUNCH"], os.environ["CXX"], *FLAGS,
                              "-Wall", "-Wextra", "-Werror", write_unit(examples, self.folder).name,
-                             str(library), f"-Wl,-rpath,{library.parent}", "-lOpenCL",
+                             str(library), f"-Wl,-rpath,{library.parent}", "-lOpenCL", "-lopencv_core",
                              "-o", "examples")
         self.assertEqual(built.returncode, 0, built.stderr)
         for index, example in enumerate(examples):

@@ -42,7 +42,7 @@ int main() {
 """
 
 # Defined after Kiln's header, which has these names too.
-LATER = ("kiln detail std remove_pointer_t Binding MergeableCode Region Use Argument ArgumentKind Source Unit Repeat "
+LATER = ("kiln detail std remove_pointer_t Binding Ending MergeableCode Region Use Argument ArgumentKind Source Unit Repeat "
          "KernelDescriptor FailureSite SimdImport Locator linkedUnits thisUnit atomic byte uint64_t field bits").split()
 # Defined on the command line.
 EARLIER = "S Id Key Self self Site Slot Bind Lambda Closure Real Mode re im dividend".split()

@@ -147,11 +147,14 @@ SPELLED = AGREE + """
 template <class T> constexpr int typeId() { return sizeof __PRETTY_FUNCTION__; }  // needed
 int place(std::source_location where = std::source_location::current()) { return where.column(); }  // needed
 int checked(int i) { return assert(i >= 0), i; }
+struct Sized { int size; Sized() : size(sizeof __PRETTY_FUNCTION__) {} };  // needed
 void launch(std::vector<int>& out) {
   kiln::parallelFor(1, [&](int i) {
-    std::printf("%s", __PRETTY_FUNCTION__);
+    const char* me = __PRETTY_FUNCTION__;
+    std::printf("%s %s", __PRETTY_FUNCTION__, me);
     constexpr int id = typeId<int>();
-    out[i] = id + place() + checked(i);
+    out[i] = id + place() + checked(i) + Sized().size;
+    if (me[5] == 'w') ++out[i];  // needed
   });
 }
 """

@@ -28,7 +28,7 @@ target_compile_definitions(catalogue_test PRIVATE KILN_PROJECT_DIR="${PROJECT_SO
 target_link_libraries(catalogue_test PRIVATE GTest::gmock GTest::gtest_main)
 add_test(NAME translator.catalogue COMMAND catalogue_test)
 
-add_executable(remedies_test remedies_test.cpp)
+add_executable(remedies_test remedies_test.cpp remedies_helper.cpp)
 kiln_own_target(remedies_test)
 kiln_add_kernels(remedies_test)
 target_link_libraries(remedies_test PRIVATE GTest::gtest_main)

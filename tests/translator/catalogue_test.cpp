@@ -45,7 +45,7 @@ std::map<std::string, Phrases> testedRemedies() {
 Phrases wordsLeft(std::string_view advice, Phrases phrases) {
   // These are no remedies.
   phrases.insert(phrases.end(), {"please report this", "a kernel cannot launch another",
-                                 "a kernel cannot take a lock"});
+                                 "a kernel cannot take a lock", "it is private to another source"});
   std::string rest(advice);
   for (const std::string& phrase : phrases)
     if (const std::size_t at = advice.find(phrase); at != std::string::npos)
@@ -88,8 +88,10 @@ TEST(Catalogue, EveryEntryIsDocumented) {
 }
 
 TEST(Catalogue, EveryEntryThatAProgramCanCauseHasATest) {
-  // Clang's own errors cannot be held back while diagnostics are verified.
-  std::string tests = contentsOf(inProject("tests/integration/reading_test.py"));
+  // Clang's own errors cannot be held back while diagnostics are verified, and warnings are not
+  // Clang's.
+  std::string tests = contentsOf(inProject("tests/integration/reading_test.py")) +
+                      contentsOf(inProject("tests/integration/process_test.py"));
   for (const auto& file :
        std::filesystem::directory_iterator(inProject("tests/translator/diagnostics")))
     tests += contentsOf(file);

@@ -1,3 +1,6 @@
 #pragma once
 
 inline int doubledInAHeader(int value) { return 2 * value; }
+
+extern int factorOfAnotherSource;
+int scaledInAnotherSource(int value);

@@ -104,6 +104,33 @@ TEST(Remedies, HostPointer) {
             (Ints{1141, 1132, 1123, 1114}));
 }
 
+TEST(Remedies, IndexFromData) {
+  const Ints storage{10, 20, 30, 40};
+  const Ints column{3, 0, 2, 2};
+  const int* pointer = storage.data();
+  const auto count = static_cast<int>(storage.size());
+  // kiln-host-pointer: "capture std::span(pointer, count) in its place"
+  const auto view = std::span(pointer, count);
+  // kiln-host-pointer: "index it by std::clamp(index, 0, count - 1)"
+  EXPECT_EQ(results([&](int i) {
+              return view[column[i]] + pointer[std::clamp(column[i], 0, count - 1)];
+            }),
+            (Ints{80, 20, 60, 60}));
+}
+
+TEST(Remedies, SharedWrite) {
+  int total = 0;
+  // kiln-shared-write: "declare it inside the kernel" "use kiln::reduce" "kiln::atomicAdd"
+  run(4, [&](int i) {
+    int own = 0;
+    for (int k = 0; k < i; ++k) own += k;
+    kiln::atomicAdd(total, own);
+  });
+  EXPECT_EQ(total, 4);
+  EXPECT_EQ(
+      kiln::reduce(openCl(), kiln::Range::create(4), 0, std::plus<>(), [](int i) { return i; }), 6);
+}
+
 struct Shape {
   virtual ~Shape() = default;
   [[nodiscard]] virtual int sides() const = 0;
@@ -205,15 +232,15 @@ TEST(Remedies, Unreadable) {
 }
 #endif
 
-int tripledBelow(int value);
-
 TEST(Remedies, NoBody) {
-  // kiln-no-body: "define it in a header" "in the file that holds the kernel's body"
-  EXPECT_EQ(results([](int i) { return doubledInAHeader(i) + tripledBelow(i); }),
+  // kiln-no-body: "define it in a header" "in a C++ source of this target"
+  // The integration tests follow this one:
+  // kiln-no-body: "without CMake, name that source in -DKILN_SOURCES=..."
+  // kiln-run-time-static: "make it an ordinary global there" "pass it as an argument"
+  factorOfAnotherSource = 3;
+  EXPECT_EQ(results([](int i) { return doubledInAHeader(i) + scaledInAnotherSource(i); }),
             (Ints{0, 5, 10, 15}));
 }
-
-int tripledBelow(int value) { return 3 * value; }
 
 TEST(Remedies, LocalsAndBuffers) {
   // kiln-no-body: "make the Local on the host" "capture it"

@@ -56,6 +56,7 @@ Target Objects::start(Value& value) {
     object.kind = Object::Kind::Refused;
     object.problem = *host.problem;
     object.name = quote(host.name);
+    object.advice = host.advice;
   }
   return byValue_[&value] = add(std::move(object));
 }
@@ -86,6 +87,13 @@ Target Objects::refused(Problem problem, const std::string& name, bool isConsequ
   return entry->second;
 }
 
+Target Objects::unfollowed(RawSlot pointer, const std::string& name) {
+  const Target target = refused(Problem::HostPointer, name);
+  if (std::vector<RawSlot>& known = objects_[target.object].rawSlots; !is_contained(known, pointer))
+    known.push_back(pointer);
+  return target;
+}
+
 std::int64_t Objects::period(const Target& target) const {
   const Object& object = (*this)[target];
   if (object.kind != Object::Kind::Region || regions_[object.region].isObject()) return 0;
@@ -110,6 +118,17 @@ Target Objects::stride(Target target, std::int64_t step, Reach reach) {
       object.kind == Object::Kind::Refused || object.kind == Object::Kind::Function)
     return target;
 
+  const Region* raw =
+      object.kind == Object::Kind::Region && regions_[object.region].slot.isRaw() && wrap == 0
+          ? &regions_[object.region]
+          : nullptr;
+  // Programs walk an array of plain structs through a pointer to the first one's member.
+  const bool isPlain = raw && raw->slot.element->slots.empty();
+  if (isPlain) {
+    reach.bytes = reach.bytes != 0 ? reach.bytes : reach.arrayBytes;
+    reach.staysInArray = reach.bytes != 0;
+  }
+
   Target result{target.object, target.isDerived, target.offset, std::gcd(target.stride, step)};
   if (!target.isExact() && reach.staysInArray) {
     result.begin = target.begin;
@@ -132,10 +151,17 @@ Target Objects::stride(Target target, std::int64_t step, Reach reach) {
       result.end = inArray ? std::max(result.end, end) : end;
       inArray = true;
     }
-    if (!inArray && region.isObject() &&
+    if (!inArray && region.isObject() && !raw &&
         std::abs(step) >= static_cast<std::int64_t>(region.slot.element->size))
       return refused(Problem::HostPointer,
                      "the address of " + quote(region.name) + ", used as an array,");
+  }
+  if (raw) {
+    const auto size = static_cast<std::int64_t>(raw->slot.element->size);
+    const bool mayLeave = (result.begin < 0 || result.end > size) &&
+                          (isPlain || std::abs(step) >= size || result.end != Target::unbounded);
+    if (mayLeave && !regions_.widen(object.region))
+      return refused(Problem::HostPointer, quote(raw->name));
   }
   if (wrap != 0 && result.begin == 0 && result.end >= wrap)
     result = {result.object, result.isDerived, result.offset, std::gcd(result.stride, wrap)};

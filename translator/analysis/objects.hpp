@@ -29,8 +29,11 @@ struct Object {
   unsigned region = 0;
   Problem problem = Problem::HostPointer;
   std::string name;
+  Advice advice = Advice::OfProblem;
   /// Reached only through something else that is refused.
   bool isConsequence = false;
+  /// For a refused object: the raw pointers that it stands for, which nothing has followed yet.
+  std::vector<RawSlot> rawSlots;
 };
 
 class Objects {
@@ -48,13 +51,15 @@ public:
   Target region(unsigned index);
   Target builtin(Object::Kind kind);
   Target refused(Problem problem, const std::string& name, bool isConsequence = false);
+  Target unfollowed(RawSlot pointer, const std::string& name);
 
   [[nodiscard]] Target advance(Target target, std::int64_t bytes) const;
 
   /// How far an unknown number of steps may take a pointer.
   struct Reach {
     bool staysInArray = false;
-    std::int64_t bytes = 0; ///< If known.
+    std::int64_t bytes = 0;      ///< If known.
+    std::int64_t arrayBytes = 0; ///< If the steps are those of a subscript of an array type.
   };
   Target stride(Target target, std::int64_t step, Reach reach);
 

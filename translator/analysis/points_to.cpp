@@ -8,7 +8,8 @@
 //
 // The instructions are evaluated in reverse post-order until no set grows. Host memory has no
 // cells: the front end's shapes say what a load from it gives, and each pointer so followed adds a
-// region.
+// region. A raw pointer gets one only if the kernel accesses memory through it, or compares it with
+// a pointer that has one. The analysis then starts again.
 #include "analysis/points_to.hpp"
 
 #include "analysis/constant_data.hpp"
@@ -44,6 +45,15 @@ bool givesUnknownPointer(const CallInst& call) {
            asOpenClCall(call));
 }
 
+/// Whether a raw pointer is used as one to a larger class. The rest of that would be taken for more
+/// elements, and so its numbers for their pointers.
+bool isDowncast(const GetElementPtrInst& step, const Region& region) {
+  Type* source = step.getSourceElementType();
+  const Shape& element = *region.slot.element;
+  return region.slot.isRaw() && !element.slots.empty() && source->isStructTy() &&
+         step.getDataLayout().getTypeAllocSize(source) > element.size;
+}
+
 } // namespace
 
 bool accessesNumber(const Instruction& access) {
@@ -64,8 +74,44 @@ PointsTo::PointsTo(Function& function, RegionTable& regions, const DeviceUnit& u
     values_.clear();
     cells_.clear();
     values_[function.getArg(0)].add(objects_->region(RegionTable::kernelObject));
+    const std::size_t version = regions.version();
     do converged = !iterate(order) && !seedUnknownPointers(order);
     while (!converged && !collapseLargeSets());
+    if (converged) followRawPointers(order);
+    converged &= regions.version() == version;
+  }
+}
+
+void PointsTo::followRawPointers(ArrayRef<Instruction*> order) {
+  RegionTable& regions = objects_->regions();
+  const std::size_t version = regions.version();
+  for (Instruction* instruction : order) {
+    const std::optional<Access> access = asAccess(*instruction);
+    for (const Target& target : access ? of(*access->pointer()) : Targets()) {
+      const Object& object = (*this)[target];
+      for (const RawSlot& pointer : object.rawSlots) regions.follow(pointer, false);
+      const Region& region = regions[object.region];
+      if (object.kind == Kind::Region && region.slot.isRaw() && region.isObject() &&
+          target.isExact() &&
+          (target.offset < 0 || target.offset + access->size() > region.slot.element->size))
+        regions.widen(object.region);
+    }
+  }
+  if (regions.version() != version) return;
+
+  // Nothing is accessed through these, so they become arrays, which will be empty.
+  const auto isOnDevice = [&](const Target& target) {
+    return !target.isDerived && (*this)[target].kind == Kind::Region;
+  };
+  for (Instruction* instruction : order) {
+    if (!isa<ICmpInst>(instruction) && instruction->getOpcode() != Instruction::Sub) continue;
+    for (const unsigned side : {0U, 1U}) {
+      if (none_of(of(*instruction->getOperand(1 - side)), isOnDevice)) continue;
+      for (const Target& target : of(*instruction->getOperand(side)))
+        for (const RawSlot& pointer :
+             target.isDerived ? std::vector<RawSlot>() : (*this)[target].rawSlots)
+          regions.follow(pointer, true);
+    }
   }
 }
 
@@ -166,9 +212,16 @@ Targets PointsTo::evaluateStep(GetElementPtrInst& step) {
   const DataLayout& layout = step.getDataLayout();
   Targets result;
   for (Target target : of(*step.getPointerOperand())) {
+    if (const Object& object = (*this)[target]; object.kind == Kind::Region)
+      if (const Region& region = objects_->regions()[object.region]; isDowncast(step, region))
+        target = objects_->refused(Problem::HostPointer,
+                                   quote(region.name) + ", cast to a larger class,");
     // One index at a time, so that a variable index is bounded by the array that the earlier ones
     // chose.
+    Type* outer = nullptr;
     for (auto index = gep_type_begin(step); index != gep_type_end(step); ++index) {
+      reach.arrayBytes = outer ? static_cast<std::int64_t>(layout.getTypeAllocSize(outer)) : 0;
+      outer = index.getIndexedType();
       const auto* constant = dyn_cast<ConstantInt>(index.getOperand());
       if (StructType* record = index.getStructTypeOrNull()) {
         const auto field = static_cast<unsigned>(constant->getZExtValue());
@@ -308,9 +361,14 @@ void PointsTo::loadFromRegion(const Target& place, const Type& type, std::uint64
   if (hits.empty() && type.isPointerTy())
     result.add(objects_->refused(Problem::HostPointer, nameOf(""), isCopy));
   for (const SlotHit& hit : hits) {
-    if (hit.slot->kind != Slot::Kind::Region ||
-        regions[region].slot.source == detail::Source::Local) {
-      result.add(objects_->refused(Problem::HostPointer, nameOf(hit.slot->name), isCopy));
+    const bool isInLocal = regions[region].slot.source == detail::Source::Local;
+    if (hit.slot->kind != Slot::Kind::Region || isInLocal) {
+      // Only the host's memory can be searched for the pointers.
+      const bool canFollow = hit.slot->isRaw() && !isCopy && !isInLocal &&
+                             regions[region].slot.source != detail::Source::Buffer;
+      result.add(canFollow
+                     ? objects_->unfollowed({region, hit.slot}, nameOf(hit.slot->name))
+                     : objects_->refused(Problem::HostPointer, nameOf(hit.slot->name), isCopy));
     } else if (const std::optional<unsigned> child = regions.child(region, hit)) {
       result.add(objects_->region(*child));
     } else {

@@ -41,6 +41,7 @@ private:
 
   bool iterate(llvm::ArrayRef<llvm::Instruction*> order);
   bool collapseLargeSets();
+  void followRawPointers(llvm::ArrayRef<llvm::Instruction*> order);
   bool seedUnknownPointers(llvm::ArrayRef<llvm::Instruction*> order);
   Targets evaluate(llvm::Instruction& instruction);
   Targets evaluateStep(llvm::GetElementPtrInst& step);

@@ -86,7 +86,27 @@ std::optional<unsigned> RegionTable::child(unsigned parent, const SlotHit& hit) 
     region.slot.repeats.clear();
   }
   region.isFamily = !outer.isSingleObject() || !region.slot.repeats.empty();
+  if (hit.slot->isRaw()) rawSources_[regions_.size()] = {parent, originals_.at(hit.slot)};
   return children_[{parent, hit.slot, hit.shift}] = add(std::move(region));
+}
+
+void RegionTable::follow(RawSlot pointer, bool isArray) {
+  const auto known = followed_.find(pointer);
+  if (isFrozen_ || (known != followed_.end() && (!isArray || known->second->count == 0))) return;
+  for (auto outer = int(pointer.first); outer >= 0; outer = regions_[outer].parent)
+    if (const auto source = rawSources_.find(outer);
+        source != rawSources_.end() && source->second.second == pointer.second)
+      return;
+  Slot& copy = followedSlots_.emplace_back(*pointer.second);
+  copy.kind = Slot::Kind::Region;
+  if (isArray) copy.count = 0;
+  followed_[pointer] = &copy;
+  originals_[&copy] = pointer.second;
+}
+
+bool RegionTable::widen(unsigned region) {
+  follow(rawSources_.at(region), true);
+  return !isFrozen_;
 }
 
 unsigned RegionTable::global(const HostGlobal& global) {
@@ -115,8 +135,11 @@ std::vector<SlotHit> RegionTable::slotsAt(unsigned region, const Target& target,
   for (const Slot& slot : regions_[region].slot.element->slots)
     for (std::size_t pointer = 0; pointer < slot.pointerOffsets.size(); ++pointer)
       if (const std::optional<SlotHit> found =
-              hit(slot, slot.pointerOffsets[pointer], target, size))
-        hits.push_back({&slot, pointer, found->shift, found->isWhole});
+              hit(slot, slot.pointerOffsets[pointer], target, size)) {
+        const auto followed = followed_.find({region, &slot});
+        hits.push_back({followed != followed_.end() ? followed->second : &slot, pointer,
+                        found->shift, found->isWhole});
+      }
   return hits;
 }
 

@@ -19,6 +19,9 @@ struct SlotHit {
   bool isWhole; ///< The access reads exactly that pointer.
 };
 
+/// A raw pointer, as one region holds it.
+using RawSlot = std::pair<unsigned, const Slot*>;
+
 class RegionTable {
 public:
   static constexpr unsigned kernelObject = 0;
@@ -32,6 +35,15 @@ public:
   std::optional<unsigned> child(unsigned parent, const SlotHit& hit);
   unsigned global(const HostGlobal& global);
   unsigned table(std::string bytes);
+
+  /// Makes a raw pointer lead to a region. It stays opaque if it links a list or a tree.
+  void follow(RawSlot pointer, bool isArray);
+  /// Makes the raw pointer that has led to this object lead to an array. False if it is too late.
+  bool widen(unsigned region);
+  /// Counts those changes. An analysis that was made before one is stale.
+  [[nodiscard]] std::size_t version() const { return followedSlots_.size(); }
+  /// Allows no more of them, so that a kernel's variants agree.
+  void freeze() { isFrozen_ = true; }
 
   [[nodiscard]] std::vector<SlotHit> slotsAt(unsigned region, const Target& target,
                                              std::uint64_t size) const;
@@ -47,6 +59,13 @@ private:
   std::deque<Region> regions_;
   std::map<std::tuple<unsigned, const Slot*, std::optional<std::uint64_t>>, unsigned> children_;
   std::map<const HostGlobal*, unsigned> globals_;
+  std::deque<Slot> followedSlots_;
+  /// The shape's slot, and the copy that stands for it in that region.
+  std::map<RawSlot, const Slot*> followed_;
+  std::map<const Slot*, const Slot*> originals_;
+  /// For each region that a raw pointer leads to.
+  std::map<unsigned, RawSlot> rawSources_;
+  bool isFrozen_ = false;
 };
 
 } // namespace kiln::translator

@@ -5,6 +5,7 @@
 #include <llvm/Support/Path.h>
 
 #include <string>
+#include <vector>
 
 namespace kiln::translator {
 
@@ -26,7 +27,17 @@ inline std::string descriptorsPath(const std::string& directory) {
 /// What Clang calls the device library, which only the translator includes.
 inline constexpr const char* deviceLibraryName = "/kiln/device_library.hpp";
 
-/// Lists the user's headers that the translator read, each followed by a zero byte.
+/// Each name is followed by a zero byte.
+inline std::string asFileList(const std::vector<std::string>& files) {
+  std::string list;
+  for (const std::string& file : files) list += file + '\0';
+  return list;
+}
+
+/// Lists the files that it read for definitions in other sources.
+inline std::string otherFilesPath(const std::string& directory) { return directory + "/others"; }
+
+/// Lists the user's headers that the translator read.
 inline std::string headerListPath(const std::string& directory) { return directory + "/headers"; }
 
 /// Lists the `SymbolRule`s for the unit's object file.

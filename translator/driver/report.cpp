@@ -1,5 +1,7 @@
 #include "driver/report.hpp"
 
+#include "command/rewritten_unit.hpp"
+
 #include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 
@@ -21,6 +23,13 @@ SourceLocation find(const Location& location, const SourceManager& sources) {
   return sources.getPresumedLineNumber(place) == location.line ? place : SourceLocation();
 }
 
+std::string prefixOf(const Location& location) {
+  llvm::StringRef file = location.file;
+  file.consume_front(relativePathPrefix());
+  return file.str() + ":" + std::to_string(location.line) + ":" + std::to_string(location.column) +
+         ": ";
+}
+
 } // namespace
 
 void report(const std::vector<Diagnostic>& diagnostics, const ParsedUnit& original) {
@@ -30,10 +39,9 @@ void report(const std::vector<Diagnostic>& diagnostics, const ParsedUnit& origin
   const unsigned note = engine.getCustomDiagID(DiagnosticsEngine::Note, "%0");
   const auto print = [&](unsigned level, const Location& location, const std::string& text) {
     const SourceLocation place = find(location, original.sources());
-    const std::string prefix = location.file + ":" + std::to_string(location.line) + ":" +
-                               std::to_string(location.column) + ": ";
-    engine.Report(place, level) << (place.isValid() || location.file.empty() ? text
-                                                                             : prefix + text);
+    engine.Report(place, level) << (place.isValid() || location.file.empty()
+                                        ? text
+                                        : prefixOf(location) + text);
   };
 
   // Several kernels may hold one line, as do a template's instances and those behind `reduce`.
@@ -43,15 +51,29 @@ void report(const std::vector<Diagnostic>& diagnostics, const ParsedUnit& origin
     if (diagnostic.isConsequence && hasCause) continue;
     const Location& place = diagnostic.location;
     const bool subjectIsASize = diagnostic.problem == Problem::PrivateMemory;
-    if (!printed
-             .emplace(place.file, place.line, diagnostic.problem,
-                      subjectIsASize ? "" : diagnostic.subject)
+    // Each of those kernels may get a pointer's index in its own way.
+    const std::string subject = diagnostic.subject.substr(0, diagnostic.subject.find(", whose"));
+    if (!printed.emplace(place.file, place.line, diagnostic.problem, subjectIsASize ? "" : subject)
              .second)
       continue;
     print(error, place, headline(diagnostic));
     for (const Note& step : diagnostic.notes) print(note, step.location, step.text);
     print(note, {}, std::string(adviceFor(diagnostic)));
   }
+}
+
+std::string formatWarnings(const std::vector<Diagnostic>& warnings) {
+  std::set<std::string> seen;
+  std::string text;
+  for (const Diagnostic& warning : warnings) {
+    const std::string first = prefixOf(warning.location) + "warning: " + headline(warning) + "\n";
+    if (!seen.insert(first).second) continue;
+    text += first;
+    for (const Note& step : warning.notes)
+      text += prefixOf(step.location) + "note: " + step.text + "\n";
+    text += "note: " + std::string(adviceFor(warning)) + "\n";
+  }
+  return text;
 }
 
 } // namespace kiln::translator

@@ -6,6 +6,7 @@
 #include "command/rewritten_unit.hpp"
 #include "command/unsupported_flags.hpp"
 #include "driver/device_library.hpp"
+#include "driver/link_sources.hpp"
 #include "driver/report.hpp"
 #include "emit/descriptor_writer.hpp"
 #include "emit/opencl_writer.hpp"
@@ -16,6 +17,8 @@
 #include "frontend/unreadable_code.hpp"
 #include "ir/text.hpp"
 #include "kernel_ir/coverage.hpp"
+#include "kernel_ir/raw_arrays.hpp"
+#include "kernel_ir/shared_writes.hpp"
 #include "model/refusal.hpp"
 #include "passes/inline/mark_objections.hpp"
 #include "passes/pipeline.hpp"
@@ -26,9 +29,9 @@
 namespace kiln::translator {
 namespace {
 
-/// Through `-Xclang`, so that the driver does not look for a precompiled header beside the file.
-void forceInclude(Words& flags, const std::string& file) {
-  append(flags, {"-Xclang", "-include", "-Xclang", file});
+/// A process that was forked at a checkpoint has no error stream, so warnings go through a file.
+std::string warningsPath(const TranslateOptions& options) {
+  return options.directory + "/warnings";
 }
 
 void printSources(const TranslatedKernel& translated, const TranslateOptions& options) {
@@ -78,15 +81,26 @@ LinkedCode addSimdCode(std::vector<TranslatedKernel>& translated, const DeviceUn
 std::string translateKernels(DeviceUnit& unit, const TranslateOptions& options,
                              std::vector<Diagnostic>& diagnostics) {
   std::vector<TranslatedKernel> translated;
+  std::vector<Diagnostic> warnings;
   markObjections(unit);
   Pipeline pipeline(unit, options.trace);
   for (const Kernel& kernel : unit.kernels) {
     try {
-      TranslatedKernel result{kernel, kernel.entry ? pipeline.lower(kernel) : LoweredKernel(), {}};
+      TranslatedKernel result{kernel, {}, {}};
+      if (kernel.entry)
+        result.lowered = pipeline.lower(kernel, [&](LoweredKernel& lowered) {
+          if (lowered.plain().hasRawArrays())
+            result.boundsIr = writeBoundsIr(lowered, entryName(kernel));
+        });
+      if (options.trace && !result.boundsIr.empty())
+        *options.trace << "; for bounds\n" << result.boundsIr << '\n';
       renameFiles(result.lowered, PathMap(options.command, "macro"));
+      if (result.lowered.hasPlain()) addKernelIr(result, options.trace);
       for (const auto& [variant, source] : llvm::zip(result.lowered.variants, result.sources))
         if (variant) source = writeOpenCl(kernel, *variant);
-      if (result.lowered.hasPlain()) addKernelIr(result, options.trace);
+      if (result.plainIr && result.plainIr->code())
+        for (const Fault& fault : findSharedWrites(*result.plainIr, result.lowered))
+          warnings.push_back(locate(fault, kernel, unit));
       translated.push_back(std::move(result));
     } catch (const Refusal& refusal) {
       for (const Fault& fault : refusal.faults())
@@ -94,10 +108,45 @@ std::string translateKernels(DeviceUnit& unit, const TranslateOptions& options,
     }
   }
   if (!diagnostics.empty()) return "";
+  if (!options.command.has("-w") && !options.command.has("-DKILN_WARNINGS=0"))
+    writeFile(warningsPath(options), formatWarnings(warnings));
   const LinkedCode code = addSimdCode(translated, unit, options);
   if (options.sources)
     for (const TranslatedKernel& kernel : translated) printSources(kernel, options);
   return writeDescriptors(translated, unit, code);
+}
+
+/// Other sources are read only if the kernels fail without them.
+std::string translateParsed(const ParsedUnit& parsed, const TranslateOptions& options,
+                            std::vector<Diagnostic>& diagnostics) {
+  const std::vector<Diagnostic> earlier = diagnostics;
+  bool lacksDefinitions = false;
+  const auto attempt = [&](llvm::function_ref<void(DeviceUnit&)> complete) -> std::string {
+    diagnostics = earlier;
+    DeviceUnit unit = compileKernels(parsed, diagnostics);
+    if (parsed.compiler.getDiagnostics().hasErrorOccurred()) return "";
+    complete(unit);
+    lacksDefinitions = !unit.missing.empty();
+    return translateKernels(unit, options, diagnostics);
+  };
+  std::string text = attempt([](DeviceUnit&) {});
+  std::optional<OtherSources> others;
+  for (const Search search : {Search::ByName, Search::Everywhere}) {
+    const bool mayHelp = llvm::any_of(diagnostics, [](const Diagnostic& each) {
+      return each.advice == Advice::OfProblem &&
+             llvm::is_contained({Problem::NoBody, Problem::HostPointer, Problem::HostCall},
+                                each.problem);
+    });
+    if (!lacksDefinitions || !mayHelp) break;
+    if (!others) others = findOtherSources(options);
+    if (others->sources.empty()) break;
+    text = attempt([&](DeviceUnit& unit) {
+      Words files = linkDefinitions(unit, others->sources, search, diagnostics);
+      if (!others->database.empty()) files.push_back(others->database);
+      writeFile(otherFilesPath(options.directory), asFileList(files));
+    });
+  }
+  return text;
 }
 
 /// Where nothing is compiled, the standard may be left out.
@@ -128,12 +177,16 @@ public:
     const Words verification = verificationFlags(options_.command);
     append(flags, verification);
     const bool needsErrorStream = options_.trace || !verification.empty();
-    return parse(
+    writeFile(warningsPath(options_), "");
+    writeFile(otherFilesPath(options_.directory), "");
+    const bool isTranslated = parse(
         options_.file, flags, host_, encoding_,
         [&](ParsedUnit& unit) { checkpoints_.isResumed() ? finishResumed(unit) : rewrite(unit); },
         [&](ParsedUnit& unit) {
           if (!needsErrorStream) checkpoints_.offer(unit);
         });
+    if (isTranslated) llvm::errs() << readFile(warningsPath(options_));
+    return isTranslated;
   }
 
 private:
@@ -152,16 +205,17 @@ private:
         checkpoints_.resume(original, edits, copies))
       return;
 
-    std::optional<DeviceUnit> unit(std::in_place);
+    std::string end;
     const auto compile = [&](ParsedUnit& parsed) {
       if (errorCount(parsed) > errorCount(original)) return parsed.printClangErrors();
-      unit.emplace(compileKernels(parsed, diagnostics));
+      end = translateParsed(parsed, options_, diagnostics);
     };
     if (needsSecondParse && !parse(copies.at(original.sources().getMainFileID()).path, flags_,
                                    host_, encoding_, compile))
       throw std::runtime_error(
           "the errors above come from giving this unit's kernels explicit captures and names");
-    writeEnd(translateKernels(*unit, options_, diagnostics), original);
+    if (DeviceUnit empty; !needsSecondParse) end = translateKernels(empty, options_, diagnostics);
+    writeEnd(end, original);
     report(diagnostics, original);
   }
 
@@ -169,9 +223,9 @@ private:
   void finishResumed(const ParsedUnit& rewritten) const {
     if (!rewritten.clangErrors.empty()) return;
     std::vector<Diagnostic> diagnostics;
-    DeviceUnit unit = compileKernels(rewritten, diagnostics);
+    const std::string end = translateParsed(rewritten, options_, diagnostics);
     if (rewritten.compiler.getDiagnostics().hasErrorOccurred()) return;
-    writeEnd(translateKernels(unit, options_, diagnostics), rewritten);
+    writeEnd(end, rewritten);
     if (diagnostics.empty()) Checkpoints::succeed();
   }
 

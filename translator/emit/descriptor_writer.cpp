@@ -46,15 +46,6 @@ std::string spellUse(const detail::Use& use) {
                 braced(use.coverage.known, braced(pitch(0), pitch(1))), use.located);
 }
 
-std::string spellMergeable(const std::optional<VariantIr>& plain) {
-  if (!plain) return "{}";
-  if (const char* obstacle = plain->obstacleToMerging())
-    return braced(stringLiteral(obstacle), "nullptr", 0U);
-  const ir::Kernel& code = *plain->code();
-  return braced("nullptr", stringLiteral(ir::print(code)),
-                code.contains(ir::Op::Loop) ? 0U : unsigned(code.size()));
-}
-
 class DescriptorWriter {
 public:
   DescriptorWriter(const DeviceUnit& unit, const LinkedCode& code, HostDeclarations& declarations)
@@ -127,7 +118,8 @@ private:
     const std::string sites =
         list("FailureSite", variant->failureSites, [](const FailureSite& site) {
           return braced(stringLiteral(site.file), site.line, stringLiteral(site.what),
-                        site.container.empty() ? "nullptr" : stringLiteral(site.container));
+                        site.container.empty() ? "nullptr" : stringLiteral(site.container),
+                        "Ending" + braced(static_cast<int>(site.ending)));
         });
     const std::string formats = list("const char*", variant->printFormats, stringLiteral);
     return braced(stringLiteral(source), arguments, uses, sites, formats, variant->privateBytes,
@@ -161,6 +153,30 @@ private:
                   spellRoutine(simd.checked));
   }
 
+  std::string newState() {
+    const std::string name = newName();
+    definitions_ += "constinit std::atomic<void*> " + name + "{nullptr};\n";
+    return "&" + name;
+  }
+
+  /// The `MergeableCode` and the `BoundsCode`, which share their text where they can.
+  std::pair<std::string, std::string> spellCode(const TranslatedKernel& translated) {
+    const std::optional<VariantIr>& plain = translated.plainIr;
+    if (!plain) return {"{}", "{}"};
+    const char* obstacle = plain->obstacleToMerging();
+    std::string text = "nullptr";
+    if (!obstacle || (plain->isShort() && translated.boundsIr.empty())) {
+      text = newName();
+      definitions_ += "constinit const char " + text +
+                      "[] = " + stringLiteral(ir::print(*plain->code())) + ";\n";
+    }
+    const bool isStraight = !obstacle && !plain->code()->contains(ir::Op::Loop);
+    return {obstacle ? braced(stringLiteral(obstacle), "nullptr", 0U)
+                     : braced("nullptr", text, isStraight ? unsigned(plain->code()->size()) : 0U),
+            braced(translated.boundsIr.empty() ? text : stringLiteral(translated.boundsIr),
+                   newState())};
+  }
+
   std::string spellKernel(const TranslatedKernel& translated) {
     const Kernel& kernel = translated.kernel;
     const LoweredKernel& lowered = translated.lowered;
@@ -178,15 +194,15 @@ private:
     std::array<std::string, modeCount> variants;
     for (std::size_t mode = 0; mode < modeCount; ++mode)
       variants[mode] = spellVariant(lowered.variants[mode], translated.sources[mode]);
-    const std::string state = newName();
-    definitions_ += "constinit std::atomic<void*> " + state + "{nullptr};\n";
-    return braced(
-        stringLiteral(kernel.key), stringLiteral(kernel.name), stringLiteral(entryName(kernel)),
-        kernel.shape->size, kernel.isShared, kernel.entry == nullptr, lowered.usesGroups,
-        lowered.guardedDims, inAnyVariant(&LoweredVariant::usesDouble),
-        inAnyVariant(&LoweredVariant::usesLongAtomics), unit_.fastMath,
-        braced(limits(0), limits(1), limits(2)), regions, variants[0], variants[1], variants[2],
-        "&" + state, spellMergeable(translated.plainIr), spellSimdCode(translated.simd));
+    const std::string state = newState();
+    const auto [mergeable, bounds] = spellCode(translated);
+    return braced(stringLiteral(kernel.key), stringLiteral(kernel.name),
+                  stringLiteral(entryName(kernel)), kernel.shape->size, kernel.isShared,
+                  kernel.entry == nullptr, lowered.usesGroups, lowered.guardedDims,
+                  inAnyVariant(&LoweredVariant::usesDouble),
+                  inAnyVariant(&LoweredVariant::usesLongAtomics), unit_.fastMath,
+                  braced(limits(0), limits(1), limits(2)), regions, variants[0], variants[1],
+                  variants[2], state, mergeable, spellSimdCode(translated.simd), bounds);
   }
 
   const DeviceUnit& unit_;

@@ -12,6 +12,8 @@ struct TranslatedKernel {
   std::array<std::string, modeCount> sources;
   std::optional<VariantIr> plainIr = {};
   SimdKernel simd = {};
+  /// For a kernel with raw arrays, the text of the IR for their bounds.
+  std::string boundsIr = {};
 };
 
 /// The C++ that ends a rewritten unit: its `detail::Unit`, the code that links that in, and the

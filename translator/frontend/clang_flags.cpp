@@ -192,6 +192,10 @@ Words clangFlags(const CompilerCommand& command, const HostCompiler& host) {
               // Errors may be far from any kernel, and Clang must not guess what was meant.
               "-ferror-limit=0", "-fno-spell-checking"};
   append(flags, flagsThatMacrosReveal(host));
+  constexpr int firstGccWithExcessPrecision = 13;
+  if ((!host.isClang && host.majorVersion < firstGccWithExcessPrecision) ||
+      command.has("-fexcess-precision=16"))
+    append(flags, {"-Xclang", "-ffloat16-excess-precision=none"});
   for (const Option& option : command.options) {
     if (option.role != Role::Compile) continue;
     const StringRef flag = option.words[0];

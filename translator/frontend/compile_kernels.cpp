@@ -4,6 +4,7 @@
 #include "frontend/describe_data.hpp"
 #include "frontend/describe_globals.hpp"
 #include "frontend/find_kernels.hpp"
+#include "frontend/function_names.hpp"
 #include "frontend/index_checks.hpp"
 #include "frontend/kernel_identity.hpp"
 #include "frontend/objections.hpp"
@@ -65,11 +66,42 @@ std::int64_t baseOffset(const CXXRecordDecl& derived, const CXXRecordDecl& base)
   return offset.getQuantity();
 }
 
+/// The symbols that the declaration defines for other units, if it is the user's.
+llvm::SmallVector<GlobalDecl, 3> externalDefinitions(const Decl& declaration,
+                                                     const ParsedUnit& parsed) {
+  const auto* function = dyn_cast<FunctionDecl>(&declaration);
+  const auto* variable = dyn_cast<VarDecl>(&declaration);
+  const bool isDefinition =
+      function ? function->doesThisDeclarationHaveABody()
+               : variable && variable->isFileVarDecl() &&
+                     variable->isThisDeclarationADefinition() == VarDecl::Definition;
+  if (!isDefinition || declaration.isTemplated() || declaration.isInvalidDecl() ||
+      !isUserCode(declaration.getLocation(), parsed) ||
+      !cast<NamedDecl>(declaration).isExternallyVisible())
+    return {};
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&declaration))
+    return {{constructor, Ctor_Complete}, {constructor, Ctor_Base}};
+  if (const auto* destructor = dyn_cast<CXXDestructorDecl>(&declaration))
+    return {{destructor, Dtor_Complete}, {destructor, Dtor_Base}, {destructor, Dtor_Deleting}};
+  return {function ? GlobalDecl(function) : GlobalDecl(variable)};
+}
+
+std::string likelyWord(const FunctionDecl& function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  return (function.getIdentifier() ? function.getName()
+          : method                 ? method->getParent()->getName()
+                                   : "operator")
+      .str();
+}
+
 class Compiler {
 public:
-  Compiler(const ParsedUnit& parsed, std::vector<Diagnostic>& diagnostics)
+  /// `kernels` is null, or the unit that this one's code will join.
+  Compiler(const ParsedUnit& parsed, const DeviceUnit* kernels,
+           std::vector<Diagnostic>& diagnostics)
       : parsed_(parsed), diagnostics_(diagnostics), options_(codeGenOptions(parsed.compiler)),
-        names_(parsed), shapes_(parsed, names_, unit_.shapes) {
+        names_(parsed, kernels != nullptr), shapes_(parsed, names_, unit_.shapes) {
+    if (kernels) unit_.context = kernels->context;
     CompilerInstance& compiler = parsed.compiler;
     generator_ = std::unique_ptr<CodeGenerator>(CreateLLVMCodeGen(
         compiler.getDiagnostics(), "kernels", &compiler.getVirtualFileSystem(),
@@ -86,7 +118,47 @@ public:
     if (unit_.kernels.empty()) return std::move(unit_);
 
     if (!parsed_.clangErrors.empty()) dropUnreadableBodies(parsed_);
-    const Reach reach = findReach(parsed_);
+    generate(findReach(parsed_));
+    for (const auto& [kernel, body] : llvm::zip(unit_.kernels, bodies_)) addEntry(kernel, body);
+    return std::move(unit_);
+  }
+
+  DeviceUnit compile(const MissingDefinitions& wanted) {
+    std::vector<GlobalDecl> found;
+    std::vector<const ValueDecl*> used;
+    forEachDeclaration(*parsed_.context().getTranslationUnitDecl(), [&](const Decl& declaration) {
+      for (const GlobalDecl definition : externalDefinitions(declaration, parsed_)) {
+        if (!wanted.contains(generator_->GetMangledName(definition))) continue;
+        found.push_back(definition);
+        used.push_back(cast<ValueDecl>(&declaration));
+      }
+    });
+    if (found.empty()) return std::move(unit_);
+
+    const Reach reach = findReach(used);
+    llvm::append_range(diagnostics_, findComputedFunctionNames(parsed_, reach));
+    if (!parsed_.clangErrors.empty()) {
+      llvm::append_range(diagnostics_, findUnreadableCode(parsed_, reach));
+      dropUnreadableBodies(parsed_);
+    }
+    for (const GlobalDecl definition : found) generator_->GetAddrOfGlobal(definition, false);
+    generate(reach);
+    for (llvm::GlobalObject& each : unit_.module->global_objects()) {
+      if (each.isDeclaration() || each.getName().starts_with("llvm.")) continue;
+      each.setComdat(nullptr);
+      each.setLinkage(wanted.contains(each.getName()) ? llvm::GlobalValue::ExternalLinkage
+                                                      : llvm::GlobalValue::InternalLinkage);
+    }
+    return std::move(unit_);
+  }
+
+private:
+  struct Body {
+    llvm::WeakTrackingVH function;
+    std::int64_t thisOffset;
+  };
+
+  void generate(const Reach& reach) {
     for (const VarDecl* variable : staticVariables(reach))
       if (!isKnownConstant(*variable, parsed_) && !variable->getType()->isIncompleteType())
         shapes_.slotOfVariable(variable->getType()); // For the vtables that it needs.
@@ -102,15 +174,7 @@ public:
 
     describeGlobals(parsed_, reach, *generator_, names_, shapes_, unit_);
     for (llvm::Function& function : *unit_.module) inspect(function);
-    for (const auto& [kernel, body] : llvm::zip(unit_.kernels, bodies_)) addEntry(kernel, body);
-    return std::move(unit_);
   }
-
-private:
-  struct Body {
-    llvm::WeakTrackingVH function;
-    std::int64_t thisOffset;
-  };
 
   void addClass(const CXXRecordDecl& record) {
     if (record.isAbstract() || recurringDerived(record)) return;
@@ -173,6 +237,8 @@ private:
 
   void inspect(llvm::Function& function) {
     const FunctionDecl* declaration = declarationOf(function);
+    if (declaration && function.isDeclaration() && isUserCode(declaration->getLocation(), parsed_))
+      unit_.missing.emplace(function.getName(), likelyWord(*declaration));
     if (!declaration || !function.getSubprogram()) return;
     findObjections(*declaration, function, parsed_, unit_.objections);
     if (!isUserCode(declaration->getLocation(), parsed_)) return;
@@ -223,7 +289,12 @@ private:
 } // namespace
 
 DeviceUnit compileKernels(const ParsedUnit& parsed, std::vector<Diagnostic>& diagnostics) {
-  return Compiler(parsed, diagnostics).compile();
+  return Compiler(parsed, nullptr, diagnostics).compile();
+}
+
+DeviceUnit compileDefinitions(const ParsedUnit& parsed, const DeviceUnit& kernels,
+                              std::vector<Diagnostic>& diagnostics) {
+  return Compiler(parsed, &kernels, diagnostics).compile(kernels.missing);
 }
 
 } // namespace kiln::translator

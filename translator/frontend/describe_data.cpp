@@ -47,6 +47,16 @@ bool isScratch(const FieldDecl& field) {
          !field.getType()->getAs<SubstTemplateTypeParmType>();
 }
 
+/// Whether its last member is an array that programs index past, as `int data[1]` or `int data[]`.
+bool endsInOpenArray(const RecordDecl* record) {
+  if (!record || record->isInStdNamespace()) return false;
+  const FieldDecl* last = nullptr;
+  for (const FieldDecl* field : record->fields()) last = field;
+  if (!last || !last->getType()->isArrayType()) return record->hasFlexibleArrayMember();
+  const ConstantArrayType* array = record->getASTContext().getAsConstantArrayType(last->getType());
+  return !array || array->getZExtSize() <= 1;
+}
+
 bool hasLayout(QualType type) {
   const TagDecl* tag = type->getAsTagDecl();
   return type->isReferenceType() || (type->isObjectType() && !type->isIncompleteType() &&
@@ -83,7 +93,8 @@ void ShapeBuilder::addObject(const Place& place, QualType type, bool isComplete)
     return addArray(place, *array);
   if (const CXXRecordDecl* record = type->getAsCXXRecordDecl())
     return addRecord(place, *record, isComplete);
-  if (type->isPointerType() || type->isMemberFunctionPointerType()) addSlot(place, opaqueSlot());
+  if (type->isPointerType()) addPointer(place, type->getPointeeType());
+  if (type->isMemberFunctionPointerType()) addSlot(place, opaqueSlot());
   if (hasLayout(type)) addMember(place, type);
 }
 
@@ -199,6 +210,23 @@ void ShapeBuilder::addReference(const Place& place, QualType target, bool isComp
     isComplete = true;
   }
   addRegion(place, slot, target, isComplete);
+}
+
+/// A pointer to a class is taken to lead to one object, until the kernel shows otherwise.
+void ShapeBuilder::addPointer(const Place& place, QualType target) {
+  Slot slot = opaqueSlot();
+  const QualType element =
+      target->isVoidType() ? context_.UnsignedCharTy : context_.getBaseElementType(target);
+  if (!place.inUnion && !place.isScratch && hasLayout(element) && sizeOf(element) != 0) {
+    slot.element = shapeOf(element, false);
+    slot.isConst = target.isConstant(context_);
+    const bool isOpenEnded = endsInOpenArray(element->getAsRecordDecl());
+    slot.count = target->isRecordType() && !isOpenEnded ? 1 : 0;
+    // What follows such an object is not more of them, and so has no pointers at their offsets.
+    if (isOpenEnded) slot.element = shapeOf(context_.UnsignedCharTy, false);
+    slot.source = detail::Source::RawPointer;
+  }
+  addSlot(place, std::move(slot));
 }
 
 /// A container in a union may not be there at launch, so the runtime must not follow it.

@@ -8,7 +8,7 @@
 #include <clang/AST/Mangle.h>
 #include <llvm/ADT/SetVector.h>
 
-#include <deque>
+#include <list>
 #include <map>
 
 namespace kiln::translator {
@@ -16,7 +16,7 @@ namespace kiln::translator {
 /// Builds the `Shape` of a type, and of everything that it leads to.
 class ShapeBuilder {
 public:
-  ShapeBuilder(const ParsedUnit& parsed, HostNames& names, std::deque<Shape>& shapes)
+  ShapeBuilder(const ParsedUnit& parsed, HostNames& names, std::list<Shape>& shapes)
       : parsed_(parsed), context_(parsed.context()), mangler_(context_.createMangleContext()),
         names_(names), shapes_(shapes) {}
 
@@ -49,6 +49,7 @@ private:
   void addCaptures(const Place& place, const clang::CXXRecordDecl& lambda);
   void addVtables(const Place& place, const clang::CXXRecordDecl& record);
   void addReference(const Place& place, clang::QualType target, bool isComplete);
+  void addPointer(const Place& place, clang::QualType target);
   void addLayout(Shape& shape, const clang::CXXRecordDecl& record);
   void addRegion(const Place& place, Slot slot, clang::QualType element, bool isComplete);
   static void addSlot(const Place& place, Slot slot);
@@ -63,7 +64,7 @@ private:
   clang::ASTContext& context_;
   std::unique_ptr<clang::MangleContext> mangler_;
   HostNames& names_;
-  std::deque<Shape>& shapes_;
+  std::list<Shape>& shapes_;
   std::map<std::pair<const clang::Type*, bool>, const Shape*> known_;
   llvm::SetVector<const clang::CXXRecordDecl*> vtables_;
 };

@@ -54,7 +54,7 @@ public:
       return described;
     }
     described.slot = shapes_.slotOfVariable(type);
-    const std::optional<HostName> locator = names_.ofVariable(*variable);
+    const std::optional<HostName> locator = names_.ofVariable(*variable, global.getName());
     // A kernel can follow the pointers of its own copy, as in `static const char* names[]`.
     if (global.hasInitializer() && (!locator || global.getInitializer()->needsRelocation()) &&
         hasKnownValue(*variable) && isOnlyRead(*variable, parsed_))
@@ -63,6 +63,7 @@ public:
       described.locator = *locator;
     else
       described.problem = Problem::RunTimeStatic;
+    if (!locator && names_.isForOtherUnit()) described.advice = Advice::ExportGlobal;
     return described;
   }
 
@@ -115,8 +116,17 @@ void describeGlobals(const ParsedUnit& parsed, const Reach& reach, CodeGenerator
     if (global.getName().starts_with("llvm.")) continue;
     const auto* variable =
         dyn_cast_or_null<VarDecl>(generator.GetDeclForMangledName(global.getName()));
-    if (std::optional<HostGlobal> described = describer.describe(global, variable))
-      unit.hostGlobals[global.getName()] = std::move(*described);
+    std::optional<HostGlobal> described = describer.describe(global, variable);
+    if (!described) continue;
+    // It is about to look external, and the unit that this one joins may use the same name.
+    if (names.isForOtherUnit() && described->problem &&
+        (!variable || !variable->isExternallyVisible()))
+      global.setName(
+          global.getName() + "." +
+          parsed.sources().getFileEntryRefForID(parsed.sources().getMainFileID())->getName());
+    if (variable && variable->getMostRecentDecl()->getType()->isIncompleteArrayType())
+      unit.missing.emplace(global.getName(), described->name);
+    unit.hostGlobals[global.getName()] = std::move(*described);
   }
   // Not before: `recomputeOnEachCall` looks at the globals as Clang made them.
   for (llvm::GlobalVariable& global : unit.module->globals()) {

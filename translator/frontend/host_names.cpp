@@ -7,6 +7,7 @@
 #include "compat/clang.hpp"
 #include "frontend/find_kernels.hpp"
 #include "frontend/reach.hpp"
+#include "model/c_literal.hpp"
 
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/Expr.h>
@@ -41,9 +42,23 @@ bool exports(const CXXRecordDecl& local, const VarDecl& variable) {
   return isFound;
 }
 
+/// A reference's symbol is that of a pointer to the referent, which is what a locator gives.
+std::optional<HostName> bySymbol(const VarDecl& variable, StringRef symbol) {
+  if (!variable.isExternallyVisible()) return std::nullopt;
+  const std::string name = "kilnSymbol" + llvm::toHex(symbol);
+  return HostName{
+      "::" + name + "Locator",
+      {llvm::formatv("extern \"C\" char {0}[] "
+                     "__asm__({1});\n__attribute__((__no_profile_instrument_function__))\n"
+                     "static const volatile void* {0}Find() {{ return {0}; }\n"
+                     "constexpr ::kiln::detail::Locator {0}Locator = {0}Find;",
+                     name, unevaluatedLiteral(symbol))}};
+}
+
 } // namespace
 
 std::optional<HostName> HostNames::ofType(QualType type) {
+  if (isForOtherUnit_) return std::nullopt;
   type = type.getCanonicalType();
   if (const auto known = types_.find(type); known != types_.end()) return known->second;
   std::optional<HostName> defined = define(type);
@@ -222,7 +237,8 @@ std::optional<std::string> HostNames::addressOfExported(const VarDecl& variable,
   return std::nullopt;
 }
 
-std::optional<HostName> HostNames::ofVariable(const VarDecl& variable) {
+std::optional<HostName> HostNames::ofVariable(const VarDecl& variable, StringRef symbol) {
+  if (isForOtherUnit_) return bySymbol(variable, symbol);
   HostName locator;
   const bool isReference = variable.getType()->isReferenceType();
   std::optional<Path> path = variable.isStaticLocal() ? Path() : pathOf(variable, locator);

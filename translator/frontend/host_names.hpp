@@ -12,12 +12,16 @@ namespace kiln::translator {
 
 class HostNames {
 public:
-  explicit HostNames(const ParsedUnit& unit) : unit_(unit) {}
+  /// If the names are for the end of another unit, only symbols can be named.
+  HostNames(const ParsedUnit& unit, bool isForOtherUnit)
+      : unit_(unit), isForOtherUnit_(isForOtherUnit) {}
+
+  [[nodiscard]] bool isForOtherUnit() const { return isForOtherUnit_; }
 
   /// An alias. There is none for a type that is local or unnamed, or that mentions one.
   std::optional<HostName> ofType(clang::QualType type);
   /// A constant `detail::Locator`. For a reference, it locates a pointer to the referent.
-  std::optional<HostName> ofVariable(const clang::VarDecl& variable);
+  std::optional<HostName> ofVariable(const clang::VarDecl& variable, llvm::StringRef symbol);
 
 private:
   /// Namespaces to reopen, and a name that means the declaration inside them.
@@ -40,6 +44,7 @@ private:
   std::string newName() { return "kilnName" + std::to_string(count_++); }
 
   const ParsedUnit& unit_;
+  bool isForOtherUnit_;
   llvm::DenseMap<clang::QualType, std::optional<HostName>> types_;
   unsigned count_ = 0;
 };

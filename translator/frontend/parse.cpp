@@ -269,6 +269,14 @@ std::set<StringRef> ParsedUnit::macrosIn(StringRef text) const {
   return names;
 }
 
+Words ParsedUnit::userHeaders() const {
+  Words headers;
+  for (const Inclusion& inclusion : inclusions)
+    if (inclusion.entered.isValid() && !isSystemFile(inclusion.entered))
+      headers.push_back(inclusion.file.getName().str());
+  return headers;
+}
+
 void ParsedUnit::printClangErrors() const {
   constexpr int mostPrinted = 10;
   int printed = 0;

@@ -67,6 +67,8 @@ struct ParsedUnit {
   [[nodiscard]] std::optional<std::size_t> findToken(clang::SourceLocation location) const;
   /// The identifiers in `text` that the unit has at some time defined as macros.
   [[nodiscard]] std::set<llvm::StringRef> macrosIn(llvm::StringRef text) const;
+  /// The headers that it entered, but for the system's.
+  [[nodiscard]] Words userHeaders() const;
   /// Prints the first few, which makes the parse a failure.
   void printClangErrors() const;
 };

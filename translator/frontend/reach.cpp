@@ -24,6 +24,11 @@ public:
       collectNameAndDataParts(compat::typeOf(*record), hostTypes_);
       add(finalRun(*record));
     }
+    return std::move(*this).find(ArrayRef<const ValueDecl*>());
+  }
+
+  Reach find(ArrayRef<const ValueDecl*> used) && {
+    for (const ValueDecl* each : used) addUse(*each, false);
     std::size_t functionsDone = 0;
     std::size_t valuesDone = 0;
     const auto visit = [&](const Stmt& statement) { addUses(statement); };
@@ -133,6 +138,8 @@ void visitWithContents(Decl& declaration, llvm::function_ref<void(Decl&)> visit)
 } // namespace
 
 Reach findReach(const ParsedUnit& unit) { return ReachFinder().find(unit); }
+
+Reach findReach(ArrayRef<const ValueDecl*> used) { return ReachFinder().find(used); }
 
 std::vector<const VarDecl*> staticVariables(const Reach& reach) {
   std::vector<const VarDecl*> variables;

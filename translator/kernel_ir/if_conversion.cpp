@@ -43,9 +43,10 @@ struct Level {
 
 class IfConverter {
 public:
-  IfConverter(Function& function, InstructionBuilder& builder, bool countsLoops)
-      : function_(function), builder_(builder), dominators_(function), loops_(dominators_) {
-    if (countsLoops) counts_.emplace(function, dominators_, loops_, builder_);
+  IfConverter(Function& function, InstructionBuilder& builder, LoopFacts facts)
+      : function_(function), builder_(builder), facts_(facts), dominators_(function),
+        loops_(dominators_) {
+    if (facts != LoopFacts::None) counts_.emplace(function, dominators_, loops_, builder_);
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function)) {
       const Loop* loop = loops_.getLoopFor(block);
       if (block != &function.getEntryBlock())
@@ -218,9 +219,14 @@ private:
     else if (match(next, m_Sub(m_Specific(&phi), m_APInt(decrease))) &&
              !decrease->isMinSignedValue())
       amount = builder_.constant(type, -decrease->getSExtValue());
+    else if (counts_ && facts_ == LoopFacts::CountOrLimit)
+      amount = counts_->stepOf(phi, loop, iterations_);
     if (amount == none) return none;
+    const auto* update = dyn_cast<OverflowingBinaryOperator>(next);
     const std::uint8_t flags =
-        cast<Instruction>(next)->hasNoSignedWrap() ? ir::Instruction::noWrap : 0;
+        update && update->hasNoSignedWrap() && is_contained(update->operand_values(), &phi)
+            ? ir::Instruction::noWrap
+            : 0;
     return builder_.add(
         {Op::Induction, type, {builder_.of(phi), amount, iterations_.lookup(&loop)}, 0, flags});
   }
@@ -230,8 +236,14 @@ private:
     ir::Refs operands{outer.nodes.lookup(&header).mask};
     if (const Ref count = counts_ ? counts_->count(loop, iterations_) : none; count != none)
       operands.push_back(count);
+    ir::Refs limit;
+    if (counts_ && facts_ == LoopFacts::CountOrLimit && operands.size() == 1) {
+      builder_.openIf(operands[0]); // It may divide.
+      if (const Ref most = counts_->limit(loop, iterations_); most != none) limit.push_back(most);
+      builder_.close();
+    }
     const Ref mask = builder_.open({Op::Loop, ir::Type::Bool, std::move(operands)});
-    iterations_[&loop] = builder_.add(Op::Iteration, ir::Type::I64, {});
+    iterations_[&loop] = builder_.add(Op::Iteration, ir::Type::I64, std::move(limit));
     SmallVector<PHINode*> phis;
     for (PHINode& phi : header.phis()) {
       Ref value = induction(loop, phi);
@@ -278,6 +290,7 @@ private:
 
   Function& function_;
   InstructionBuilder& builder_;
+  LoopFacts facts_;
   DominatorTree dominators_;
   LoopInfo loops_;
   /// For each loop, and null for the function: its nodes but the first, in reverse post-order.
@@ -288,8 +301,8 @@ private:
 
 } // namespace
 
-void ifConvert(Function& function, InstructionBuilder& builder, bool countsLoops) {
-  IfConverter(function, builder, countsLoops).run();
+void ifConvert(Function& function, InstructionBuilder& builder, LoopFacts facts) {
+  IfConverter(function, builder, facts).run();
 }
 
 } // namespace kiln::translator

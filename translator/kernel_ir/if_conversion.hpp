@@ -13,7 +13,14 @@
 
 namespace kiln::translator {
 
+/// What is worked out for a loop, before it starts.
+enum class LoopFacts : std::uint8_t {
+  None,
+  Count,
+  CountOrLimit, ///< A loop that has no count gets the most that it can be.
+};
+
 /// The function must be reducible, and is not changed. The test for surplus items is left out.
-void ifConvert(llvm::Function& function, InstructionBuilder& builder, bool countsLoops);
+void ifConvert(llvm::Function& function, InstructionBuilder& builder, LoopFacts facts);
 
 } // namespace kiln::translator

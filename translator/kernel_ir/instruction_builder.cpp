@@ -34,15 +34,15 @@ Ref InstructionBuilder::of(const Value& value) {
 void InstructionBuilder::translate(Instruction& instruction) {
   const Ref first = kernel().size();
   Ref ref = valueFor(instruction);
-  if (ref >= first) fromSource_.push_back(ref);
+  if (ref >= first) sources_.emplace_back(ref, &instruction);
   if (isWrappedIndex(instruction)) ref = add(Op::Conceal, kernel()[ref].type, {ref});
   bind(instruction, ref);
 }
 
-std::vector<bool> InstructionBuilder::findFromSource() const {
-  std::vector<bool> isFromSource(kernel().size());
-  for (const Ref ref : fromSource_) isFromSource[ref] = true;
-  return isFromSource;
+std::vector<const Instruction*> InstructionBuilder::findSources() const {
+  std::vector<const Instruction*> sources(kernel().size());
+  for (const auto& [ref, instruction] : sources_) sources[ref] = instruction;
+  return sources;
 }
 
 Ref InstructionBuilder::valueFor(Instruction& instruction) {
@@ -51,6 +51,16 @@ Ref InstructionBuilder::valueFor(Instruction& instruction) {
     // A placeholder that nothing uses has no parameter.
     if (instruction.getType()->isPointerTy() || instruction.use_empty()) return constant(type, 0);
     return argument(parameters_.at(&instruction));
+  }
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  // The kernel is refused, and is read only to find its other faults.
+  if (call && calleeName(*call) == unknownFunction) return constant(type, 0);
+  if (call && calleeName(*call) == withinFunction) {
+    // The remainder changes no value, and shows the range.
+    const Ref first = of(*call->getArgOperand(1));
+    const Ref distance = add(Op::Subtract, type, {of(*call->getArgOperand(0)), first});
+    return add(Op::Add, type,
+               {first, add(Op::UnsignedRemainder, type, {distance, of(*call->getArgOperand(2))})});
   }
   // Only the old value of a compare-exchange is ever taken.
   if (isa<FreezeInst, ExtractValueInst>(instruction)) return of(*instruction.getOperand(0));

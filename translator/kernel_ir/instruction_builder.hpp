@@ -21,8 +21,9 @@ public:
   ir::Ref of(const llvm::Value& value);
   void bind(const llvm::Value& value, ir::Ref ref) { values_[&value] = ref; }
 
-  /// For each instruction, whether it stands for one of LLVM's. The others make masks and counts.
-  [[nodiscard]] std::vector<bool> findFromSource() const;
+  /// For each instruction, the one of LLVM's that it stands for. Those for masks and counts have
+  /// none.
+  [[nodiscard]] std::vector<const llvm::Instruction*> findSources() const;
 
 private:
   ir::Ref valueFor(llvm::Instruction& instruction);
@@ -36,7 +37,7 @@ private:
   /// By placeholder.
   llvm::DenseMap<const llvm::Value*, std::int32_t> arrays_;
   llvm::DenseMap<const llvm::Value*, std::int32_t> parameters_;
-  ir::Refs fromSource_;
+  std::vector<std::pair<ir::Ref, const llvm::Instruction*>> sources_;
 };
 
 } // namespace kiln::translator

@@ -68,13 +68,15 @@ ir::Interface describeInterface(const LoweredKernel& lowered, const LoweredVaria
   return interface;
 }
 
-const char* obstacleToIr(const LoweredVariant& variant) {
+const char* obstacleToIr(const LoweredVariant& variant, bool isForBounds) {
   Function& function = *variant.function;
   const bool mayHaveCoverage =
       any_of(variant.uses, [](const detail::Use& use) { return use.written && !use.read; });
-  if (function.getInstructionCount() > VariantIr::mostInstructions && !mayHaveCoverage)
+  if (!isForBounds && function.getInstructionCount() > VariantIr::mostInstructions &&
+      !mayHaveCoverage)
     return tooLong;
-  if (any_of(instructions(function), [](const Instruction& each) { return each.isVolatile(); }))
+  if (!isForBounds &&
+      any_of(instructions(function), [](const Instruction& each) { return each.isVolatile(); }))
     return "it uses volatile memory";
   ReversePostOrderTraversal<const Function*> order(&function);
   const DominatorTree dominators(function);
@@ -116,18 +118,23 @@ bool mayWait(const ir::Kernel& code, const LoweredVariant& variant) {
 
 } // namespace
 
-VariantIr::VariantIr(const LoweredKernel& lowered, const std::string& entry)
+VariantIr::VariantIr(const LoweredKernel& lowered, const std::string& entry, Use use)
     : length_(lowered.plain().function->getInstructionCount()), usesGroups_(lowered.usesGroups),
-      whyNoCode_(obstacleToIr(lowered.plain())) {
+      whyNoCode_(obstacleToIr(lowered.plain(), use == Use::BoundsOnly)) {
   if (whyNoCode_) return;
   const LoweredVariant& variant = lowered.plain();
   InstructionBuilder builder(variant, describeInterface(lowered, variant, entry));
-  ifConvert(*variant.function, builder, length_ <= mostInstructions);
-  isFromSource_ = builder.findFromSource();
+  ifConvert(*variant.function, builder,
+            use == Use::BoundsOnly        ? LoopFacts::CountOrLimit
+            : length_ <= mostInstructions ? LoopFacts::Count
+                                          : LoopFacts::None);
+  sources_ = builder.findSources();
   code_ = std::move(builder.kernel());
   ir::verifyPredicated(code_);
   mayWait_ = mayWait(code_, variant);
 }
+
+bool VariantIr::isShort() const { return code() && length_ <= mostMergedInstructions; }
 
 const char* VariantIr::obstacleToLockstep(unsigned limit) const {
   if (code_.contains(Op::Fence)) return "it uses a fence, or an atomic that is not relaxed";

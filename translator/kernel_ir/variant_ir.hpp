@@ -11,12 +11,21 @@ public:
   /// No use is made of a longer function's items in lockstep.
   static constexpr unsigned mostInstructions = 20'000;
 
-  VariantIr(const LoweredKernel& lowered, const std::string& entry);
+  /// IR that is `Use::BoundsOnly` says more about loops, at any length, and is not for running.
+  enum class Use : std::uint8_t { Any, BoundsOnly };
+
+  VariantIr(const LoweredKernel& lowered, const std::string& entry, Use use = Use::Any);
 
   /// In predicated form. Null for a function that has none, or that is long and has no use for one.
   [[nodiscard]] const ir::Kernel* code() const { return whyNoCode_ ? nullptr : &code_; }
   /// Whether an instruction stands for one of the function's, and is not there only for masks.
-  [[nodiscard]] bool isFromSource(ir::Ref ref) const { return isFromSource_[ref]; }
+  [[nodiscard]] bool isFromSource(ir::Ref ref) const { return sources_[ref] != nullptr; }
+  /// The place in the source of one that is.
+  [[nodiscard]] const llvm::DILocation* locationOf(ir::Ref ref) const {
+    return sources_[ref]->getDebugLoc().get();
+  }
+  /// Whether the runtime could afford to read it.
+  [[nodiscard]] bool isShort() const;
 
   /// Why the items of a function of at most `limit` instructions cannot run in lockstep, or null.
   [[nodiscard]] const char* obstacleToLockstep(unsigned limit) const;
@@ -29,7 +38,7 @@ private:
   const char* whyNoCode_ = nullptr;
   bool mayWait_ = false;
   ir::Kernel code_;
-  std::vector<bool> isFromSource_;
+  std::vector<const llvm::Instruction*> sources_;
 };
 
 /// The memory in which an item reports its failure or its output.

@@ -47,7 +47,7 @@ std::string objectToLink(const Words& outputs, const std::string& stem, unsigned
 
 /// Units with kernels are compiled one by one; the rest of the command runs after them.
 int build(const Words& words, const CompilerCommand& command, const Scans& candidates,
-          const Tools& tools) {
+          const Tools& tools, bool isUnderCcache) {
   const bool links = command.wordsOf({Role::Stage}).empty();
   const Words outputs = command.valuesOf(Role::Output);
   Words rest = command.wrappers;
@@ -64,7 +64,7 @@ int build(const Words& words, const CompilerCommand& command, const Scans& candi
           units.emplace_back(command, tools, option.value, target,
                              links ? objectToLink(outputs, stem, stems[stem]++) : target);
       if (unit.includesKiln()) {
-        if (const int status = unit.compile()) return status;
+        if (const int status = unit.compile(isUnderCcache)) return status;
         if (!links)
           unit.install();
         else if (option.language == "none")
@@ -97,9 +97,14 @@ int launch(const Words& words, const Tools& tools) {
   if (candidates.empty()) become(words);
 
   forwardInterruptions();
-  if (!isCached) return build(words, command, candidates, tools);
-  return runThroughCcache(command, {llvm::find(words, command.compiler) + 1, words.end()},
-                          candidates.begin()->second, tools);
+  if (isCached) {
+    const int status =
+        runThroughCcache(command, {llvm::find(words, command.compiler) + 1, words.end()},
+                         candidates.begin()->second, tools);
+    if (status != uncacheableStatus) return status;
+    setenv(stageVariable, translated, 1);
+  }
+  return build(words, command, candidates, tools, stage == underCcache);
 }
 
 } // namespace kiln::translator

@@ -104,8 +104,8 @@ bool UnitBuild::includesKiln() {
   return llvm::any_of(prerequisitesOf(rules.output), isKilnHeader);
 }
 
-int UnitBuild::compile() {
-  if (const int status = translate()) return status;
+int UnitBuild::compile(bool isUnderCcache) {
+  if (const int status = translate(isUnderCcache)) return status;
   Words program = command_.wrappers;
   program.push_back(command_.compiler);
   Words arguments = command_.wordsOf({Role::Compile});
@@ -125,15 +125,20 @@ void UnitBuild::install() const {
     throw std::runtime_error("cannot write " + object_ + ": " + error.message());
 }
 
-int UnitBuild::translate() {
+int UnitBuild::translate(bool isUnderCcache) {
   Words translator{tools_.translator, "--rewrite-into", scratch_.path(), "--compiler",
                    command_.compiler};
   // Clang cannot tell what it has missed in a module, so none of its errors may be passed over.
   const bool hasModules = llvm::sys::fs::is_regular_file(source_) && usesModules(readFile(source_));
   if (hasModules) translator.emplace_back("--clang-errors");
   append(translator, {source_, "--"});
+  // The sources and the output say where else a definition may be.
   const Captured translation = runCaptured(
-      withArguments(translator, command_.wordsOf({Role::Compile, Role::ForcedInclude})));
+      withArguments(translator, command_.wordsOf({Role::Compile, Role::ForcedInclude,
+                                                  Role::Language, Role::CxxSource, Role::Output})));
+  if (isUnderCcache && translation.status == 0 &&
+      !readFile(otherFilesPath(scratch_.path())).empty())
+    return uncacheableStatus;
   const bool blamesFlags = isPreprocessed_ && translation.status == UnsupportedFlag::exitStatus;
   // Ordinary errors should look as the user's own compiler gives them.
   if (translation.status != 0 && !blamesFlags)
@@ -154,7 +159,8 @@ int UnitBuild::writeDependencies() {
     rules_ = rules.output;
   }
   Words more{nameForBuildTool(tools_.launcher), nameForBuildTool(tools_.translator)};
-  const std::string headers = readFile(headerListPath(scratch_.path()));
+  const std::string headers =
+      readFile(headerListPath(scratch_.path())) + readFile(otherFilesPath(scratch_.path()));
   for (const StringRef header : llvm::split(headers, '\0'))
     if (!header.empty()) more.push_back(header.str());
   dependencies_->write(rules_, more);

@@ -7,6 +7,9 @@
 
 namespace kiln::translator {
 
+/// The exit status under ccache, if the unit's kernels need another source. The key lacks that.
+inline constexpr int uncacheableStatus = 93;
+
 class UnitBuild {
 public:
   /// `target` is what the depfile is for, and `object` where the unit's code belongs. Files made on
@@ -21,13 +24,13 @@ public:
   /// Asks the host's preprocessor. True also if that fails, since a guess must not lose a kernel.
   bool includesKiln();
   /// Translates, compiles to `compiled()`, and writes the depfile. Returns an exit status.
-  int compile();
+  int compile(bool isUnderCcache);
   [[nodiscard]] const std::string& compiled() const { return compiled_; }
   /// Moves the finished code to the object's own name.
   void install() const;
 
 private:
-  int translate();
+  int translate(bool isUnderCcache);
   int writeDependencies();
   [[nodiscard]] Words onOriginal(const Words& flags) const;
   [[nodiscard]] Words withArguments(Words program, const Words& arguments) const;

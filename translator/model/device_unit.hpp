@@ -9,7 +9,8 @@
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 
-#include <deque>
+#include <list>
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -32,6 +33,7 @@ struct HostGlobal {
   std::optional<Problem> problem = {}; ///< If set, no kernel can use it, and the rest is not.
   Slot slot = {};
   HostName locator = {};
+  Advice advice = Advice::OfProblem;
 };
 
 /// A reason why no kernel may run a function, although Clang has compiled it.
@@ -50,13 +52,18 @@ struct DialectFact {
   std::int64_t value;     ///< As Clang has it.
 };
 
+/// By symbol: a word that a source which defines it is likely to contain.
+using MissingDefinitions = std::map<std::string, std::string, std::less<>>;
+
 struct DeviceUnit {
-  std::unique_ptr<llvm::LLVMContext> context = std::make_unique<llvm::LLVMContext>();
+  std::shared_ptr<llvm::LLVMContext> context = std::make_shared<llvm::LLVMContext>();
   std::unique_ptr<llvm::Module> module;
-  std::deque<Shape> shapes;
+  std::list<Shape> shapes;
   std::vector<Kernel> kernels;
   llvm::StringMap<HostGlobal> hostGlobals; ///< By symbol.
   llvm::StringSet<> userFiles;             ///< Neither system headers nor Kiln's.
+  /// The user's functions that have no body here, and arrays that have no bound.
+  MissingDefinitions missing;
   std::vector<Objection> objections;
   std::vector<DialectFact> dialect;
   bool fastMath = false;

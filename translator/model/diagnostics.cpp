@@ -24,7 +24,8 @@ constexpr auto entries = std::to_array<CatalogueEntry>({
      "%0 is a static whose value on the host a kernel cannot find",
      "make it constexpr, move it to namespace scope, or get a reference to it before the launch"},
     {Problem::NoBody, "no-body", "%0 has no body in this translation unit",
-     "define it in a header, or in the file that holds the kernel's body"},
+     "define it in a header, or in a C++ source of this target; without CMake, name that source in "
+     "-DKILN_SOURCES=..."},
     {Problem::LongDouble, "long-double", "devices have no %0", "use double or float"},
     {Problem::InlineAssembly, "inline-assembly", "a kernel cannot run the host's assembly code",
      "write it in C++"},
@@ -66,6 +67,8 @@ constexpr auto entries = std::to_array<CatalogueEntry>({
      "capture it by reference, or copy it with an initialiser, as in [value = value]"},
     {Problem::Unreadable, "unreadable", "a kernel needs %0, which Clang could not read",
      "keep it out of the kernel, or give Clang a flag of its own with -DKILN_CLANG_FLAGS=..."},
+    {Problem::SharedWrite, "shared-write", "every work-item updates %0 without an atomic",
+     "declare it inside the kernel, or use kiln::reduce or kiln::atomicAdd"},
     {Problem::Unsupported, "unsupported", "a kernel cannot use %0",
      "write it in standard C++, or mark the kernel KILN_HOST_ONLY"},
     {Problem::Internal, "internal", "the translator failed on this kernel: %0",
@@ -84,6 +87,10 @@ constexpr auto specialEntries = std::to_array<SpecialAdvice>({
     {Advice::CaptureConstant, "capture a std::span of the constant, and compare with that"},
     {Advice::ComputeOnHost, "store the value in a variable that is not const, and capture that"},
     {Advice::LaunchGroups, "use the global id, or launch a kernel of your own with groups"},
+    {Advice::BoundIndex, "capture std::span(pointer, count) in its place, or index it by "
+                         "std::clamp(index, 0, count - 1)"},
+    {Advice::ExportGlobal, "it is private to another source; make it an ordinary global there, or "
+                           "pass it as an argument"},
 });
 
 } // namespace

@@ -37,6 +37,7 @@ enum class Problem : std::uint8_t {
   OpenMp,
   CopiedReference,
   Unreadable,
+  SharedWrite, ///< Only a warning.
   Unsupported,
   Internal,
 };
@@ -59,6 +60,8 @@ enum class Advice : std::uint8_t {
   CaptureConstant,
   ComputeOnHost,
   LaunchGroups,
+  BoundIndex,
+  ExportGlobal,
 };
 
 struct SpecialAdvice {

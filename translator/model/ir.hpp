@@ -104,6 +104,9 @@ inline constexpr llvm::StringLiteral reportFunction = "kiln_builtin_report";
 inline constexpr llvm::StringLiteral groupFlagFunction = "kiln_builtin_group_flag";
 inline constexpr llvm::StringLiteral barrierFunction = "kiln_builtin_barrier";
 inline constexpr llvm::StringLiteral groupScratchFunction = "kiln_builtin_group_scratch";
+/// `i64(i64 id, i64 first, i64 size)` gives `id`, which lies in that range. It outlasts the passes
+/// only in a plain variant with raw arrays, until the IR for its bounds has been made.
+inline constexpr llvm::StringLiteral withinFunction = "kiln_builtin_within";
 inline constexpr llvm::StringLiteral hasShufflesFunction = "kiln_builtin_has_shuffles";
 
 /// Called like OpenCL built-ins, but defined by the program. Only kernels with groups have them,

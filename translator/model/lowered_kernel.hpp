@@ -33,9 +33,11 @@ struct Region {
 
   [[nodiscard]] bool isObject() const {
     using enum detail::Source;
-    return slot.count == 1 &&
-           (slot.source == KernelObject || slot.source == Variable || slot.source == Pointer);
+    return slot.count == 1 && (slot.source == KernelObject || slot.source == Variable ||
+                               slot.source == Pointer || slot.isRaw());
   }
+  /// Whether each launch finds its extent, from the kernel's indices.
+  [[nodiscard]] bool isRawArray() const { return slot.isRaw() && !isObject(); }
   /// Whether it is exactly one object, so that a constant offset in it names one place.
   [[nodiscard]] bool isSingleObject() const { return isObject() && !isFamily; }
 };
@@ -61,6 +63,7 @@ struct Array {
   std::uint64_t alignment = 1;
   std::string bytes; ///< A table's contents.
   bool isWritten = false;
+  bool isRaw = false; ///< Its region is a raw array.
 
   struct Field {
     std::string name;
@@ -86,6 +89,7 @@ struct FailureSite {
   unsigned line = 0;
   std::string what;
   std::string container;
+  detail::Ending ending = detail::Ending::Error;
 };
 
 struct LoweredVariant {
@@ -101,6 +105,11 @@ struct LoweredVariant {
   bool synchronises = false; ///< Has barriers or fences.
   bool usesDouble = false;
   bool usesLongAtomics = false;
+
+  [[nodiscard]] bool hasRawArrays() const {
+    return llvm::any_of(arrays,
+                        [](const Array& array) { return array.isRaw && array.placeholder; });
+  }
 
   detail::Use& use(std::size_t region) {
     if (uses.size() <= region) uses.resize(region + 1);

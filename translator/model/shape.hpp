@@ -20,7 +20,9 @@ struct Slot {
   enum class Kind : std::uint8_t {
     Region, ///< Leads to memory of known extent.
     Vtable, ///< The vtable pointer of an object whose dynamic type is known.
-    Opaque, ///< Means something only to the host.
+    /// Means something only to the host. If its source is `RawPointer`, it becomes a region for a
+    /// kernel that follows it.
+    Opaque,
   };
 
   Kind kind = Kind::Opaque;
@@ -46,8 +48,9 @@ struct Slot {
 
   [[nodiscard]] bool hasSizeField() const {
     return kind == Kind::Region && source != detail::Source::Pointer &&
-           source != detail::Source::PointerPair;
+           source != detail::Source::PointerPair && !isRaw();
   }
+  [[nodiscard]] bool isRaw() const { return source == detail::Source::RawPointer; }
 };
 
 struct Shape {

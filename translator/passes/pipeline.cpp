@@ -14,13 +14,16 @@
 #include "passes/failures/redirect_items.hpp"
 #include "passes/failures/refuse_static_initialisers.hpp"
 #include "passes/finish/finalize_interface.hpp"
+#include "passes/finish/hoist_loop_limits.hpp"
 #include "passes/finish/isolate_phi_copies.hpp"
 #include "passes/finish/lower_work_items.hpp"
 #include "passes/finish/retype_elements.hpp"
+#include "passes/inline/lower_exceptions.hpp"
 #include "passes/legalize/check_legality.hpp"
 #include "passes/legalize/expand_intrinsics.hpp"
 #include "passes/legalize/legalize_integers.hpp"
 #include "passes/legalize/lower_atomics.hpp"
+#include "passes/legalize/lower_halves.hpp"
 #include "passes/legalize/lower_math_functions.hpp"
 #include "passes/legalize/lower_mem_intrinsics.hpp"
 #include "passes/legalize/lower_vectors.hpp"
@@ -72,10 +75,11 @@ void verifyAfter(StringRef stage, const Function& function) {
 
 } // namespace
 
-LoweredKernel Pipeline::lower(const Kernel& kernel) {
+LoweredKernel Pipeline::lower(const Kernel& kernel, function_ref<void(LoweredKernel&)> check) {
   faults_.clear();
   try {
     LoweredKernel lowered = lowerVariants(kernel);
+    if (lowered.hasPlain()) check(lowered);
     if (faults_.empty()) return lowered;
   } catch (const Refusal& refusal) {
     append_range(faults_, refusal.faults());
@@ -108,14 +112,16 @@ LoweredKernel Pipeline::lowerVariants(const Kernel& kernel) {
   LoweredVariant aliased = copyAs(Mode::Aliased, plain);
   finish(plain, lowered, regions);
   // The other variants would only find the same faults.
-  if (!faults_.empty()) return lowered;
+  const bool isRefused = !faults_.empty();
+  if (std::ranges::count(faults_, Problem::RecursiveData, &Fault::problem) != 0) return lowered;
+  regions.freeze();
 
-  if (mayNeedAliased(plain)) {
+  if (!isRefused && mayNeedAliased(plain)) {
     run_.printHeading(kernel.name + ", aliased variant");
     finish(aliased, lowered, regions);
     lowered.variants[1] = std::move(aliased);
   }
-  if (hasChecks) {
+  if (!isRefused && hasChecks) {
     run_.printHeading(kernel.name + ", checked variant");
     lowerToReport(checked, kernel);
     legalize(*checked.function);
@@ -156,7 +162,9 @@ void Pipeline::resolveCalls(Function& function, RegionTable& regions) {
 /// Turns failures and `printf` into writes to the launch's report.
 void Pipeline::lowerToReport(LoweredVariant& variant, const Kernel& kernel) {
   Function& function = *variant.function;
-  // First, so that what a refused initialiser does is not reported too.
+  // Only now is it known what each message needs.
+  if (run_("prune-costly-messages", pruneCostlyMessages, function)) simplify(function);
+  // Early, so that what a refused initialiser does is not reported too.
   if (run_("refuse-static-initialisers", refuseStaticInitialisers, function, faults_))
     simplify(function);
   run_("lower-printf", lowerPrintf, variant, faults_);
@@ -181,8 +189,9 @@ void Pipeline::scalarize(Function& function) {
       simplifier_.scalarize(function);
       run_.printAfter("scalarize", function);
     }
-    // It expands only scalar operations.
-    calledLibrary = run_("expand-intrinsics", expandIntrinsics, function);
+    // These two take only scalar operations, and the second has no expansions for halves.
+    calledLibrary = run_("lower-halves", lowerHalves, function);
+    calledLibrary |= run_("expand-intrinsics", expandIntrinsics, function);
     if (calledLibrary) inlineNewCalls(function);
   }
   // Again, as an intrinsic with two results, such as `sadd.with.overflow`, was expanded to a pair.
@@ -246,12 +255,14 @@ void Pipeline::finish(LoweredVariant& variant, LoweredKernel& kernel, RegionTabl
     return array.space == Space::Local && array.placeholder;
   });
   kernel.guardedDims = kernel.usesGroups ? 0 : std::max(kernel.guardedDims, 1U);
-  if (kernel.usesGroups) {
+  if (kernel.usesGroups || variant.hasRawArrays()) {
     simplifier_.makeReducible(function);
     run_.printAfter("make-reducible", function);
-  } else {
-    run_("guard-range", guardRange, variant, kernel);
   }
+  // A raw array's bounds come from the counts of loops.
+  if (variant.mode == Mode::Plain && variant.hasRawArrays())
+    run_("hoist-loop-limits", hoistLoopLimits, function);
+  if (!kernel.usesGroups) run_("guard-range", guardRange, variant, kernel);
   run_("retype-elements", retypeElements, function);
   // After the last change to control flow, as that may add phis.
   run_("isolate-phi-copies", isolatePhiCopies, function);

@@ -14,11 +14,12 @@ public:
   Pipeline(const DeviceUnit& unit, llvm::raw_ostream* trace)
       : unit_(unit), run_(trace), inliner_(unit, simplifier_, run_) {}
 
-  /// For a kernel that cannot run on a device, throws a `Refusal` with all of the reasons.
-  LoweredKernel lower(const Kernel& kernel);
+  /// For a kernel that cannot run on a device, throws a `Refusal` with all of the reasons. `check`
+  /// may throw more of them, and is given the plain variant even if there are some already.
+  LoweredKernel lower(const Kernel& kernel, llvm::function_ref<void(LoweredKernel&)> check);
 
 private:
-  /// The result is of no use if there are faults.
+  /// If there are faults, the result has at most the plain variant.
   LoweredKernel lowerVariants(const Kernel& kernel);
 
   // The stages, in order.

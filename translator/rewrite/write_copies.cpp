@@ -52,7 +52,7 @@ public:
     encoding_.writeSource(copies_[main].path, editedText(main, definitions + forcedIncludes()) +
                                                   "\n\n#include " +
                                                   headerName(descriptorsPath(directory_)) + "\n");
-    writeFile(headerListPath(directory_), userHeaders());
+    writeFile(headerListPath(directory_), asFileList(unit_.userHeaders()));
     return std::move(copies_);
   }
 
@@ -75,14 +75,6 @@ private:
     for (const auto& [file, copied] : copies_)
       if (sources_.getFileEntryRefForID(file) == inclusion.file) return &copied.path;
     return nullptr;
-  }
-
-  [[nodiscard]] std::string userHeaders() const {
-    std::string list;
-    for (const Inclusion& inclusion : unit_.inclusions)
-      if (inclusion.entered.isValid() && !unit_.isSystemFile(inclusion.entered))
-        list += inclusion.file.getName().str() + '\0';
-    return list;
   }
 
   [[nodiscard]] bool hasEditBefore(SourceLocation place) const {

@@ -5,6 +5,7 @@
 #include "passes/failures/redirect_items.hpp"
 #include "passes/failures/refuse_static_initialisers.hpp"
 #include "passes/finish/finalize_interface.hpp"
+#include "passes/finish/hoist_loop_limits.hpp"
 #include "passes/finish/isolate_phi_copies.hpp"
 #include "passes/finish/lower_work_items.hpp"
 #include "passes/finish/retype_elements.hpp"
@@ -17,6 +18,7 @@
 #include "passes/legalize/expand_intrinsics.hpp"
 #include "passes/legalize/legalize_integers.hpp"
 #include "passes/legalize/lower_atomics.hpp"
+#include "passes/legalize/lower_halves.hpp"
 #include "passes/legalize/lower_math_functions.hpp"
 #include "passes/legalize/lower_mem_intrinsics.hpp"
 #include "passes/legalize/lower_vectors.hpp"
@@ -76,6 +78,7 @@ llvm::ArrayRef<LlvmPass> llvmPasses() {
        [](PassContext& in) { removeIndirectCalls(in.function, in.pointsTo()); }},
       {"copy-host-tables", [](PassContext& in) { copyHostTables(in.function, in.unit); }},
       {"remove-index-checks", [](PassContext& in) { removeIndexChecks(in.function); }},
+      {"prune-costly-messages", [](PassContext& in) { pruneCostlyMessages(in.function); }},
       {"refuse-static-initialisers",
        [](PassContext& in) { refuseStaticInitialisers(in.function, in.faults); }},
       {"lower-printf", [](PassContext& in) { lowerPrintf(in.variant, in.faults); }},
@@ -85,6 +88,7 @@ llvm::ArrayRef<LlvmPass> llvmPasses() {
       {"split-select-loads", [](PassContext& in) { splitSelectLoads(in.function); }},
       {"split-aggregates", [](PassContext& in) { splitAggregates(in.function); }},
       {"lower-vectors", [](PassContext& in) { lowerVectors(in.function); }},
+      {"lower-halves", [](PassContext& in) { lowerHalves(in.function); }},
       {"expand-intrinsics", [](PassContext& in) { expandIntrinsics(in.function); }},
       {"lower-mem-intrinsics", [](PassContext& in) { lowerMemIntrinsics(in.function); }},
       {"lower-atomics", [](PassContext& in) { lowerAtomics(in.function); }},
@@ -99,6 +103,7 @@ llvm::ArrayRef<LlvmPass> llvmPasses() {
       {"lower-pointers",
        [](PassContext& in) { lowerPointers(in.variant, in.pointsTo(), in.faults); }},
       {"lower-work-items", [](PassContext& in) { lowerWorkItems(in.variant, in.lowered); }},
+      {"hoist-loop-limits", [](PassContext& in) { hoistLoopLimits(in.function); }},
       {"guard-range",
        [](PassContext& in) {
          in.lowered.guardedDims = std::max(in.lowered.guardedDims, 1U);

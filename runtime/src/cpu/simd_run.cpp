@@ -53,9 +53,10 @@ bool mayUpdateConstant(const KernelDescriptor& descriptor, const Variant& varian
 const char* planInPlace(const Footprint& footprint, const Range& range, Layout& layout) {
   const KernelDescriptor& descriptor = footprint.descriptor();
   try {
-    layout = planLayout(footprint, range);
+    layout = planLayout(footprint, range, Narrowing::ToAvoidOverlap);
   } catch (const DeviceError&) {
-    return "its data overlaps";
+    return footprint.unbounded() != nullptr ? "a pointer's indices have no useful bounds"
+                                            : "its data overlaps";
   }
   if (layout.variant != &preferredVariant(descriptor)) return "its data overlaps";
   if (!SimdArguments::canBind(layout, descriptor.simdCode) ||
@@ -161,6 +162,7 @@ private:
 
   /// Only the host compiler's code makes an exception's text, so it runs the item once more.
   [[nodiscard]] std::string describe(const Report& report, const Variant& variant, int pass) const {
+    Job::endProcessIfAsked(report, variant);
     std::string message = job_.describeFailure(report, variant);
     if (!wouldThrowAgain(report, variant)) return message;
     const std::string text = whatItemThrows(job_, std::to_array(report.item), pass);

@@ -226,7 +226,7 @@ constexpr auto operations = std::to_array<Operation>({
     flow(End, "end", {Slot::None}, 1),
     flow(Loop, "loop", {Slot::Bool, {Slot::Bool, Slot::I64}, Last::Optional}, 2),
     flow(Repeat, "repeat", {Slot::None, {Slot::Bool}}, 2),
-    flow(Iteration, "iteration", {Slot::Integer}, 0),
+    flow(Iteration, "iteration", {Slot::Integer, {Slot::I64}, Last::Optional}, 0),
     flow(Phi, "phi", {Slot::Any, {Slot::Same, Slot::Same}}, 1, "$0"),
     flow(ExitTest, "exit_test", {Slot::Bool, {Slot::Bool}}, 0, "$0"),
     flow(Result, "result", {Slot::Any, {Slot::Same}}, 0, "$0"),

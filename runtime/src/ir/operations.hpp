@@ -67,7 +67,9 @@ enum class Op : std::uint8_t {
   /// are still in it. The second operand, if there is one, is how often it will repeat.
   Loop,
   Repeat,    ///< Closes a `Loop`, which runs again if the operand is true.
-  Iteration, ///< Counts the enclosing loop's iterations from 0.
+  /// Counts the enclosing loop's iterations from 0. It follows a `Loop` at once, and an operand is
+  /// the most that it can reach in one that has no count.
+  Iteration,
   Phi,       ///< The first operand in the first iteration, then the previous one's second operand.
   ExitTest,  ///< Its operand, which is false in just the last iteration of a loop with a count.
   Result,    ///< For use after the enclosing loop: the operand in the item's last iteration.

@@ -53,11 +53,17 @@ Launch::Launch(Kernel& kernel, KernelState& state, const Range& range, int passe
 }
 
 void Launch::enlist() {
-  if (job_.translation() != nullptr && !job_.isEmpty()) {
-    Ticket::awaitUnknownLaunches();
-    footprint_.emplace(*job_.translation(), binding_.object);
-  }
-  ticket_.emplace(footprint_ ? &*footprint_ : nullptr, Ticket::Order{isAsync_, &queueDevice()});
+  do {
+    ticket_.reset();
+    if (job_.translation() != nullptr && !job_.isEmpty()) {
+      Ticket::awaitUnknownLaunches();
+      footprint_.emplace(*job_.translation(), binding_.object, job_.range(), job_.passes());
+    }
+    ticket_.emplace(footprint_ ? &*footprint_ : nullptr, Ticket::Order{isAsync_, &queueDevice()});
+    if (!footprint_ || !footprint_->hasRawArrays()) break;
+    // An earlier launch may change a value that the extents were worked out from.
+    isAsync_ ? ticket_->awaitHostMemory() : ticket_->start();
+  } while (!areCurrent(*footprint_->windows(), *footprint_));
   if (!isAsync_ || !footprint_) return;
 
   for (std::size_t index = 0; index < footprint_->regionCount(); ++index) {
@@ -67,7 +73,27 @@ void Launch::enlist() {
     handle->hostOwns.store(false, std::memory_order_relaxed);
   }
   ticket_->awaitHostMemory();
-  if (choice_.first->isOpenCL()) layout_ = planLayout(*footprint_, job_.range());
+  try {
+    if (choice_.first->isOpenCL()) planFor(*choice_.first);
+  } catch (
+      const DeviceError&) { // NOLINT(bugprone-empty-catch): `run` meets it again, and falls back
+  }
+}
+
+/// What stays on a device in explicit mode must be whole.
+void Launch::planFor(const DeviceInfo& device) {
+  if (residency_ != nullptr && footprint_->hasRawArrays()) {
+    for (const Windows::Input& input : footprint_->windows()->loads) {
+      const Region& region = footprint_->region(input.region);
+      if (region.isObject || isRawArray(region)) continue;
+      throw DeviceError(concat("the bounds of its pointers depend on '", region.name,
+                               "', which stays on the device in explicit mode"));
+    }
+  }
+  layout_ = planLayout(*footprint_, job_.range(),
+                       residency_ != nullptr     ? Narrowing::Never
+                       : device.sharesHostMemory ? Narrowing::ToAvoidOverlap
+                                                 : Narrowing::Always);
 }
 
 void Launch::run() {
@@ -156,10 +182,9 @@ void Launch::runWithFallback() {
 void Launch::runOn(DeviceInfo& device) {
   profile_.device = Device(device);
   profile_.mergedItems = {1, 1, 1};
-  const bool needsLayout = device.isOpenCL() || (residency_ != nullptr && !residency_->empty());
-  if (footprint_ && needsLayout && !layout_) layout_ = planLayout(*footprint_, job_.range());
-  if (device.isOpenCL()) return runOnOpenCL(static_cast<ClDevice&>(device));
-  runOnHostDevice(device);
+  if (!device.isOpenCL()) return runOnHostDevice(device);
+  if (footprint_ && !layout_) planFor(device);
+  runOnOpenCL(static_cast<ClDevice&>(device));
 }
 
 void Launch::runOnHostDevice(const DeviceInfo& device) {
@@ -221,7 +246,14 @@ void Launch::bringDataToHost(const DeviceInfo& device) {
                        footprint_->mayWrite(index) ? Access::Write : Access::Read, profile_);
     }
   }
-  if (residency_ == nullptr || !layout_) return;
+  if (residency_ == nullptr || residency_->empty()) return;
+  try {
+    if (!layout_) planFor(device);
+  } catch (const DeviceError&) {
+    // There is no telling what the kernel reaches.
+    residency_->get(IntervalList({{0, SIZE_MAX}}), profile_);
+    return residency_->clear();
+  }
   for (const Block& block : layout_->blocks) residency_->reuse(nullptr, block, profile_);
 }
 

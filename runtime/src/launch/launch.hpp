@@ -34,6 +34,7 @@ public:
   void run();
 
 private:
+  void planFor(const DeviceInfo& device);
   void runInRace();
   void settlePoolChoice();
   void runWithFallback();

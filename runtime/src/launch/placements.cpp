@@ -2,9 +2,11 @@
 
 #include "memory/buffer_storage.hpp"
 #include "opencl/program.hpp"
+#include "support/safe_read.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace kiln::detail {
@@ -22,6 +24,20 @@ bool isTooSparse(const Block& block) {
          block.size > freeBytes + timesTheData * totalSize(block.segments);
 }
 
+/// Whether a sample shows that a large part of a block is mostly not in memory.
+bool isMostlyAbsent(Interval part) {
+  constexpr std::size_t smallestSampled = std::size_t{256} << 20;
+  constexpr std::size_t samples = 16;
+  if (part.size() < smallestSampled) return false;
+  std::size_t found = 0;
+  for (std::size_t sample = 0; sample < samples; ++sample)
+    found +=
+        isReadable(std::bit_cast<const std::byte*>(part.begin + part.size() / samples * sample), 1)
+            ? 1
+            : 0;
+  return found < samples / 2;
+}
+
 void checkCapacity(const ClDevice& device, const Layout& layout) {
   std::size_t total = 0;
   for (const Block& block : layout.blocks) {
@@ -31,6 +47,9 @@ void checkCapacity(const ClDevice& device, const Layout& layout) {
           concat("it depends on the addresses of '", block.name,
                  "', whose parts lie too far apart to be copied with their distances"));
     }
+    if (std::ranges::any_of(block.unsure.intervals(), isMostlyAbsent))
+      throw DeviceError(concat("the bounds of '", block.name, "' span ", block.size,
+                               " bytes, far more than the memory behind them"));
     total += block.size;
   }
   if (total > device.globalMemorySize) {
@@ -78,8 +97,11 @@ void Placements::upload(Transfers& transfers) {
 }
 
 bool Placements::canUseInPlace(const Block& block) const {
+  // A driver may keep a copy, and write all of it back.
+  if (block.hasRawArray && block.isWritten && block.results != block.segments) return false;
   return context_.device().sharesHostMemory && block.segments.size() == 1 &&
          block.segments[0].offset == 0 && block.patches.empty() && block.guardedResults.empty() &&
+         block.unsure.intervals().empty() &&
          addressOf(block.segments[0].host) % std::max(block.alignment, atomicWordSize) == 0;
 }
 
@@ -115,9 +137,11 @@ void Placements::place(const Block& block, Placement& placement, Transfers& tran
   placement.guarded.resize(2 * totalSize(block.guardedResults));
   const Pieces snapshot = relocated(block.guardedResults, placement.guarded.data());
   for (std::size_t index = 0; index < snapshot.size(); ++index) {
-    std::memcpy(snapshot[index].host, block.guardedResults[index].host, snapshot[index].size);
+    copyFromHost(snapshot[index].host, block.guardedResults[index].host, snapshot[index].size,
+                 block.unsure.intervals());
   }
-  transfers.upload(placement.owned, {block.segments, snapshot, block.patches}, block.name);
+  transfers.upload(placement.owned,
+                   {block.segments, snapshot, block.patches, block.unsure.intervals()}, block.name);
 }
 
 const DeviceMemory& Placements::placeTable(const Block& block, Transfers& transfers) {

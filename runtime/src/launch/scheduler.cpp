@@ -22,6 +22,7 @@ Claims ClaimsBuilder::finish() && {
 
 Claims Claims::of(const Footprint& footprint) {
   ClaimsBuilder claims;
+  if (footprint.unbounded() != nullptr) claims.addHost({0, SIZE_MAX}, true);
   for (std::size_t index = 0; index < footprint.regionCount(); ++index) {
     const Source source = footprint.region(index).source;
     if (source == Source::Local) continue;

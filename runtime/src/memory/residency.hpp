@@ -20,9 +20,10 @@ class Residency {
 public:
   [[nodiscard]] bool empty() const noexcept { return entries_.empty(); }
 
-  /// Objects, and containers that overlap them, move on every launch.
+  /// Objects, raw arrays, and containers that overlap them, move on every launch.
   static bool canHold(const Block& block) noexcept {
-    return !block.segments.empty() && !block.hasObject && block.guardedResults.empty();
+    return !block.segments.empty() && !block.hasObject && !block.hasRawArray &&
+           block.guardedResults.empty();
   }
 
   /// Prepares for a launch that uses `block` on `context`, or on the host if that is null.

@@ -2,6 +2,8 @@
 
 #include "support/text.hpp"
 
+#include <kiln/detail/descriptor.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <cstdio>
@@ -97,14 +99,15 @@ void appendConversion(std::string& text, std::string_view& format, Arguments& ar
 } // namespace
 
 std::string formatRecords(std::span<const std::uint64_t> words,
-                          std::span<const char* const> formats) {
+                          std::span<const char* const> formats, std::uint64_t stream) {
   std::string text;
   while (!words.empty()) {
-    const std::uint64_t index = words[0] >> 32;
+    const std::uint64_t index = words[0] >> 32 & ~standardErrorBit;
+    const bool isWanted = (words[0] >> 32 & standardErrorBit) == stream;
     const std::uint64_t count = words[0] & UINT32_MAX;
     if (count == 0 || count > words.size() || index >= formats.size()) break;
     Arguments arguments(words.subspan(1, count - 1));
-    for (std::string_view format = formats[index]; !format.empty();) {
+    for (std::string_view format = isWanted ? formats[index] : ""; !format.empty();) {
       const std::string_view literal = format.substr(0, format.find('%'));
       text += literal;
       format.remove_prefix(literal.size());

@@ -38,6 +38,7 @@ void ReportBuffer::collect(Transfers& transfers, const Job& job) {
   transfers.drain();
   if (report_.printWords != 0 || report_.printOverflowed != 0) print(job);
   if (report_.failure == 0) return;
+  Job::endProcessIfAsked(report_, variant_);
   throw KernelError(job.describeFailure(report_, variant_));
 }
 
@@ -50,8 +51,10 @@ void ReportBuffer::print(const Job& job) {
   std::vector<std::uint64_t> words(usedWords_);
   KILN_CL(clEnqueueReadBuffer, context_.queue(), memory_.handle(), CL_TRUE, sizeof(Report),
           usedWords_ * wordSize, words.data(), 0, nullptr, nullptr);
-  const std::string text = formatRecords(words, variant_.printFormats);
-  std::fwrite(text.data(), 1, text.size(), stdout);
+  for (const std::uint64_t stream : {std::uint64_t{0}, standardErrorBit}) {
+    const std::string text = formatRecords(words, variant_.printFormats, stream);
+    std::fwrite(text.data(), 1, text.size(), stream == 0 ? stdout : stderr);
+  }
   if (hasOverflowed) {
     logWarning("kernel '", job.name(), "' printed more than ", printCapacity * wordSize >> 20,
                " MiB of printf arguments in one pass; the rest is lost");

@@ -33,7 +33,8 @@ void Transfers::upload(const DeviceMemory& to, const Image& image, const char* n
   if (window.size() >= smallestStaged) return context_.staging().upload(to.handle(), image);
 
   const std::byte* bytes = image.pieces[0].host;
-  if (image.pieces.size() > 1 || !image.overlays.empty() || !image.patches.empty()) {
+  if (image.pieces.size() > 1 || !image.overlays.empty() || !image.patches.empty() ||
+      !image.unsure.empty()) {
     Parcel& parcel = parcels_.emplace_back(std::vector<std::byte>(window.size()), window, Pieces{});
     image.render(window, parcel.bytes.data());
     bytes = parcel.bytes.data();

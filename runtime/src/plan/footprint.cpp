@@ -1,14 +1,13 @@
 #include "plan/footprint.hpp"
 
+#include "support/safe_read.hpp"
 #include "support/text.hpp"
 
 #include <kiln/detail/buffer_handle.hpp>
 #include <kiln/error.hpp>
 
-#include <sys/uio.h>
-#include <unistd.h>
-
-#include <cerrno>
+#include <algorithm>
+#include <bit>
 
 namespace kiln::detail {
 
@@ -36,76 +35,176 @@ std::uint64_t byteCount(const Region& region, const std::byte* holder, const std
   return __builtin_mul_overflow(count, region.elementSize, &bytes) ? UINT64_MAX : bytes;
 }
 
-/// Whether what planning a layout reads there is in memory. Where the system will not say, it is
-/// taken to be.
+/// Whether what planning a layout reads there is in memory.
 bool canFollow(const Region& region, const Extent& extent) {
   const std::size_t size = region.source == Source::Buffer ? sizeof(BufferHandle)
                            : region.isObject               ? extent.size
                                                            : 0;
-  if (size == 0) return true;
-  std::vector<std::byte> copy(size);
-  const iovec to{copy.data(), size};
-  const iovec from{extent.begin, size};
-  const ssize_t count = process_vm_readv(getpid(), &to, 1, &from, 1, 0);
-  return count < 0 ? errno != EFAULT : std::size_t(count) == size;
+  return size == 0 || isReadable(extent.begin, size);
 }
 
 } // namespace
 
 Footprint::Footprint(const KernelDescriptor& descriptor, void* object, Members members)
-    : descriptor_(descriptor) {
+    : descriptor_(descriptor), object_(object), members_(members) {
   extents_.reserve(regionCount());
   starts_.reserve(regionCount() + 1);
-  starts_.push_back(0);
-  for (const Region& region : descriptor.regions) {
-    auto* const fixed = static_cast<std::byte*>(const_cast<void*>(region.address));
-    if (region.source == Source::KernelObject) {
-      extents_.push_back({static_cast<std::byte*>(object), descriptor.objectSize});
-    } else if (region.source == Source::Variable) {
-      const Locator locate = *static_cast<const Locator*>(region.address);
-      extents_.push_back({static_cast<std::byte*>(const_cast<void*>(locate())),
-                          region.count * region.elementSize});
-    } else if (region.source == Source::Table) {
-      extents_.push_back({fixed, region.count});
-    } else if (members == Members::Valid || !region.isFamily) {
-      const auto parent = static_cast<std::size_t>(region.parent);
-      const Region& outer = descriptor.regions[parent];
+  follow();
+}
+
+Footprint::Footprint(const KernelDescriptor& descriptor, void* object, const Range& range,
+                     int passes)
+    : Footprint(descriptor, object) {
+  range_ = range;
+  passes_ = passes;
+  if (!hasRawArrays_) return;
+  windows_ = findWindows(*this, range, passes);
+  const auto isInRawArray = [&](const Region& each) {
+    return each.parent >= 0 && isRawArray(region(std::size_t(each.parent)));
+  };
+  if (std::ranges::any_of(descriptor.regions, isInRawArray)) {
+    follow();
+    return;
+  }
+  for (std::size_t index = 0; index < regionCount(); ++index) {
+    for (std::size_t place = starts_[index]; place < starts_[index + 1]; ++place)
+      fitToWindow(index, extents_[place]);
+  }
+}
+
+void Footprint::follow() {
+  extents_.clear();
+  starts_.assign(1, 0);
+  for (std::size_t index = 0; index < regionCount(); ++index) {
+    const Region& own = region(index);
+    hasRawArrays_ |= isRawArray(own);
+    if (own.source == Source::KernelObject) {
+      extents_.push_back({static_cast<std::byte*>(object_), descriptor_.objectSize});
+    } else if (own.source == Source::Variable) {
+      const Locator locate = *static_cast<const Locator*>(own.address);
+      extents_.push_back(
+          {static_cast<std::byte*>(const_cast<void*>(locate())), own.count * own.elementSize});
+    } else if (own.source == Source::Table) {
+      extents_.push_back({static_cast<std::byte*>(const_cast<void*>(own.address)), own.count});
+    } else if (members_ == Members::Valid || !own.isFamily) {
+      const auto parent = static_cast<std::size_t>(own.parent);
       // By index, as the vector grows meanwhile.
-      for (std::size_t index = starts_[parent]; index < starts_[parent + 1]; ++index) {
-        const Extent range = extents_[index];
-        const std::size_t stride =
-            outer.source == Source::KernelObject ? range.size : outer.elementSize;
-        if (starts_[parent + 1] - starts_[parent] == 1 && range.size > stride) {
-          extents_.reserve(extents_.size() + range.size / stride + regionCount());
-        }
-        for (std::size_t offset = 0; offset < range.size; offset += stride) {
-          addSlots(region, range.begin + offset, region.repeats);
-        }
-      }
-      if (members == Members::MayBeUnset && extents_.size() > starts_.back() &&
-          !canFollow(region, extents_.back()))
-        extents_.back() = {nullptr, 0, extents_.back().holder};
+      for (std::size_t place = starts_[parent]; place < starts_[parent + 1]; ++place)
+        addChildren(index, extents_[place]);
     }
     starts_.push_back(extents_.size());
   }
 }
 
+void Footprint::addChildren(std::size_t index, Extent parent) {
+  constexpr std::size_t page = 4096;
+  const auto outerIndex = std::size_t(region(index).parent);
+  const Region& outer = region(outerIndex);
+  const std::size_t stride = outer.source == Source::KernelObject ? parent.size : outer.elementSize;
+  const bool isSure = outer.isObject || !isBehindRawPointer(index);
+  if (isSure && extents(outerIndex).size() == 1 && parent.size > stride)
+    extents_.reserve(extents_.size() + parent.size / stride + regionCount());
+  std::uintptr_t readableEnd = 0;
+  for (std::size_t offset = 0; offset < parent.size; offset += stride) {
+    const std::byte* element = parent.begin + offset;
+    if (!isSure && addressOf(element) + stride > readableEnd) {
+      // A window may start before its array. A container that is not there at all has no end.
+      if (!isReadable(element, stride)) {
+        if (isRawArray(outer)) continue;
+        return;
+      }
+      readableEnd = roundUp(addressOf(element) + stride, page);
+    }
+    addSlots(index, element, region(index).repeats);
+  }
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): once for each level of nested arrays
-void Footprint::addSlots(const Region& region, const std::byte* holder,
+void Footprint::addSlots(std::size_t index, const std::byte* holder,
                          std::span<const Repeat> repeats) {
   if (!repeats.empty()) {
-    for (std::uint64_t index = 0; index < repeats[0].count; ++index) {
-      addSlots(region, holder + index * repeats[0].stride, repeats.subspan(1));
-    }
+    for (std::uint64_t count = 0; count < repeats[0].count; ++count)
+      addSlots(index, holder + count * repeats[0].stride, repeats.subspan(1));
     return;
   }
-  auto* const begin = loadAt<std::byte*>(holder + region.pointerOffset);
-  const std::uint64_t size = begin != nullptr ? byteCount(region, holder, begin) : 0;
-  if (size > addressOffsetMask) {
-    throw RangeError(concat("kernel '", descriptor_.name, "': '", region.name,
+  const Region& own = region(index);
+  auto* const begin = loadAt<std::byte*>(holder + own.pointerOffset);
+  Extent extent{begin, begin != nullptr ? byteCount(own, holder, begin) : 0, holder};
+  const bool mayDangle = own.source == Source::RawPointer || isBehindRawPointer(index);
+  if (extent.size > addressOffsetMask && !mayDangle) {
+    throw RangeError(concat("kernel '", descriptor_.name, "': '", own.name,
                             "' has an impossible size; it may be uninitialised or destroyed"));
   }
-  extents_.push_back({begin, size, holder});
+  if (begin != nullptr && (mayDangle || members_ == Members::MayBeUnset) &&
+      (extent.size > addressOffsetMask || !canFollow(own, extent)))
+    extent = {isHostMemory(own) ? begin : nullptr, 0, holder};
+  if (windows_) fitToWindow(index, extent);
+  extents_.push_back(extent);
+}
+
+/// A raw array gets whole elements. Bytes may hold anything, so they start at a multiple of 16.
+void Footprint::fitToWindow(std::size_t index, Extent& extent) {
+  // Each element of an array of pointers is visited, so a wrong guess at its length must be modest.
+  constexpr std::int64_t widestUnsureTable = std::int64_t{1} << 28;
+  const Region& own = region(index);
+  const Window* known = window(index);
+  if (!isRawArray(own) || extent.begin == nullptr || known == nullptr || known->used.empty())
+    return;
+  const std::int64_t width = known->used.end - known->used.begin;
+  const bool isTable =
+      std::ranges::count(descriptor_.regions, std::int32_t(index), &Region::parent) != 0;
+  if (width > (isTable && known->sure != known->used ? widestUnsureTable
+                                                     : std::int64_t(addressOffsetMask) / 2)) {
+    unbounded_ = &own;
+    return;
+  }
+  const auto size = std::int64_t(own.elementSize);
+  const std::uintptr_t first = addressOf(extent.begin) + std::uintptr_t(known->used.begin);
+  const std::size_t lead =
+      size == 1 ? first % ir::widestAccess : std::size_t(ir::modulo(known->used.begin, size));
+  extent.size = roundUp(lead + std::size_t(width), own.elementSize);
+  // Only a pointer that is not followed leads outside the address space.
+  auto start = std::int64_t(first - lead);
+  if (start <= 0 && start + std::int64_t(extent.size) > 0) {
+    const std::size_t skipped =
+        std::min(extent.size,
+                 roundUp(std::size_t(1 - start), size == 1 ? ir::widestAccess : own.elementSize));
+    start += std::int64_t(skipped);
+    extent.size -= skipped;
+  }
+  if (start > 0 && std::uint64_t(start) <= addressOffsetMask) {
+    extent.begin = std::bit_cast<std::byte*>(start);
+  } else {
+    extent.size = 0;
+  }
+}
+
+const Windows* Footprint::windows() const {
+  if (!windows_ && range_ && descriptor_.bounds.text != nullptr)
+    windows_ = findWindows(*this, *range_, passes_);
+  return windows_.get();
+}
+
+std::uintptr_t Footprint::originOf(std::size_t index, const Extent& extent) const {
+  const Region& own = region(index);
+  return isRawArray(own) ? loadAt<std::uintptr_t>(extent.holder + own.pointerOffset)
+                         : addressOf(extent.begin);
+}
+
+std::int64_t Footprint::distanceTo(const Argument& argument) const {
+  const Extent own = extent(argument.index);
+  if (own.begin == nullptr) return 0;
+  const auto pointer = loadAt<std::uintptr_t>(own.holder + argument.offset);
+  return std::int64_t(pointer - addressOf(own.begin)) /
+         std::int64_t(region(argument.index).elementSize);
+}
+
+bool Footprint::isBehindRawPointer(std::size_t index) const {
+  for (std::int32_t outer = region(index).parent; outer >= 0;
+       outer = region(std::size_t(outer)).parent) {
+    if (region(std::size_t(outer)).source == Source::RawPointer) return true;
+  }
+  return false;
 }
 
 bool Footprint::mayWrite(std::size_t region) const {

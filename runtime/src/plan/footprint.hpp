@@ -1,6 +1,7 @@
 // The memory that a kernel object reaches at the moment of a launch.
 #pragma once
 
+#include "plan/windows.hpp"
 #include "support/interval_set.hpp"
 
 #include <kiln/detail/descriptor.hpp>
@@ -47,8 +48,10 @@ public:
   /// are left empty, and a pointer to an object that cannot be read counts as null.
   enum class Members : std::uint8_t { Valid, MayBeUnset };
 
-  /// Follows every region's path from the kernel object.
+  /// Follows every region's path from the kernel object. Raw arrays are left empty.
   Footprint(const KernelDescriptor& descriptor, void* object, Members members = Members::Valid);
+  /// For a launch, which gives them their extents.
+  Footprint(const KernelDescriptor& descriptor, void* object, const Range& range, int passes);
 
   [[nodiscard]] const KernelDescriptor& descriptor() const noexcept { return descriptor_; }
   [[nodiscard]] std::size_t regionCount() const noexcept { return descriptor_.regions.size(); }
@@ -67,12 +70,41 @@ public:
   [[nodiscard]] bool mayWrite(std::size_t region) const;
   [[nodiscard]] bool mayAccess(std::size_t region) const;
 
+  /// The value of an `ArgumentKind::Distance`.
+  [[nodiscard]] std::int64_t distanceTo(const Argument& argument) const;
+  /// Whether the way to the region has a raw pointer in it, which may dangle. Its own does not
+  /// count.
+  [[nodiscard]] bool isBehindRawPointer(std::size_t region) const;
+  /// Where the offsets of the region's window count from.
+  [[nodiscard]] std::uintptr_t originOf(std::size_t region, const Extent& extent) const;
+
+  /// Those of the launch, found when they are first needed. Null if they cannot be known.
+  [[nodiscard]] const Windows* windows() const;
+  /// Null if there is none, or nothing has asked for `windows` yet.
+  [[nodiscard]] const Window* window(std::size_t region) const {
+    return windows_ && windows_->byRegion[region] ? &*windows_->byRegion[region] : nullptr;
+  }
+  [[nodiscard]] bool hasRawArrays() const noexcept { return hasRawArrays_; }
+  /// A raw array that has no extent, because its window is far too wide; or null. Only the host
+  /// compiler's code can then run the launch.
+  [[nodiscard]] const Region* unbounded() const noexcept { return unbounded_; }
+
 private:
-  void addSlots(const Region& region, const std::byte* holder, std::span<const Repeat> repeats);
+  void follow();
+  void addChildren(std::size_t index, Extent parent);
+  void addSlots(std::size_t index, const std::byte* holder, std::span<const Repeat> repeats);
+  void fitToWindow(std::size_t index, Extent& extent);
 
   const KernelDescriptor& descriptor_;
+  void* object_;
+  Members members_;
   std::vector<Extent> extents_;
   std::vector<std::size_t> starts_;
+  std::optional<Range> range_;
+  int passes_ = 0;
+  mutable std::shared_ptr<const Windows> windows_;
+  bool hasRawArrays_ = false;
+  const Region* unbounded_ = nullptr;
 };
 
 } // namespace kiln::detail

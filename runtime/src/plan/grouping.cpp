@@ -72,13 +72,30 @@ private:
     }
   }
 
+  HostRange rangeOf(std::size_t region, const Extent& extent, Sharing sharing) {
+    HostRange range{extent.begin, extent.size, region, footprint_.originOf(region, extent)};
+    const Window* window = footprint_.window(region);
+    Interval written{0, isWritten(region) ? SIZE_MAX : 0};
+    if (window != nullptr && sharing == Sharing::NeverAndNarrowed &&
+        canBeNarrowed(footprint_, region)) {
+      const Interval used = range.partIn(window->used);
+      written = range.partIn(window->written);
+      range.size = used.empty() ? 0 : used.size();
+      range.lead = used.empty() ? 0 : used.begin - addressOf(extent.begin);
+      range.begin += range.lead;
+    }
+    regions[region].written = written;
+    return range;
+  }
+
   /// Joins the regions whose host memory overlaps, in one sweep by address.
   void groupHostRanges(Sharing sharing) {
     for (std::size_t index = 0; index < regions.size(); ++index) {
       if (!regions[index].isPlaced || !isHostMemory(footprint_.region(index))) continue;
       ranges.reserve(footprint_.extentCount());
       for (const Extent& extent : footprint_.extents(index)) {
-        if (extent.size != 0) ranges.push_back({extent.begin, extent.size, index});
+        if (const HostRange range = rangeOf(index, extent, sharing); range.size != 0)
+          ranges.push_back(range);
       }
     }
     if (!std::ranges::is_sorted(ranges, {}, &HostRange::begin)) {
@@ -91,7 +108,9 @@ private:
       for (std::size_t other = 0; begin < reach && other < regions.size(); ++other) {
         if (other == range.region || regions[other].reach <= begin) continue;
         if (sharing == Sharing::WhenOverlapping) join(range.region, other);
-        hasAliasing |= isWritten(range.region) || isWritten(other);
+        const Interval shared{begin, std::min(begin + range.size, regions[other].reach)};
+        hasAliasing |= !shared.clippedTo(regions[range.region].written).empty() ||
+                       !shared.clippedTo(regions[other].written).empty();
       }
       RegionPlan& plan = regions[range.region];
       plan.reach = std::max(plan.reach, begin + range.size);
@@ -107,8 +126,9 @@ private:
           addressOf(footprint_.extent(argument.index).begin) + argument.offset;
       for (const HostRange& range : ranges) {
         if (addressOf(range.begin) >= begin + argument.size) break;
-        if (range.region != argument.index && isWritten(range.region) &&
-            addressOf(range.begin) + range.size > begin) {
+        const Interval value{begin, begin + argument.size};
+        if (range.region != argument.index && addressOf(range.begin) + range.size > begin &&
+            !value.clippedTo(regions[range.region].written).empty()) {
           return true;
         }
       }
@@ -121,6 +141,25 @@ private:
 };
 
 } // namespace
+
+Interval HostRange::partIn(Stretch stretch) const {
+  const auto start = std::int64_t(addressOf(begin) - origin);
+  const auto addressAt = [&](std::int64_t offset) {
+    return origin + std::uintptr_t(std::clamp(offset, start, start + std::int64_t(size)));
+  };
+  return {addressAt(stretch.begin), addressAt(stretch.end)};
+}
+
+bool canBeNarrowed(const Footprint& footprint, std::size_t region) {
+  const KernelDescriptor& descriptor = footprint.descriptor();
+  const Region& own = footprint.region(region);
+  if (own.isFamily ||
+      std::ranges::count(descriptor.regions, std::int32_t(region), &Region::parent) != 0)
+    return false;
+  // Two references to one container must still have one address.
+  return isRawArray(own) ||
+         std::ranges::count(descriptor.plain.arguments, ArgumentKind::Address, &Argument::kind) < 2;
+}
 
 Grouping groupRegions(const Footprint& footprint, const Variant& variant, Sharing sharing) {
   return Grouper(footprint, variant).group(sharing);

@@ -5,6 +5,9 @@
 
 #include <kiln/error.hpp>
 
+#include <cstdio>
+#include <cstdlib>
+
 namespace kiln::detail {
 
 namespace {
@@ -107,6 +110,16 @@ std::string Job::format(const Triple& values) const {
 
 std::string Job::describeFailure(const Triple& item, const std::string& cause) const {
   return concat("kernel '", name_, "' failed at item ", format(item), ": ", cause);
+}
+
+void Job::endProcessIfAsked(const Report& report, const Variant& variant) {
+  if (report.failure > variant.failureSites.size()) return;
+  const Ending ending = variant.failureSites[report.failure - 1].ending;
+  if (ending == Ending::Exit)
+    std::exit(int(report.index)); // NOLINT(concurrency-mt-unsafe): as the kernel asks
+  if (ending != Ending::Abort) return;
+  std::fflush(stdout);
+  std::abort();
 }
 
 std::string Job::describeFailure(const Report& report, const Variant& variant) const {

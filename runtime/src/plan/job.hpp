@@ -63,6 +63,8 @@ public:
   /// The text of a `KernelError`.
   [[nodiscard]] std::string describeFailure(const Triple& item, const std::string& cause) const;
   [[nodiscard]] std::string describeFailure(const Report& report, const Variant& variant) const;
+  /// Ends the process if the item that failed called `exit` or `abort`.
+  static void endProcessIfAsked(const Report& report, const Variant& variant);
 
 private:
   void checkIds() const;

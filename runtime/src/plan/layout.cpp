@@ -1,8 +1,8 @@
 #include "plan/layout.hpp"
 
-#include "plan/coverage.hpp"
 #include "plan/packing.hpp"
 #include "plan/patches.hpp"
+#include "plan/results.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"
 
@@ -14,28 +14,6 @@
 namespace kiln::detail {
 
 namespace {
-
-void addResults(Packing& packing) {
-  Layout& layout = packing.layout();
-  for (const HostRange& range : packing.ranges()) {
-    if (!layout.variant->uses[range.region].written) continue;
-    const Region& region = packing.footprint().region(range.region);
-    Block& block = layout.blocks[packing.planOf(range.region).block];
-    Pieces& results = region.isObject || region.isConst ? block.guardedResults : block.results;
-    if (results.empty()) results.reserve(block.segments.size());
-    if (!results.empty() && range.offset < results.back().endOffset()) {
-      Piece& last = results.back();
-      last.size = std::max(last.size, range.offset + range.size - last.offset);
-    } else {
-      results.push_back({range.begin, range.offset, range.size});
-    }
-  }
-  for (Block& block : layout.blocks) {
-    if (block.patches.empty()) continue;
-    block.results = withoutPatches(block.results, block.patches);
-    block.guardedResults = withoutPatches(block.guardedResults, block.patches);
-  }
-}
 
 void writeScalar(const Packing& packing, const Argument& argument, const Range& range,
                  std::byte* to) {
@@ -50,17 +28,10 @@ void writeScalar(const Packing& packing, const Argument& argument, const Range& 
   case ArgumentKind::GlobalOffset: store(range.getOffset(dim)); break;
   case ArgumentKind::GlobalSize: store(range.getGlobalSize(dim)); break;
   case ArgumentKind::Value:
-    if (const std::byte* object = footprint.extent(argument.index).begin; object != nullptr) {
-      std::memcpy(to, object + argument.offset, argument.size);
-    }
+    if (const Extent object = footprint.extent(argument.index); object.size != 0)
+      std::memcpy(to, object.begin + argument.offset, argument.size);
     break;
-  case ArgumentKind::Distance:
-    if (const Extent extent = footprint.extent(argument.index); extent.begin != nullptr) {
-      const auto pointer = loadAt<std::uintptr_t>(extent.holder + argument.offset);
-      store(static_cast<std::int64_t>(pointer - addressOf(extent.begin)) /
-            static_cast<std::int64_t>(footprint.region(argument.index).elementSize));
-    }
-    break;
+  case ArgumentKind::Distance: store(footprint.distanceTo(argument)); break;
   default: break;
   }
 }
@@ -83,23 +54,10 @@ void addArguments(Packing& packing, const Range& range) {
   }
 }
 
-void markOverwritten(Packing& packing, const Range& range) {
-  Layout& layout = packing.layout();
-  const Footprint& footprint = packing.footprint();
-  for (std::size_t index = 0; index < footprint.regionCount(); ++index) {
-    const Use& use = layout.variant->uses[index];
-    const Region& region = footprint.region(index);
-    if (!use.written || !use.coverage.known || region.isFamily) continue;
-    Block& block = layout.blocks[packing.planOf(index).block];
-    const std::size_t size = footprint.extent(index).size;
-    if (block.isRead || !block.guardedResults.empty() || size != block.size) continue;
-    block.isOverwritten |= coversAll(use.coverage, range, size / region.elementSize, layout);
-  }
-}
-
 Layout finish(Packing& packing, const Range& range) {
   addPatches(packing);
   addResults(packing);
+  addUnsureParts(packing);
   addArguments(packing, range);
   markOverwritten(packing, range);
   return std::move(packing.layout());
@@ -109,6 +67,48 @@ bool suitsPlain(const Packing& packing) {
   return packing.regionsStartBuffers() && !packing.hasAliasing();
 }
 
+/// Whether a window leaves out part of a container, or of what would come back from it.
+bool wouldMoveLess(const Footprint& footprint) {
+  for (std::size_t index = 0; index < footprint.regionCount(); ++index) {
+    const Window* window = footprint.window(index);
+    if (window == nullptr || isRawArray(footprint.region(index))) continue;
+    const Stretch whole{0, std::int64_t(footprint.extent(index).size)};
+    const auto isPart = [&](Stretch part) {
+      return part.begin > whole.begin || part.end < whole.end;
+    };
+    if (isPart(window->used) || footprint.isBehindRawPointer(index) ||
+        (footprint.mayWrite(index) &&
+         (isPart(window->written) || (window->exactWrites && !window->isRead))))
+      return true;
+  }
+  return false;
+}
+
+/// With overlap, the kernel may change a value that a raw array's extent was worked out from.
+void checkInputs(const Packing& packing) {
+  const Footprint& footprint = packing.footprint();
+  const Windows& windows = *footprint.windows();
+  for (const std::vector<Windows::Input>* inputs : {&windows.arguments, &windows.loads}) {
+    for (const Windows::Input& input : *inputs) {
+      const Extent extent = footprint.extent(input.region);
+      if (extent.begin == nullptr) continue;
+      const std::uintptr_t place =
+          footprint.originOf(input.region, extent) + std::uintptr_t(input.offset);
+      for (const HostRange& range : packing.ranges()) {
+        if (range.region == input.region || !footprint.mayWrite(range.region)) continue;
+        const Window* window = packing.windowOf(range.region);
+        const Interval written = window != nullptr ? range.partIn(window->written)
+                                                   : Interval{addressOf(range.begin),
+                                                              addressOf(range.begin) + range.size};
+        if (written.clippedTo({place, place + std::size_t(sizeOf(input.type))}).empty()) continue;
+        throw DeviceError(concat("it may change '", footprint.region(input.region).name,
+                                 "' through '", footprint.region(range.region).name,
+                                 "', so its pointers have no known extent"));
+      }
+    }
+  }
+}
+
 } // namespace
 
 const Variant& preferredVariant(const KernelDescriptor& descriptor) {
@@ -116,11 +116,24 @@ const Variant& preferredVariant(const KernelDescriptor& descriptor) {
   return descriptor.plain.source != nullptr ? descriptor.plain : descriptor.aliased;
 }
 
-Layout planLayout(const Footprint& footprint, const Range& range) {
+Layout planLayout(const Footprint& footprint, const Range& range, Narrowing narrowing) {
   const KernelDescriptor& descriptor = footprint.descriptor();
+  if (const Region* region = footprint.unbounded())
+    throw DeviceError(
+        concat("the indices of '", region->name, "' have no useful bounds in this launch"));
   const Variant& preferred = preferredVariant(descriptor);
+  const bool isPlain = &preferred == &descriptor.plain;
   Packing first(footprint, preferred, Sharing::WhenOverlapping);
-  if (&preferred != &descriptor.plain || suitsPlain(first)) return finish(first, range);
+  if (isPlain && narrowing != Narrowing::Never &&
+      (suitsPlain(first) ? narrowing == Narrowing::Always && footprint.windows() != nullptr &&
+                               wouldMoveLess(footprint)
+                         : footprint.windows() != nullptr)) {
+    Packing narrowed(footprint, preferred, Sharing::NeverAndNarrowed);
+    if (suitsPlain(narrowed)) return finish(narrowed, range);
+  }
+  if (isPlain && suitsPlain(first)) return finish(first, range);
+  if (footprint.hasRawArrays() && footprint.windows() != nullptr) checkInputs(first);
+  if (!isPlain) return finish(first, range);
   if (descriptor.aliased.source != nullptr) {
     Packing aliased(footprint, descriptor.aliased, Sharing::WhenOverlapping);
     return finish(aliased, range);

@@ -4,6 +4,7 @@
 
 #include "plan/footprint.hpp"
 #include "plan/piece.hpp"
+#include "support/interval_list.hpp"
 
 #include <kiln/detail/buffer_handle.hpp>
 #include <kiln/range.hpp>
@@ -28,15 +29,18 @@ struct Block {
 
   bool isRead = false;
   bool isWritten = false;
-  bool isOverwritten = false; ///< Every byte is written and none is read.
+  bool isOverwritten = false; ///< Every byte of its results is written, and none is read.
   bool isArgument = false;    ///< A kernel parameter points to it.
   bool isLocated = false;     ///< Its segments lie as far apart as they do on the host.
   bool hasObject = false;
+  bool hasRawArray = false;
   bool isOnlyVectors = true; ///< So its extent changes only when a container does.
   bool isOnlyTable = true;   ///< So its bytes never change.
 
   /// The host memory that it mirrors.
   Pieces segments;
+  /// The addresses in those at which there may be no memory.
+  IntervalList unsure;
   std::vector<Patch> patches;
   /// What goes back whole.
   Pieces results;
@@ -75,6 +79,15 @@ struct Layout {
 /// The variant that a launch with no overlap uses.
 const Variant& preferredVariant(const KernelDescriptor& descriptor);
 
-Layout planLayout(const Footprint& footprint, const Range& range);
+/// When only the windows of containers are placed.
+enum class Narrowing : std::uint8_t {
+  Never,
+  ToAvoidOverlap, ///< For data that is used where it lies.
+  Always,
+};
+
+/// Throws `DeviceError` if only the host compiler's code can run the launch.
+Layout planLayout(const Footprint& footprint, const Range& range,
+                  Narrowing narrowing = Narrowing::Never);
 
 } // namespace kiln::detail

@@ -15,7 +15,8 @@ bool mustKeepWords(const Block& block) { return block.isLocated && block.isWritt
 
 Packing::Packing(const Footprint& footprint, const Variant& variant, Sharing sharing)
     : footprint_(footprint), grouping_(groupRegions(footprint, variant, sharing)),
-      isPlain_(&variant == &footprint.descriptor().plain) {
+      isPlain_(&variant == &footprint.descriptor().plain),
+      isNarrowed_(sharing == Sharing::NeverAndNarrowed) {
   layout_.variant = &variant;
   makeBlocks();
   packHostRanges();
@@ -40,6 +41,7 @@ void Packing::makeBlocks() {
     block.isLocated |= use.located;
     block.isArgument |= plan.isArgument;
     block.hasObject |= region.isObject;
+    block.hasRawArray |= isRawArray(region);
     block.isOnlyVectors &= region.source == Source::PointerPair;
     block.isOnlyTable &= region.source == Source::Table;
     block.alignment = std::max<std::size_t>(
@@ -72,9 +74,10 @@ void Packing::packHostRanges() {
     Block& block = layout_.blocks[plan.block];
     const std::uintptr_t begin = addressOf(range.begin);
     if (block.segments.empty() || block.segments.back().onHost().end <= begin) {
-      const std::size_t padding = block.isLocated && !block.segments.empty()
-                                      ? begin - block.segments.back().onHost().end
-                                      : (begin - block.size) % block.alignment;
+      const std::size_t padding =
+          block.isLocated && !block.segments.empty()
+              ? begin - block.segments.back().onHost().end
+              : (begin - range.lead - block.size) % block.alignment + range.lead;
       block.segments.push_back({range.begin, block.size + padding, 0});
     }
     Piece& segment = block.segments.back();
@@ -83,8 +86,8 @@ void Packing::packHostRanges() {
     range.offset = segment.offset + skipped;
     block.size = segment.endOffset();
     if (footprint_.region(range.region).isFamily) continue;
-    plan.offset = range.offset;
-    regionsStartBuffers_ &= range.offset == 0;
+    plan.offset = range.offset - range.lead;
+    regionsStartBuffers_ &= plan.offset == 0;
   }
 }
 
@@ -97,10 +100,11 @@ void Packing::dropLonePadding() {
     RegionPlan& plan = grouping_.regions[range.region];
     Block& block = layout_.blocks[plan.block];
     if (rangeCounts[plan.block] == 1 && !mustKeepWords(block)) {
-      plan.offset = range.offset = block.segments[0].offset = 0;
-      block.size = range.size;
+      plan.offset = 0;
+      range.offset = block.segments[0].offset = range.lead;
+      block.size = range.lead + range.size;
     }
-    regionsStartBuffers_ &= range.offset == 0;
+    regionsStartBuffers_ &= plan.offset == 0;
   }
 }
 

@@ -14,6 +14,12 @@ public:
   /// Whether each region that is not a family starts at its buffer's first byte.
   [[nodiscard]] bool regionsStartBuffers() const { return regionsStartBuffers_; }
 
+  /// Null unless the region has one that holds for this layout.
+  [[nodiscard]] const Window* windowOf(std::size_t region) const {
+    return isNarrowed_ || isRawArray(footprint_.region(region)) ? footprint_.window(region)
+                                                                : nullptr;
+  }
+
   [[nodiscard]] const Footprint& footprint() const { return footprint_; }
   [[nodiscard]] std::span<const HostRange> ranges() const { return grouping_.ranges; }
   /// Only for a region that is placed.
@@ -36,6 +42,7 @@ private:
   const Footprint& footprint_;
   Grouping grouping_;
   bool isPlain_;
+  bool isNarrowed_;
   bool regionsStartBuffers_ = true;
   Layout layout_;
 };

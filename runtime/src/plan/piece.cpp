@@ -1,5 +1,7 @@
 #include "plan/piece.hpp"
 
+#include "support/safe_read.hpp"
+
 #include <algorithm>
 #include <cstring>
 
@@ -20,11 +22,28 @@ void forEachPart(std::span<const Piece> pieces, Interval window, Visit visit) {
 
 } // namespace
 
+void copyFromHost(std::byte* to, const std::byte* host, std::size_t size,
+                  std::span<const Interval> unsure) {
+  const auto begin = reinterpret_cast<std::uintptr_t>(host);
+  std::size_t done = 0;
+  for (auto next = std::ranges::upper_bound(unsure, begin, {}, &Interval::end);
+       next != unsure.end() && next->begin < begin + size; ++next) {
+    const Interval part = next->clippedTo({begin, begin + size});
+    const std::size_t start = part.begin - begin;
+    if (start > done) std::memcpy(to + done, host + done, start - done);
+    readWhatIsThere(to + start, host + start, part.size());
+    done = start + part.size();
+  }
+  if (size > done) std::memcpy(to + done, host + done, size - done);
+}
+
 void Image::render(Interval window, std::byte* to) const {
   const auto copy = [to](const std::byte* host, std::size_t offset, std::size_t size) {
     std::memcpy(to + offset, host, size);
   };
-  forEachPart(pieces, window, copy);
+  forEachPart(pieces, window, [&](const std::byte* host, std::size_t offset, std::size_t size) {
+    copyFromHost(to + offset, host, size, unsure);
+  });
   forEachPart(overlays, window, copy);
 
   const auto endOf = [](const Patch& patch) { return patch.offset + sizeof patch.address; };

@@ -45,10 +45,16 @@ struct Image {
   std::span<const Piece> pieces;
   std::span<const Piece> overlays = {};
   std::span<const Patch> patches = {};
+  /// Host addresses in `pieces` at which there may be no memory, sorted. Those then give zeros.
+  std::span<const Interval> unsure = {};
 
   /// Writes the bytes for the buffer offsets `window` to `to`.
   void render(Interval window, std::byte* to) const;
 };
+
+/// `memcpy`, but for the addresses in `unsure`, which are as in `Image`.
+void copyFromHost(std::byte* to, const std::byte* host, std::size_t size,
+                  std::span<const Interval> unsure);
 
 /// The reverse of `Image::render`: `from` holds the bytes for the buffer offsets `window`.
 void scatter(std::span<const Piece> pieces, Interval window, const std::byte* from);

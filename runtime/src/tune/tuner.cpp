@@ -39,7 +39,7 @@ bool isAligned(const ClDevice& device, const Block& block) {
            block.size % ir::widestAccess == 0;
   if (!device.sharesHostMemory || block.kind != Block::Kind::Host) return true;
   // It may be used in place.
-  return block.segments.size() == 1 && addressOf(block.segments[0].host) % ir::widestAccess == 0 &&
+  return block.segments.size() == 1 && block.hostOrigin() % ir::widestAccess == 0 &&
          block.size % ir::widestAccess == 0;
 }
 

@@ -2,7 +2,8 @@
 
 @format = constant [9 x i8] c"%d %g %%\00"
 declare i32 @printf(ptr, ...)
-declare i32 @puts(ptr)
+@stderr = external global ptr
+declare i32 @fputc(i32, ptr)
 declare i64 @kiln_lib_beginPrint(i64, i64)
 declare i64 @kiln_lib_printWord(i64, i64)
 
@@ -27,9 +28,19 @@ define void @too_few(i32 %i) {
   ret void
 }
 
+; The top bit of the format's number stands for the standard error.
+; CHECK-LABEL: @standard_error(
+; CHECK-NEXT: ; format: %c
+; CHECK: call i64 @kiln_lib_beginPrint(i64 2147483648, i64 2)
+define void @standard_error(i32 %letter) {
+  %stream = load ptr, ptr @stderr
+  call i32 @fputc(i32 %letter, ptr %stream)
+  ret void
+}
+
 ; CHECK-LABEL: @other_output(
 ; CHECK-NEXT: ; unchanged
-define void @other_output() {
-  call i32 @puts(ptr @format)
+define void @other_output(ptr %file) {
+  call i32 @fputc(i32 65, ptr %file)
   ret void
 }

@@ -4,30 +4,32 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <vector>
 
-// expected-note@*:* 4 {{reach the data through}}
-float sumsThroughAPointer(const float* raw, const float* weights) {
+// expected-note@*:* 3 {{capture std::span}}
+float sumsThroughAPointer(const float* raw, const float* weights, const std::vector<int>& at) {
   return kiln::reduce(
       64, 0.0F,
-      [=](float a, float b) { return a + b * weights[0]; }, // expected-error {{'weights' is a host pointer}}
+      [=](float a, float b) { return a + weights[int(b)]; }, // expected-error {{'weights', whose index}}
       [&](int i) {                                          // expected-note 2 {{in this kernel}}
-        return raw[i];                                      // expected-error {{'raw' is a host pointer}}
+        return raw[at[i]];                                  // expected-error {{'raw', whose index}}
       });
 }
 
 struct Weighted { // expected-note {{in this kernel}}
   const int* weights;
-  int operator()(int a, int b) const { return a + b * *weights; } // expected-error {{'weights' is a host pointer}}
+  int operator()(int a, int b) const { return a + weights[b]; } // expected-error {{'weights', whose index}}
 };
 
 void scansWithAFunctor(std::vector<int>& values, Weighted op) { kiln::inclusiveScan(values, values, op); }
 
+// expected-note@*:* {{reach the data through}}
 struct Linked {
-  const int* extra;
+  std::optional<const int*> extra;
   int value;
   Linked operator+(const Linked& other) const {
-    return {extra, value + *other.extra}; // expected-error {{'in[].extra' is a host pointer}}
+    return {extra, value + **other.extra}; // expected-error {{'in[].extra' is a host pointer}}
   }
 };
 

@@ -25,7 +25,7 @@ void allocates(std::vector<int>& out) {
 void prints() {
   kiln::parallelFor(4, [](int i) {
     std::cout << i;  // expected-error {{[kiln-input-output]}}
-    std::puts("hi"); // expected-error {{through 'puts' [kiln-input-output]}}
+    std::perror("hi"); // expected-error {{through 'perror' [kiln-input-output]}}
   });
   kiln::parallelFor(4, [](int i) {
     std::printf(i > 1 ? "a" : "b"); // expected-error {{chosen at run time [kiln-print-format]}}

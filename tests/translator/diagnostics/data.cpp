@@ -1,6 +1,7 @@
 // Data that no device can reach, or change.
 #include <kiln/kiln.hpp>
 
+#include <cstring>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,15 +11,25 @@ struct Image {
   float* pixels;
 };
 
+struct Link {
+  const Link* next;
+  float value;
+};
+
 void followsHostPointers(std::vector<float>& out, float* raw, Image image, const std::unique_ptr<float[]>& owned, // NOLINT(*-c-arrays)
-                         float& first, std::vector<float>::iterator at, std::optional<std::vector<float>> maybe) {
+                         float& first, const std::vector<int>& column, std::optional<std::vector<float>> maybe, const Link* list) {
   kiln::parallelFor(4, [&](int i) {
-    out[i] = raw[i];            // expected-error {{'raw' is a host pointer of unknown extent [kiln-host-pointer]}}
-    image.pixels[i] = 1;        // expected-error {{'image.pixels' is a host pointer}}
-    out[i] += owned[i];         // expected-error {{'owned' is a host pointer}}
-    out[i] += (&first)[i];      // expected-error {{the address of 'first', used as an array, is a host pointer}}
-    out[i] += (*maybe)[i];      // expected-error {{'maybe' is a host pointer}}
-    out[at - out.begin()] += 1; // expected-error {{'at' is a host pointer}}
+    out[i] = raw[column[i]];       // expected-error {{'raw', whose index comes from 'column', is a host pointer of unknown extent [kiln-host-pointer]}}
+    image.pixels[int(out[i])] = 1; // expected-error {{'image.pixels', whose index comes from a floating-point value,}}
+    int at = 0;
+    while (owned[at] < out[i]) ++at; // expected-error {{'owned', whose index comes from a loop with no known limit,}}
+    out[i] = float(at);
+  });
+  kiln::parallelFor(4, [&](int i) {
+    out[i] += (&first)[i];       // expected-error {{the address of 'first', used as an array, is a host pointer}}
+    out[i] += (*maybe)[i];       // expected-error {{'maybe' is a host pointer}}
+    for (const Link* link = list; link != nullptr; link = link->next) // expected-error {{'list.next.next' is a host pointer}}
+      out[i] += link->value; // expected-error {{'list.next.next' is a host pointer}}
   });
 }
 
@@ -47,9 +58,9 @@ void usesGlobals(std::vector<int>& out) {
   reassigned = "second";
   kiln::parallelFor(4, [&](int i) {
     out[i] = perThread;      // expected-error {{'perThread', of which each thread has one [kiln-mutable-global]}}
-    rawGlobal[i] = 1;        // expected-error {{'rawGlobal' is a host pointer}}
+    rawGlobal[out[0]] = 1;   // expected-error {{'rawGlobal', whose index}}
     out[i] += unsized[i];    // expected-error {{'unsized' is a host pointer}}
-    out[i] += reassigned[i]; // expected-error {{'reassigned' is a host pointer}}
+    out[i] += int(std::strlen(reassigned)); // expected-error {{'reassigned', whose index}}
     out[i] += firstSetting() + firstLevel();
   });
 }

@@ -20,13 +20,14 @@ thread_local int perThread = 0;
 extern thread_local int perThreadElsewhere;
 int definedElsewhere(int value);
 float* findElsewhere();
+extern std::vector<int> at;
 
 void hasOneOfEach(std::vector<float>& out, float* raw, long double wide) {
   kiln::parallelFor(4, [&](int i) {
     int* made = new int[i + 1];                  // expected-error {{[kiln-allocation]}}
     made[i] = i;
     std::printf("%f", made[0]);                  // expected-error {{[kiln-print-format]}}
-    out[i] = raw[i];                             // expected-error {{'raw' is a host pointer}}
+    out[i] = raw[at[i]];                             // expected-error {{'raw', whose}}
     out[i] += static_cast<float>(perThread);     // expected-error {{'perThread', of which each thread has one [kiln-mutable-global]}}
     out[i] += static_cast<float>(wide * out[0]); // expected-error {{[kiln-long-double]}}
   });
@@ -34,14 +35,14 @@ void hasOneOfEach(std::vector<float>& out, float* raw, long double wide) {
 
 void hasSeveralOnALine(std::vector<float>& out, const float* left, const float* right, const long double* wides) {
   kiln::parallelFor(4, [&](int i) {
-    out[i] = left[i] + right[i] + left[0];        // expected-error {{'left' is}} expected-error {{'right' is}}
-    out[i] += (i > 1 ? left : right)[i];          // expected-error {{'left' is}} expected-error {{'right' is}}
-    std::printf("%d %f", left[i], i);             // expected-error {{argument 2}} expected-error {{argument 3}} expected-error {{'left' is}}
-    std::printf(i > 1 ? "%f" : "%g", right[i]);   // expected-error {{chosen at run time}} expected-error {{'right' is}}
-    out[i] += static_cast<float>(wides[i]);       // expected-error {{[kiln-long-double]}} expected-error {{'wides' is}}
+    out[i] = left[at[i]] + right[at[i]] + left[0];        // expected-error {{'left', whose}} expected-error {{'right', whose}}
+    out[i] += (i > 1 ? left : right)[at[i]];          // expected-error {{'left', whose}} expected-error {{'right', whose}}
+    std::printf("%d %f", left[at[i]], i);             // expected-error {{argument 2}} expected-error {{argument 3}} expected-error {{'left', whose}}
+    std::printf(i > 1 ? "%f" : "%g", right[at[i]]);   // expected-error {{chosen at run time}} expected-error {{'right', whose}}
+    out[i] += static_cast<float>(wides[at[i]]);       // expected-error {{[kiln-long-double]}} expected-error {{'wides', whose}}
     // NOLINTNEXTLINE(performance-avoid-endl): it calls much more of the library
-    std::cout << std::setw(3) << left[i] << std::endl; // expected-error {{[kiln-input-output]}} expected-error {{'left' is}}
-    out.push_back(right[i]);                      // expected-error {{[kiln-allocation]}} expected-error {{'right' is}}
+    std::cout << std::setw(3) << left[at[i]] << std::endl; // expected-error {{[kiln-input-output]}} expected-error {{'left', whose}}
+    out.push_back(right[i]);                          // expected-error {{[kiln-allocation]}}
   });
 }
 
@@ -52,7 +53,7 @@ void catchesAndMore(std::vector<int>& out, const int* raw) {
     try {
       if (i > 2) throw std::runtime_error("item " + std::to_string(i)); // expected-error {{[kiln-catch]}}
       if (i > 1) reject(std::to_string(i));                             // expected-error {{[kiln-catch]}}
-      out[i] = raw[i];                                                  // expected-error {{[kiln-host-pointer]}}
+      out[i] = raw[at[i]];                                                  // expected-error {{[kiln-host-pointer]}}
     } catch (const std::exception&) {
       out[i] = 0;
     }
@@ -70,15 +71,15 @@ struct Node {
   float* values;
 };
 
-void usesWhatWasRefused(std::vector<float>& out, std::vector<float*>& pointers, const Node* node, const Shape* shape) {
+void usesWhatWasRefused(std::vector<float>& out, std::vector<float*>& pointers, const Node& node, const Shape* shape) {
   kiln::parallelFor(4, [&](int i) {
     const auto address = reinterpret_cast<std::uintptr_t>(std::malloc(64)); // expected-error {{[kiln-allocation]}}
     out[i] = reinterpret_cast<float*>((address + 15) & ~15UL)[i];           // NOLINT(performance-no-int-to-ptr)
     pointers[i] = findElsewhere();                                          // expected-error {{[kiln-no-body]}}
     out[i] += static_cast<float>(shapeElsewhere().sides());                 // expected-error {{[kiln-no-body]}}
-    const float* values = node->values;                                     // expected-error {{'node' is a host pointer}}
+    const float* values = (&node)[i].values;                                // expected-error {{the address of 'node'}}
     out[i] += values[i];
-    out[i] += static_cast<float>(shape->sides());                           // expected-error {{'shape' is a host pointer}}
+    out[i] += static_cast<float>(shape->sides());                           // expected-error {{[kiln-host-call]}}
     out[i] += static_cast<float>(perThreadElsewhere);                       // expected-error {{[kiln-mutable-global]}}
   });
 }
@@ -102,7 +103,7 @@ struct Chain {
   [[nodiscard]] virtual int length(int n) const { return n < 1 ? 0 : next->length(n - 1) + 1; } // expected-error {{[kiln-recursion]}}
 };
 
-void jumps(std::vector<int>& out, const int* raw, const Shape& shape) {
+void jumps(std::vector<int>& out, const int& first, const Shape& shape) {
   struct Square : Shape {
     [[nodiscard]] int sides() const override { return 4; }
   };
@@ -113,7 +114,7 @@ void jumps(std::vector<int>& out, const int* raw, const Shape& shape) {
     static const std::array<void*, 2> labels{&&first, &&second};
     goto* labels[i % 2]; // expected-error {{a computed goto}}
   first:
-    out[i] += raw[i]; // expected-error {{[kiln-host-pointer]}}
+    out[i] += (&first)[i]; // expected-error {{[kiln-host-pointer]}}
   second:
     ++out[i];
   });
@@ -133,7 +134,7 @@ void hasOneForEachPass(std::vector<int>& out, const std::function<int(int)>& fun
     out[i] += static_cast<int>(&view[i] - defaults.data());   // expected-error {{the constant 'defaults'}}
     flags[i] = true;                                          // expected-error {{[kiln-container-change]}}
     asm("nop");                                               // expected-error {{[kiln-inline-assembly]}}
-    __atomic_fetch_add(&wides[i], 1, __ATOMIC_RELAXED);       // expected-error {{more than 64 bits}}
+    __atomic_fetch_add(&wides[at[i]], 1, __ATOMIC_RELAXED);       // expected-error {{more than 64 bits}}
     auto* row = static_cast<int*>(__builtin_alloca(i * 4UL)); // expected-error {{[kiln-variable-stack]}}
     row[out[0]] = 1;
     out[i] += row[out[1]];

@@ -3,7 +3,8 @@
 //   kiln.fail("threw Error");           goto failed;                  // site 1
 //                                       failed: recordFailure(site, index, size); return;
 //
-// The site is a phi. It indexes `failureSites`, from which the host makes its message.
+// The site is a phi. It indexes `failureSites`, from which the host makes its message. A call of
+// `exit` is a site too, whose index is the status.
 #include "passes/failures/lower_failures.hpp"
 
 #include "model/refusal.hpp"
@@ -36,6 +37,7 @@ bool removeIndexChecks(Function& function) {
 void lowerFailures(LoweredVariant& variant, const Kernel& kernel, const DeviceUnit& unit) {
   Function& function = *variant.function;
   std::vector<CallInst*> markers = callsOf(function, failFunction);
+  append_range(markers, callsOf(function, "exit"));
   for (CallInst* check : callsOf(function, indexCheckFunction)) {
     if (alwaysHolds(*check))
       check->eraseFromParent();
@@ -58,7 +60,14 @@ void lowerFailures(LoweredVariant& variant, const Kernel& kernel, const DeviceUn
 
   // From the end, as each check splits its block and moves what follows.
   for (CallInst* marker : reverse(markers)) {
-    const bool isCheck = !marker->arg_empty();
+    const bool isCheck = calleeName(*marker) == indexCheckFunction;
+    const detail::Ending ending = calleeName(*marker) == "exit"        ? detail::Ending::Exit
+                                  : marker->hasFnAttr(abortsAttribute) ? detail::Ending::Abort
+                                                                       : detail::Ending::Error;
+    Value* index = isCheck ? marker->getArgOperand(1)
+                   : ending == detail::Ending::Exit
+                       ? Builder(marker).CreateSExt(marker->getArgOperand(0), builder.getInt64Ty())
+                       : builder.getInt64(0);
     const Location place = userLocation(marker->getDebugLoc(), kernel, unit);
     BasicBlock* block = marker->getParent();
     BasicBlock* rest = block->splitBasicBlock(marker);
@@ -66,10 +75,9 @@ void lowerFailures(LoweredVariant& variant, const Kernel& kernel, const DeviceUn
     variant.failureSites.push_back(
         {place.file, place.line,
          isCheck ? "used an index that is out of range" : subjectOf(*marker),
-         isCheck ? subjectOf(*marker) : ""});
-    for (const unsigned index : {1U, 2U})
-      details[index]->addIncoming(isCheck ? marker->getArgOperand(index) : builder.getInt64(0),
-                                  block);
+         isCheck ? subjectOf(*marker) : "", ending});
+    details[1]->addIncoming(index, block);
+    details[2]->addIncoming(isCheck ? marker->getArgOperand(2) : builder.getInt64(0), block);
 
     block->getTerminator()->eraseFromParent();
     builder.SetInsertPoint(block);

@@ -7,8 +7,8 @@
 
 #include "passes/support/excise.hpp"
 #include "passes/support/markers.hpp"
+#include "passes/support/print_calls.hpp"
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace kiln::translator {
@@ -24,8 +24,9 @@ struct Item {
 
 class FormatReader {
 public:
-  FormatReader(CallInst& call, StringRef format, Faults& faults)
-      : call_(call), builder_(&call), rest_(format), faults_(faults) {}
+  FormatReader(CallInst& call, const PrintCall& print, Faults& faults)
+      : call_(call), builder_(&call), rest_(print.format.value_or("")), faults_(faults),
+        nextArgument_(print.firstArgument), endOfArguments_(print.endOfArguments) {}
 
   std::vector<Item> read() {
     while (rest_.contains('%')) {
@@ -42,7 +43,7 @@ private:
 
   /// The next argument, if it is of this kind of type; otherwise a stand-in.
   Value* next(Type* type) {
-    if (nextArgument_ == call_.arg_size()) {
+    if (nextArgument_ == endOfArguments_) {
       refuse("has too few arguments");
     } else if (Value* argument = call_.getArgOperand(nextArgument_++);
                argument->getType()->getTypeID() == type->getTypeID()) {
@@ -98,23 +99,25 @@ private:
   Builder builder_;
   StringRef rest_;
   Faults& faults_;
-  unsigned nextArgument_ = 1;
+  unsigned nextArgument_;
+  unsigned endOfArguments_;
   std::vector<Item> items_;
 };
 
 } // namespace
 
 void lowerPrintf(LoweredVariant& variant, Faults& faults) {
-  for (CallInst* call : callsOf(*variant.function, "printf")) {
+  for (CallInst* call : instructionsOf<CallInst>(*variant.function)) {
+    const std::optional<PrintCall> print = asPrintCall(*call);
+    if (!print || print->stream == PrintCall::Stream::Other) continue;
     const std::size_t earlierFaults = faults.size();
-    StringRef format;
-    if (!getConstantStringInfo(call->getArgOperand(0), format))
+    if (!print->format)
       faults.push_back(
           faultAt(*call, Problem::PrintFormat, "has a format that is chosen at run time"));
     if (!call->use_empty())
       faults.push_back(
           faultAt(*call, Problem::PrintFormat, "has its result used, which only the host knows"));
-    const std::vector<Item> items = FormatReader(*call, format, faults).read();
+    const std::vector<Item> items = FormatReader(*call, *print, faults).read();
 
     Builder builder(call);
     Value* words = builder.getInt64(1 + items.size());
@@ -122,9 +125,11 @@ void lowerPrintf(LoweredVariant& variant, Faults& faults) {
       if (item.length)
         words = builder.CreateAdd(
             words, builder.CreateLShr(builder.CreateAdd(item.length, builder.getInt64(7)), 3));
-    Value* at =
-        callLibrary(builder, "beginPrint", {builder.getInt64(variant.printFormats.size()), words});
-    variant.printFormats.push_back(format.str());
+    const std::uint64_t stream =
+        print->stream == PrintCall::Stream::Error ? detail::standardErrorBit : 0;
+    Value* at = callLibrary(builder, "beginPrint",
+                            {builder.getInt64(variant.printFormats.size() | stream), words});
+    variant.printFormats.push_back(print->format.value_or("").str());
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNotNull(at), call, false));
     for (const Item& item : items)
       at = item.length ? callLibrary(builder, "printText", {at, item.value, item.length})

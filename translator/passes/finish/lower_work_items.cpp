@@ -103,6 +103,9 @@ void lowerWorkItems(LoweredVariant& variant, LoweredKernel& kernel) {
     if (name == "pass") {
       replaceInstruction(*call, scalarParameter(variant, {ArgumentKind::Pass, 0, 0, 0},
                                                 call->getType(), "pass", false));
+    } else if (name == "within") {
+      if (variant.mode != Mode::Plain || !variant.hasRawArrays())
+        replaceInstruction(*call, call->getArgOperand(0));
     } else if (name == "barrier") {
       kernel.usesGroups = true;
       Value* fences = isa<Constant>(call->getArgOperand(0))

@@ -11,11 +11,13 @@
 
 #include "model/refusal.hpp"
 #include "passes/support/markers.hpp"
+#include "passes/support/print_calls.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 namespace kiln::translator {
@@ -41,7 +43,7 @@ std::string withDetail(const std::string& what, const std::string& detail) {
 }
 
 std::string describeThrow(const CallBase& call) {
-  const std::string type = demangle(call.getArgOperand(1)->getName());
+  const std::string type = demangle(call.getArgOperand(1)->getName().split('.').first);
   std::string message;
   for (const User* user : call.getArgOperand(0)->users())
     if (const auto* constructor = dyn_cast<CallBase>(user);
@@ -91,19 +93,84 @@ CallInst* catchOf(CallInst& failure) {
 /// Whether a block that leads only to this failure must still run: it prints, or has a call that
 /// may throw to a handler instead. That handler does not matter if the failure is caught too, as
 /// the kernel is then refused anyway.
-bool mustStay(const BasicBlock& block, CallInst& failure) {
+bool mustStay(const BasicBlock& block, CallInst& failure, bool keepsAnyMessage) {
   return any_of(block, [&](const Instruction& instruction) {
     const auto* call = dyn_cast<CallInst>(&instruction);
     if (!call) return false;
     const bool mayBeCaught =
         calleeName(*call) == refuseFunction || call->hasFnAttr(caughtAttribute);
-    return calleeName(*call) == "printf" || (mayBeCaught && !catchOf(failure));
+    return calleeName(*call) == "printf" || (keepsAnyMessage && asPrintCall(*call)) ||
+           (mayBeCaught && !catchOf(failure));
   });
 }
 
 CallInst* failureIn(BasicBlock& block) {
   auto* call = dyn_cast_or_null<CallInst>(block.getTerminator()->getPrevNode());
   return call && calleeName(*call) == failFunction ? call : nullptr;
+}
+
+/// For each block, the one failure that ends every path from it; null if there is another end.
+using FailureByBlock = DenseMap<BasicBlock*, CallInst*>;
+
+FailureByBlock findInevitableFailures(Function& function, bool keepsAnyMessage) {
+  FailureByBlock inevitableFailure;
+  SmallVector<BasicBlock*> pending;
+  const auto learn = [&](BasicBlock& block, CallInst* failure) {
+    if (failure && mustStay(block, *failure, keepsAnyMessage)) failure = nullptr;
+    const auto [entry, isNew] = inevitableFailure.try_emplace(&block, failure);
+    if (!isNew && (entry->second == failure || !entry->second)) return;
+    if (!isNew) entry->second = nullptr;
+    pending.push_back(&block);
+  };
+  bool canFail = false;
+  for (BasicBlock& block : function) {
+    canFail |= failureIn(block) != nullptr;
+    if (isa<ReturnInst>(block.getTerminator()))
+      learn(block, nullptr);
+    else if (isa<UnreachableInst>(block.getTerminator()))
+      learn(block, failureIn(block));
+  }
+  while (canFail && !pending.empty()) {
+    BasicBlock* block = pending.pop_back_val();
+    for (BasicBlock* predecessor : predecessors(block))
+      learn(*predecessor, inevitableFailure[block]);
+  }
+  return inevitableFailure;
+}
+
+bool cutToFailures(Function& function, const FailureByBlock& inevitableFailure) {
+  std::vector<std::pair<Instruction*, SmallVector<Instruction*, 2>>> cuts;
+  for (BasicBlock& block : function) {
+    CallInst* failure = inevitableFailure.lookup(&block);
+    if (!failure) continue;
+    const CallInst* caught = catchOf(*failure);
+    Instruction* first = &*block.getFirstNonPHIOrDbgOrAlloca();
+    if (first == (caught ? caught : failure)) continue;
+    cuts.push_back({first, {}});
+    if (caught) cuts.back().second.push_back(caught->clone());
+    cuts.back().second.push_back(failure->clone());
+  }
+  for (const auto& [first, markers] : cuts) {
+    for (Instruction* marker : markers) marker->insertBefore(first->getIterator());
+    changeToUnreachable(first);
+  }
+  if (!cuts.empty()) removeUnreachableBlocks(function);
+  return !cuts.empty();
+}
+
+/// Whether it is more than plain arithmetic, or the printing of numbers and literals.
+bool isCostly(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  if (!call) return instruction.getType()->isX86_FP80Ty();
+  const std::optional<PrintCall> print = asPrintCall(*call);
+  if (!print)
+    return call->hasFnAttr(problemAttribute) ||
+           !(calleeName(*call).starts_with("kiln") || isa<IntrinsicInst>(call));
+  return !print->format || print->stream == PrintCall::Stream::Other ||
+         any_of(seq(print->firstArgument, print->endOfArguments), [&](unsigned index) {
+           return call->getArgOperand(index)->getType()->isPointerTy() &&
+                  literalArgument(*call, index).empty();
+         });
 }
 
 } // namespace
@@ -126,6 +193,7 @@ void lowerExceptions(Function& function) {
       CallInst& marker = insertMarker(*call, failFunction, failure->what);
       marker.setDoesNotReturn();
       if (failure->isException) setAttribute(marker, throwsAttribute);
+      if (calleeName(*call) == "abort") setAttribute(marker, abortsAttribute);
       changeToUnreachable(call);
       break;
     }
@@ -133,46 +201,17 @@ void lowerExceptions(Function& function) {
 }
 
 void pruneFailingPaths(Function& function) {
-  // For each block, the one failure that ends every path from it; null if there is another end.
-  DenseMap<BasicBlock*, CallInst*> inevitableFailure;
-  SmallVector<BasicBlock*> pending;
-  const auto learn = [&](BasicBlock& block, CallInst* failure) {
-    if (failure && mustStay(block, *failure)) failure = nullptr;
-    const auto [entry, isNew] = inevitableFailure.try_emplace(&block, failure);
-    if (!isNew && (entry->second == failure || !entry->second)) return;
-    if (!isNew) entry->second = nullptr;
-    pending.push_back(&block);
-  };
-  bool canFail = false;
-  for (BasicBlock& block : function) {
-    canFail |= failureIn(block) != nullptr;
-    if (isa<ReturnInst>(block.getTerminator()))
-      learn(block, nullptr);
-    else if (isa<UnreachableInst>(block.getTerminator()))
-      learn(block, failureIn(block));
-  }
-  while (canFail && !pending.empty()) {
-    BasicBlock* block = pending.pop_back_val();
-    for (BasicBlock* predecessor : predecessors(block))
-      learn(*predecessor, inevitableFailure[block]);
-  }
+  cutToFailures(function, findInevitableFailures(function, true));
+}
 
-  std::vector<std::pair<Instruction*, SmallVector<Instruction*, 2>>> cuts;
-  for (BasicBlock& block : function) {
-    CallInst* failure = inevitableFailure.lookup(&block);
-    if (!failure) continue;
-    const CallInst* caught = catchOf(*failure);
-    Instruction* first = &*block.getFirstNonPHIOrDbgOrAlloca();
-    if (first == (caught ? caught : failure)) continue;
-    cuts.push_back({first, {}});
-    if (caught) cuts.back().second.push_back(caught->clone());
-    cuts.back().second.push_back(failure->clone());
-  }
-  for (const auto& [first, markers] : cuts) {
-    for (Instruction* marker : markers) marker->insertBefore(first->getIterator());
-    changeToUnreachable(first);
-  }
-  if (!cuts.empty()) removeUnreachableBlocks(function);
+bool pruneCostlyMessages(Function& function) {
+  FailureByBlock inevitable = findInevitableFailures(function, false);
+  DenseSet<const CallInst*> costly;
+  for (const auto& [block, failure] : inevitable)
+    if (failure && any_of(*block, isCostly)) costly.insert(failure);
+  for (auto& [block, failure] : inevitable)
+    if (!costly.contains(failure)) failure = nullptr;
+  return cutToFailures(function, inevitable);
 }
 
 } // namespace kiln::translator

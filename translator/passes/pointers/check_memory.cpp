@@ -1,6 +1,6 @@
 // Refuses accesses by what the points-to analysis says of them. It changes no IR.
 //
-//   raw[i] = 0;           `raw` is a captured `int*`, whose extent is unknown
+//   node->next->value     follows a list, whose length only the host knows
 //   values.clear();       writes a pointer or size of a host container
 //   node.next = &other;   leaves a device's address in the host's memory
 #include "passes/pointers/check_memory.hpp"
@@ -42,7 +42,7 @@ private:
   std::optional<Fault> checkAccess(const Access& access, const Target& target) {
     const Object& object = pointsTo_[target];
     if (object.kind == Kind::Refused) {
-      const Fault fault{object.problem, object.name};
+      const Fault fault{object.problem, object.name, nullptr, object.advice};
       return object.isConsequence ? asConsequence(fault) : fault;
     }
     if (object.kind == Kind::GroupScratch && access.stored && find(*access.stored, false))
@@ -91,7 +91,8 @@ private:
         if (hit.slot->kind == Slot::Kind::Region) container = hit.slot;
       if (container)
         return Fault{Problem::ContainerChange,
-                     "resize or reassign " + quote(regions_.memberName(index, container->name))};
+                     (container->isRaw() ? "reassign " : "resize or reassign ") +
+                         quote(regions_.memberName(index, container->name))};
     }
     if (find(*access.stored, false)) return Fault{Problem::StoredPointer, nameOf(index)};
     return std::nullopt;

@@ -13,6 +13,7 @@
 #include "analysis/common_base.hpp"
 #include "passes/support/markers.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 
 namespace kiln::translator {
@@ -26,7 +27,7 @@ using RegionSet = SmallSetVector<unsigned, 4>;
 /// Whether the region may be part of a larger array, as a span's or a reference's may. A string has
 /// the same source as a span, but a `count` of 1 for its terminator.
 bool isView(const Region& region) {
-  return region.slot.source == Source::Pointer ||
+  return region.slot.source == Source::Pointer || region.slot.isRaw() ||
          (region.slot.source == Source::PointerAndCount && region.slot.count == 0);
 }
 
@@ -97,9 +98,23 @@ private:
     Builder builder(&relation);
     for (Use& operand : relation.operands()) {
       locate(*operand);
-      operand = withoutTag(builder, operand);
+      operand = hostAddressOf(builder, *asPointer(operand), relation);
     }
     changed_ = true;
+  }
+
+  /// A pointer that has moved along a raw array is given as its start's address plus the distance.
+  /// That is linear, so a loop from one iterator to another has a count, and the array has bounds.
+  Value* hostAddressOf(Builder& builder, Value& pointer, const Instruction& user) {
+    SmallVector<const Value*> bases;
+    getUnderlyingObjects(&pointer, bases, nullptr, 0);
+    auto* base = bases.size() == 1 ? dyn_cast<LoadInst>(const_cast<Value*>(bases[0])) : nullptr;
+    const RegionSet regions = hostRegionsOf(pointer);
+    if (!base || base == &pointer || regions.size() != 1 || !regions_[regions[0]].isRawArray() ||
+        regions_[regions[0]].isFamily || !dominators_.dominates(base, &user))
+      return withoutTag(builder, &pointer);
+    Value* distance = builder.CreatePtrDiff(builder.getInt8Ty(), &pointer, base);
+    return builder.CreateNSWAdd(withoutTag(builder, base), distance);
   }
 
   bool mayDifferFromHost(const Instruction& relation, Value& left, Value& right) {

@@ -52,13 +52,14 @@ std::optional<HostValues::Pointer> HostValues::pointerAt(const Access& load, con
     return std::nullopt;
   const std::optional<unsigned> child = regions_.child(object.region, hits[0]);
   if (!child) return std::nullopt;
-  if (hits[0].pointer == 0) return Pointer{*child, nullptr};
+  // A raw array starts wherever the launch's lowest index leads.
+  if (hits[0].pointer == 0 && !regions_[*child].isRawArray()) return Pointer{*child, nullptr};
+  constexpr std::array suffixes{"_origin", "_size", "_capacity"};
   const detail::Argument distance{ArgumentKind::Distance, *child,
                                   static_cast<std::uint64_t>(target.offset), 0};
-  return Pointer{*child, scalarParameter(
-                             variant_, distance, Type::getInt64Ty(load.type->getContext()),
-                             regions_[*child].name + (hits[0].pointer == 1 ? "_size" : "_capacity"),
-                             false)};
+  return Pointer{*child,
+                 scalarParameter(variant_, distance, Type::getInt64Ty(load.type->getContext()),
+                                 regions_[*child].name + suffixes.at(hits[0].pointer), false)};
 }
 
 bool HostValues::isPassedByValue(const Access& load, const Target& target) {

@@ -125,6 +125,7 @@ unsigned MemoryLayout::arrayOfRegion(unsigned index) {
   Array array;
   array.name = region.name.empty() ? "self" : region.name;
   array.region = static_cast<int>(index);
+  array.isRaw = region.isRawArray();
   array.space = region.slot.source == detail::Source::Local      ? Space::Local
                 : region.slot.isConstantView && !region.isFamily ? Space::ConstantView
                                                                  : Space::Global;

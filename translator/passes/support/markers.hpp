@@ -10,6 +10,8 @@ namespace kiln::translator {
 inline constexpr llvm::StringLiteral failFunction = "kiln.fail";
 /// On a failure that is an exception, which a handler could catch.
 inline constexpr llvm::StringLiteral throwsAttribute = "kiln-throws";
+/// On a failure that is a call of `abort`, which the host then makes.
+inline constexpr llvm::StringLiteral abortsAttribute = "kiln-aborts";
 /// On a call in a `try` block whose handler does not rethrow.
 inline constexpr llvm::StringLiteral caughtAttribute = "kiln-caught";
 /// Beside a `problemAttribute`, if that problem follows from another.

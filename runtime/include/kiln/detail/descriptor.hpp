@@ -32,9 +32,12 @@ enum class Source : std::uint8_t {
   Pointer,         ///< A pointer, perhaps null, to `count` elements.
   PointerPair,     ///< A pointer to the first element; one past the last at `extentOffset`.
   PointerAndCount, ///< A pointer; a `size_t` at `extentOffset`, plus `count` more elements.
-  Buffer,          ///< A `Buffer`'s `handle_`; its `size_` at `extentOffset`.
-  Local,           ///< A `Local`'s `handle_`; its `size_` at `extentOffset`.
-  Variable,        ///< `count` elements of a global or static. `address` points to its `Locator`.
+  /// A pointer that may be anything where it is not followed. It leads to one object if `count`
+  /// is 1. Otherwise it is a *raw array*, whose extent is what the launch's indices reach.
+  RawPointer,
+  Buffer,   ///< A `Buffer`'s `handle_`; its `size_` at `extentOffset`.
+  Local,    ///< A `Local`'s `handle_`; its `size_` at `extentOffset`.
+  Variable, ///< `count` elements of a global or static. `address` points to its `Locator`.
 };
 
 /// Not every variable has an address that the descriptor could hold as a constant.
@@ -66,6 +69,10 @@ struct Region {
   bool isConst;  ///< Declared const, so it may lie in read-only pages whatever `written` says.
   bool isConstantView; ///< Reached through a `Constant`; see `Variant::source`.
 };
+
+constexpr bool isRawArray(const Region& kilnRegion) noexcept {
+  return kilnRegion.source == Source::RawPointer && !kilnRegion.isObject;
+}
 
 /// An index of the form `x + y * pitch[0] + z * pitch[1]` in global ids. Every item that does not
 /// fail stores the whole element there.
@@ -113,13 +120,20 @@ struct Argument {
   std::uint32_t size; ///< In bytes, for scalars. A wider quantity is truncated to it.
 };
 
+/// What a failure leads to. The status for `Exit` is in `Report::index`.
+enum class Ending : std::uint8_t { Error, Abort, Exit };
+
 /// A place where an item can fail.
 struct FailureSite {
   const char* file;
   std::uint32_t line;
   const char* what;
   const char* container; ///< Set for an index check, which fills `Report::index` and `size`.
+  Ending ending = Ending::Error;
 };
+
+/// In a `printf` record's format: it goes to the standard error.
+inline constexpr std::uint64_t standardErrorBit = std::uint64_t{1} << 31;
 
 /// Zeroed before a launch, but for `printCapacity`. Then come `printCapacity` 64-bit words of
 /// `printf` records. A record's first word is `format << 32 | words`, where `words` counts this one
@@ -165,6 +179,12 @@ struct MergeableCode {
   std::uint32_t straightLength;
 };
 
+/// What the runtime needs to find the memory that a launch accesses.
+struct BoundsCode {
+  const char* text; ///< As in `MergeableCode`, or null. A kernel with a raw array always has it.
+  std::atomic<void*>* state; ///< Starts null; the runtime keeps its analysis here.
+};
+
 struct KernelDescriptor {
   const char* key;   ///< `Binding::key`'s name.
   const char* name;  ///< For messages: the class, or "lambda at file:line".
@@ -194,6 +214,7 @@ struct KernelDescriptor {
 
   MergeableCode mergeable = {};
   SimdCode simdCode = {};
+  BoundsCode bounds = {};
 };
 
 /// The kernels of one translated unit.

@@ -1,0 +1,249 @@
+#include "plan/windows.hpp"
+
+#include "ir/bounds/roles.hpp"
+#include "ir/text.hpp"
+#include "plan/footprint.hpp"
+#include "support/float_environment.hpp"
+#include "support/safe_read.hpp"
+
+#include <kiln/detail/buffer_handle.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+
+namespace kiln::detail {
+
+namespace {
+
+/// -1 for memory that is not a region's.
+std::int32_t regionOf(const ir::Array& array, const KernelDescriptor& descriptor) {
+  if (array.parameter < 0) return -1;
+  const Argument& argument = descriptor.plain.arguments[std::size_t(array.parameter)];
+  return argument.kind == ArgumentKind::Memory ? std::int32_t(argument.index) : -1;
+}
+
+ir::BoundsAnalysis analyse(const KernelDescriptor& descriptor) {
+  const FloatScope scope = FloatScope::inDefaultMode();
+  ir::Kernel kernel = ir::parse(descriptor.bounds.text);
+  std::vector<std::int32_t> regions;
+  for (const ir::Array& array : kernel.arrays) regions.push_back(regionOf(array, descriptor));
+  std::vector<ir::ArrayRole> roles;
+  for (const std::int32_t index : regions) {
+    roles.push_back(
+        index < 0 ? ir::ArrayRole()
+                  : ir::roleOfRegion(descriptor.regions, descriptor.plain.uses, regions, index));
+  }
+  return {std::move(kernel), std::move(roles)};
+}
+
+/// What is kept for a kernel. It is never freed, as nothing says when a library is unloaded.
+struct WindowState {
+  explicit WindowState(const KernelDescriptor& descriptor) : analysis(analyse(descriptor)) {}
+
+  ir::BoundsAnalysis analysis;
+  /// A thread that finds it taken does without the last answer, so a `fork` cannot leave it stuck.
+  std::mutex mutex;
+  std::vector<ir::Range> lastKey;
+  std::shared_ptr<const Windows> last;
+};
+
+WindowState& stateOf(const KernelDescriptor& descriptor) {
+  void* known = descriptor.bounds.state->load(std::memory_order_acquire);
+  if (known != nullptr) return *static_cast<WindowState*>(known);
+  auto made = std::make_unique<WindowState>(descriptor);
+  if (descriptor.bounds.state->compare_exchange_strong(known, made.get())) return *made.release();
+  return *static_cast<WindowState*>(known);
+}
+
+std::optional<std::int64_t> read(const Footprint& footprint, const Windows::Input& input) {
+  const Extent extent = footprint.extent(input.region);
+  const auto size = std::size_t(sizeOf(input.type));
+  const bool isRaw = isRawArray(footprint.region(input.region));
+  if (extent.begin == nullptr ||
+      (!isRaw && (input.offset < 0 || std::size_t(input.offset) + size > extent.size)))
+    return std::nullopt;
+  std::int64_t bits = 0;
+  const auto* const from = std::bit_cast<const std::byte*>(
+      footprint.originOf(input.region, extent) + std::uintptr_t(input.offset));
+  auto* const to = reinterpret_cast<std::byte*>(&bits);
+  if (input.isSurelyThere || (!isRaw && !footprint.isBehindRawPointer(input.region))) {
+    std::memcpy(to, from, size);
+  } else if (!tryRead(to, from, size)) {
+    return std::nullopt;
+  }
+  return ir::Affine::number(input.type, bits).constant;
+}
+
+/// What the kernel sees for the region's start, but for the tag. That only has to be the same for
+/// two regions just if it will be on a device.
+std::int64_t addressFor(const Footprint& footprint, std::uint32_t region) {
+  const std::byte* begin = footprint.extent(region).begin;
+  if (footprint.region(region).isFamily || begin == nullptr) return 0;
+  std::uint32_t first = 0;
+  const auto isRaw = [&](std::uint32_t index) { return isRawArray(footprint.region(index)); };
+  const bool isLocated = footprint.descriptor().plain.uses[region].located;
+  while (first < region &&
+         (isLocated || isRaw(region) || isRaw(first) || footprint.extent(first).begin != begin))
+    ++first;
+  const std::uint64_t tag = (firstBufferTag + first) << addressTagShift;
+  // An index may be negative, and must not reach the tag below.
+  if (!isLocated) return std::int64_t(tag + (isRaw(region) ? addressOffsetMask / 2 + 1 : 0));
+  const bool isBuffer = footprint.region(region).source == Source::Buffer;
+  return std::int64_t(
+      locatedAddressBit | tag |
+      addressOf(isBuffer ? reinterpret_cast<const BufferHandle*>(begin)->host : begin));
+}
+
+std::int64_t valueOf(const Argument& argument, ir::Type type, const Footprint& footprint,
+                     const Range& range) {
+  switch (argument.kind) {
+  case ArgumentKind::Address: return addressFor(footprint, argument.index);
+  case ArgumentKind::Value:
+    return read(footprint, {argument.index, std::int64_t(argument.offset), type, {}, true})
+        .value_or(0);
+  case ArgumentKind::Distance: return footprint.distanceTo(argument);
+  case ArgumentKind::GlobalOffset: return range.getOffset(int(argument.index));
+  case ArgumentKind::GlobalSize: return range.getGlobalSize(int(argument.index));
+  default: return 0;
+  }
+}
+
+Stretch stretchOf(const ir::Reach& reach, std::int64_t size) {
+  constexpr ir::WideInt farthest = ir::WideInt{1} << 61;
+  // Past this the sum may have wrapped round.
+  if (!reach.offsets.isWithin({-farthest, farthest}))
+    return {-std::int64_t(farthest), std::int64_t(farthest)};
+  return {std::int64_t(reach.offsets.least), std::int64_t(reach.offsets.most) + size};
+}
+
+/// No gap that is shorter than this can hold an unmapped page.
+constexpr std::int64_t smallestPage = 4096;
+
+/// From the first access of an exact reach, as far as the gaps are short.
+Stretch denseStartOf(const ir::Reach& reach, std::int64_t size) {
+  for (const auto& [stride, count] : reach.repeats) {
+    if (stride - size >= smallestPage) break;
+    size += stride * (count - 1);
+  }
+  return {std::int64_t(reach.offsets.least), std::int64_t(reach.offsets.least) + size};
+}
+
+Stretch longestRun(std::vector<Stretch> parts) {
+  std::ranges::sort(parts, {}, &Stretch::begin);
+  Stretch longest;
+  Stretch run;
+  for (const Stretch part : parts) {
+    if (run.empty() || part.begin - run.end >= smallestPage) run = part;
+    run.include(part);
+    if (longest.empty() || run.end - run.begin > longest.end - longest.begin) longest = run;
+  }
+  return longest;
+}
+
+Window windowOf(std::int32_t array, std::span<const ir::Reach> reaches, const ir::Kernel& kernel) {
+  Window window;
+  std::vector<Pattern> exact;
+  std::vector<Stretch> mapped;
+  bool hasOtherWrites = false;
+  for (const ir::Reach& reach : reaches) {
+    const ir::Instruction& access = kernel[reach.access];
+    if (access.array != array) continue;
+    const Stretch stretch = stretchOf(reach, sizeOf(access.type));
+    window.used.include(stretch);
+    if (reach.isExact) mapped.push_back(denseStartOf(reach, sizeOf(access.type)));
+    window.isRead |= access.op != ir::Op::Store;
+    if (access.op == ir::Op::Load) continue;
+    window.written.include(stretch);
+    hasOtherWrites |= !reach.isExact;
+    if (reach.isExact)
+      exact.push_back({reach.repeats, {stretch.begin, stretch.begin + sizeOf(access.type)}});
+  }
+  window.sure = longestRun(std::move(mapped));
+  window.exactWrites = unionOf(std::move(exact));
+  if (hasOtherWrites && window.exactWrites != std::vector{window.written})
+    window.exactWrites.reset();
+  return window;
+}
+
+Windows evaluate(const ir::BoundsAnalysis& analysis, ir::BoundsAnalysis::Launch launch,
+                 const Footprint& footprint) {
+  const ir::Kernel& kernel = analysis.kernel();
+  const KernelDescriptor& descriptor = footprint.descriptor();
+  Windows windows{std::vector<std::optional<Window>>(footprint.regionCount()), {}, {}};
+  launch.load = [&](const ir::Instruction& load, std::int64_t offset) {
+    const auto region = std::uint32_t(regionOf(kernel.arrayOf(load), descriptor));
+    for (const Windows::Input& known : windows.loads) {
+      if (known.region == region && known.offset == offset && known.type == load.type)
+        return known.value;
+    }
+    const bool isUnconditional = kernel[load.parent].operand(0) == ir::always;
+    Windows::Input& input =
+        windows.loads.emplace_back(Windows::Input{region, offset, load.type, {}, isUnconditional});
+    return input.value = read(footprint, input);
+  };
+  const std::vector<ir::Reach> reaches = analysis.evaluate(launch);
+  for (std::int32_t array = 0; array < std::ssize(kernel.arrays); ++array) {
+    if (analysis.covers(array))
+      windows.byRegion[std::size_t(regionOf(kernel.arrays[std::size_t(array)], descriptor))] =
+          windowOf(array, reaches, kernel);
+  }
+  for (std::size_t index = 0; const Argument& argument : descriptor.plain.arguments) {
+    if (analysis.needs(index) && argument.kind == ArgumentKind::Value &&
+        isInteger(kernel.parameters[index].type))
+      windows.arguments.push_back({argument.index, std::int64_t(argument.offset),
+                                   kernel.parameters[index].type, launch.parameters[index].least,
+                                   true});
+    ++index;
+  }
+  return windows;
+}
+
+} // namespace
+
+std::shared_ptr<const Windows> findWindows(const Footprint& footprint, const Range& range,
+                                           int passes) {
+  const KernelDescriptor& descriptor = footprint.descriptor();
+  WindowState& state = stateOf(descriptor);
+  // The parameters, and then each dimension's size and group.
+  std::vector<ir::Range> key(descriptor.plain.arguments.size() + 3, {0, 0});
+  for (std::size_t index = 0; const Argument& argument : descriptor.plain.arguments) {
+    if (state.analysis.needs(index)) {
+      const ir::Type type = state.analysis.kernel().parameters[index].type;
+      const std::int64_t value =
+          ir::Affine::number(type, valueOf(argument, type, footprint, range)).constant;
+      key[index] = {value, argument.kind == ArgumentKind::Pass ? passes - 1 : value};
+    }
+    ++index;
+  }
+  ir::BoundsAnalysis::Launch launch{key, {}, {}, {}};
+  for (std::size_t dim = 0; dim < 3; ++dim) {
+    launch.size[dim] = range.getGlobalSize(int(dim));
+    launch.group[dim] =
+        descriptor.usesGroups && range.getLocalSize(0) != 0 ? range.getLocalSize(int(dim)) : 0;
+    key[key.size() - 3 + dim] = {launch.size[dim], launch.group[dim]};
+  }
+
+  const std::unique_lock lock(state.mutex, std::try_to_lock);
+  const auto isUnchanged = [&](const Windows::Input& input) {
+    return read(footprint, input) == input.value;
+  };
+  if (lock && state.lastKey == key && std::ranges::all_of(state.last->loads, isUnchanged))
+    return state.last;
+  auto windows = std::make_shared<const Windows>(evaluate(state.analysis, launch, footprint));
+  if (lock) {
+    state.last = windows;
+    state.lastKey = std::move(key);
+  }
+  return windows;
+}
+
+bool areCurrent(const Windows& windows, const Footprint& footprint) {
+  const auto isSame = [&](const Windows::Input& input) {
+    return read(footprint, input).value_or(0) == input.value.value_or(0);
+  };
+  return std::ranges::all_of(windows.arguments, isSame) &&
+         std::ranges::all_of(windows.loads, isSame);
+}
+
+} // namespace kiln::detail

@@ -1,0 +1,52 @@
+// A region's *window* is the part of it that one launch may access. It gives a raw array its
+// extent, and says how much of a container has to move.
+#pragma once
+
+#include "plan/patterns.hpp"
+
+#include <kiln/detail/descriptor.hpp>
+#include <kiln/range.hpp>
+
+#include <memory>
+
+namespace kiln::detail {
+
+class Footprint;
+
+/// Counted from a raw array's pointer, or from a container's start.
+struct Window {
+  Stretch used;
+  Stretch written;
+  /// Each of its pages has an access that surely happens, so there is memory there.
+  Stretch sure;
+  bool isRead = false;
+  /// Just the bytes that the launch writes, if they are known.
+  std::optional<std::vector<Stretch>> exactWrites;
+};
+
+struct Windows {
+  /// A place whose value the windows rest on.
+  struct Input {
+    std::uint32_t region;
+    std::int64_t offset;
+    ir::Type type;
+    std::optional<std::int64_t> value;
+    bool isSurelyThere;
+  };
+
+  /// By region. There is none where nothing is known.
+  std::vector<std::optional<Window>> byRegion;
+  /// The arguments that they rest on, as places; and the values that the kernel loads.
+  std::vector<Input> arguments;
+  std::vector<Input> loads;
+};
+
+/// The kernel must have its IR. The footprint's raw arrays must still start at their pointers. A
+/// launch like the kernel's last one gets the same answer, and costs little.
+std::shared_ptr<const Windows> findWindows(const Footprint& footprint, const Range& range,
+                                           int passes);
+
+/// Whether the values that they rest on are still the same.
+bool areCurrent(const Windows& windows, const Footprint& footprint);
+
+} // namespace kiln::detail

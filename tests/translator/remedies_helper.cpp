@@ -1,0 +1,5 @@
+#include "remedies_helper.hpp"
+
+int factorOfAnotherSource = 1;
+
+int scaledInAnotherSource(int value) { return factorOfAnotherSource * value; }
