@@ -18,7 +18,8 @@ auto stencilOfRow(In in, Out out, const int& row) {
   });
 }
 
-/// The argument is how many different rows the launches go through.
+/// The arguments are how many different rows the launches go through, and whether their ranges
+/// differ too.
 void boundsOfAStencil(benchmark::State& state) {
   const std::vector<int> in(std::size_t{side} * side, 1);
   std::vector<int> out(in.size());
@@ -31,7 +32,7 @@ void boundsOfAStencil(benchmark::State& state) {
     return [&] {
       for (int launch = 0; launch < launchesPerTurn; ++launch) {
         row = launch % rows;
-        kernel.execute(side);
+        kernel.execute(side + (state.range(1) != 0 ? launch % 2 : 0));
       }
     };
   };
@@ -45,8 +46,9 @@ void boundsOfAStencil(benchmark::State& state) {
 }
 
 BENCHMARK(boundsOfAStencil)
-    ->Arg(1)
-    ->Arg(side)
+    ->Args({1, 0})
+    ->Args({side, 0})
+    ->Args({side, 1})
     ->Iterations(41)
     ->UseManualTime()
     ->Unit(benchmark::kMicrosecond);

@@ -15,7 +15,7 @@ kiln_add_kernels(suite_cases)
 kiln_own_target(suite_cases)
 target_link_libraries(suite_cases PRIVATE suite_support)
 
-add_executable(suite_pointers EXCLUDE_FROM_ALL pointer_cases.cpp problems.cpp)
+add_executable(suite_pointers EXCLUDE_FROM_ALL answer.cpp pointer_cases.cpp problems.cpp)
 target_compile_options(suite_pointers PRIVATE -O2)
 kiln_add_kernels(suite_pointers)
 kiln_own_target(suite_pointers)

@@ -15,7 +15,7 @@
 
 namespace {
 
-constexpr int caseCount = 40;
+constexpr int caseCount = 24;
 
 enum class Bounds : std::uint8_t { Tight, Wide };
 
@@ -98,7 +98,12 @@ void check(Bounds bounds, const Body& body) {
   std::mt19937 random(seed != nullptr ? std::stoul(seed) : 0);
   for (int number = 0; number < caseCount && !testing::Test::HasFailure(); ++number) {
     SCOPED_TRACE(number);
-    checkCase(body, randomCase(random), number % 2 == 0, bounds);
+    Case given = randomCase(random);
+    checkCase(body, given, number % 2 == 0, bounds);
+    // Such a launch shifts the last one's bounds.
+    given.from.constant += number;
+    given.to.constant -= 3 * number;
+    checkCase(body, given, number % 2 == 0, bounds);
   }
 }
 

@@ -34,6 +34,10 @@ class Example:
     devices: set[str] = field(default_factory=lambda: {"opencl"})
     environment: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def warnings(self) -> list[str]:
+        return re.findall(r"// warning: (kiln-[\w-]+)", self.code)
+
 
 def _read_example(page: Page, block: Block) -> Example:
     place = f"{page.name}:{block.line}"

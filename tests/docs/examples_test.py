@@ -44,6 +44,8 @@ class Accepted(ExampleTest):
                              str(library), f"-Wl,-rpath,{library.parent}", "-lOpenCL", "-lopencv_core",
                              "-o", "examples")
         self.assertEqual(built.returncode, 0, built.stderr)
+        self.assertEqual(re.findall(r"warning: .*\[(kiln-[\w-]+)\]", built.stderr),
+                         [name for example in examples for name in example.warnings], built.stderr)
         for index, example in enumerate(examples):
             if example.kind == Kind.RUN:
                 with self.subTest(example.place):

@@ -31,8 +31,8 @@ class Reference(unittest.TestCase):
         page = read_page(ROOT / "docs/diagnostics.md")
         self.assertEqual({each.heading for each in page.sections if each.heading.startswith("kiln-")},
                          names)
-        shown = {name for example in examples_in(page) for _, name in example.errors
-                 if name == example.heading}
+        shown = {name for example in examples_in(page)
+                 for name in [*(name for _, name in example.errors), *example.warnings] if name == example.heading}
         self.assertEqual(names - shown, {"kiln-internal"})
 
     def test_the_runtime_page_has_every_environment_variable(self) -> None:

@@ -188,15 +188,47 @@ Windows evaluate(const ir::BoundsAnalysis& analysis, ir::BoundsAnalysis::Launch 
       windows.byRegion[std::size_t(regionOf(kernel.arrays[std::size_t(array)], descriptor))] =
           windowOf(array, reaches, kernel);
   }
+  return windows;
+}
+
+/// The last launch's windows, moved; or nothing if this one's may have other shapes.
+std::optional<Windows> shiftLast(const WindowState& state, std::span<const ir::Range> key,
+                                 const KernelDescriptor& descriptor) {
+  // Past this a window is not that of the reaches, but was cut.
+  constexpr std::int64_t farthest = std::int64_t{1} << 56;
+  const std::optional<std::vector<std::int64_t>> shifts =
+      state.analysis.findShifts(state.lastKey, key);
+  if (!shifts) return std::nullopt;
+  Windows windows = *state.last;
+  for (std::size_t array = 0; array < shifts->size(); ++array) {
+    const std::int64_t shift = (*shifts)[array];
+    if (shift == 0) continue;
+    std::optional<Window>& window =
+        windows.byRegion[std::size_t(regionOf(state.analysis.kernel().arrays[array], descriptor))];
+    if (!window || window->used.begin < -farthest || window->used.end > farthest)
+      return std::nullopt;
+    const auto move = [&](Stretch& stretch) {
+      stretch = {stretch.begin + shift, stretch.end + shift};
+    };
+    for (Stretch* stretch : {&window->used, &window->written, &window->sure}) {
+      if (!stretch->empty()) move(*stretch);
+    }
+    if (window->exactWrites) std::ranges::for_each(*window->exactWrites, move);
+  }
+  return windows;
+}
+
+void noteArguments(Windows& windows, const ir::BoundsAnalysis& analysis,
+                   std::span<const ir::Range> key, const KernelDescriptor& descriptor) {
+  const ir::Kernel& kernel = analysis.kernel();
+  windows.arguments.clear();
   for (std::size_t index = 0; const Argument& argument : descriptor.plain.arguments) {
     if (analysis.needs(index) && argument.kind == ArgumentKind::Value &&
         isInteger(kernel.parameters[index].type))
       windows.arguments.push_back({argument.index, std::int64_t(argument.offset),
-                                   kernel.parameters[index].type, launch.parameters[index].least,
-                                   true});
+                                   kernel.parameters[index].type, key[index].least, true});
     ++index;
   }
-  return windows;
 }
 
 } // namespace
@@ -228,9 +260,15 @@ std::shared_ptr<const Windows> findWindows(const Footprint& footprint, const Ran
   const auto isUnchanged = [&](const Windows::Input& input) {
     return read(footprint, input) == input.value;
   };
-  if (lock && state.lastKey == key && std::ranges::all_of(state.last->loads, isUnchanged))
-    return state.last;
-  auto windows = std::make_shared<const Windows>(evaluate(state.analysis, launch, footprint));
+  const bool loadsTheSame =
+      lock && state.last && state.analysis.haveOneShape(state.lastKey, key) &&
+      std::ranges::equal(std::span(key).last(3), std::span(state.lastKey).last(3)) &&
+      std::ranges::all_of(state.last->loads, isUnchanged);
+  if (loadsTheSame && state.lastKey == key) return state.last;
+  std::optional<Windows> shifted = loadsTheSame ? shiftLast(state, key, descriptor) : std::nullopt;
+  auto windows = std::make_shared<Windows>(shifted ? std::move(*shifted)
+                                                   : evaluate(state.analysis, launch, footprint));
+  noteArguments(*windows, state.analysis, key, descriptor);
   if (lock) {
     state.last = windows;
     state.lastKey = std::move(key);

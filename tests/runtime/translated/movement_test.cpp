@@ -106,7 +106,8 @@ TEST_P(Movement, AnImageThatIsOverwrittenWholeIsNotUploaded) {
   EXPECT_EQ(image.back(), 126);
 
   image.assign(count, -1);
-  EXPECT_EQ(kernel.execute(Range::create2D(63, 64)).getProfile().bytesToDevice, copied(bytes));
+  EXPECT_EQ(kernel.execute(Range::create2D(63, 64)).getProfile().bytesToDevice,
+            copied(bytes - sizeof(int)));
   EXPECT_EQ(std::ranges::count(image, -1), 64);
 }
 

@@ -63,6 +63,14 @@ public:
   /// What the wanted arrays' accesses reach: all of it, and perhaps more.
   [[nodiscard]] std::vector<Reach> evaluate(const Launch& launch) const;
 
+  /// Whether two sets of parameters differ only in what is added to addresses, as for two rows of a
+  /// matrix.
+  [[nodiscard]] bool haveOneShape(std::span<const Range> before,
+                                  std::span<const Range> after) const;
+  /// For two that do: by array, how far its reaches move. Nothing if they move apart.
+  [[nodiscard]] std::optional<std::vector<std::int64_t>>
+  findShifts(std::span<const Range> before, std::span<const Range> after) const;
+
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
   [[nodiscard]] const ArrayRole& roleOf(std::int32_t array) const {
     return roles_[std::size_t(array)];
@@ -78,13 +86,17 @@ public:
 
 private:
   [[nodiscard]] Origin findOrigin(const Instruction& each) const;
-  void findNeeds();
+  [[nodiscard]] bool isOfArguments(const Monomial& monomial) const;
+  /// By parameter: whether these values, or the tests and loops, depend on it.
+  [[nodiscard]] std::vector<bool> findParametersOf(const Refs& values) const;
 
   Kernel kernel_;
   std::vector<ArrayRole> roles_;
   std::vector<Origin> origins_;
   std::vector<std::optional<Polynomial>> polynomials_;
   std::vector<bool> isNeeded_;
+  /// By parameter: whether it does more than add to addresses.
+  std::vector<bool> givesShape_;
   Refs accesses_;
 };
 

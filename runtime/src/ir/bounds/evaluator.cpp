@@ -147,6 +147,7 @@ bool Evaluator::findTruth(Ref test) {
 }
 
 bool Evaluator::isLess(const Affine& left, const Affine& right) {
+  if (left.isConstant() && right.isConstant()) return left.constant < right.constant;
   if (isTame(left) && isTame(right)) return isNegative(left - right);
   const Span first = path_.spanOf(left);
   const Span second = path_.spanOf(right);

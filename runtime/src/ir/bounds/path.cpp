@@ -54,9 +54,10 @@ Affine Path::addVariable(const Span& span) {
   return Affine::of(Type::I64, Ref(variables_.size() - 1));
 }
 
-Span Path::boxOf(const Affine& form) const {
+Span Path::boxOf(const Affine& form, Ref without) const {
   Span total{{form.constant, form.constant}};
   for (const auto& [variable, factor] : form.terms) {
+    if (variable == without) continue;
     const Span& own = spanOfVariable(variable);
     const auto scaled = [factor](WideInt end) {
       return std::clamp(end * factor, -farthest, farthest);
@@ -131,7 +132,7 @@ void Path::require(const Affine& form) {
 
 /// The term can be no more than what the rest of the form leaves for it.
 void Path::narrow(const Term& term, const Affine& form) {
-  const Span rest = boxOf(form - Affine{Type::I64, true, 0, {term}});
+  const Span rest = boxOf(form, term.atom);
   if (rest.least <= -farthest / 2) return;
   const WideInt limit = floorDivide(-rest.least, std::abs(term.factor));
   Span& own = variables_[std::size_t(term.atom)];

@@ -49,7 +49,7 @@ public:
 
 private:
   void clear();
-  [[nodiscard]] Span boxOf(const Affine& form) const;
+  [[nodiscard]] Span boxOf(const Affine& form, Ref without = none) const;
   /// Only the upper end counts.
   [[nodiscard]] Span mostOf(Affine form) const;
   void narrow(const Term& term, const Affine& form);
