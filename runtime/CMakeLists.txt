@@ -78,6 +78,7 @@ add_library(kiln_objects OBJECT
   src/launch/placements.cpp
   src/launch/preparation.cpp
   src/launch/scheduler.cpp
+  src/launch/snapshot.cpp
   src/launch/stand_in.cpp
   src/native/native_launch.cpp
   src/native/native_program.cpp

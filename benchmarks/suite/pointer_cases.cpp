@@ -65,6 +65,7 @@ void pointersBesideSpans(benchmark::State& state) {
                           ? Range::create2D(sides[0], sides[1])
                           : Range::create3D(sides[0], sides[1], sides[2]);
   std::vector<Bytes> results;
+  results.reserve(posed.problem.results.size());
   for (const Result& result : posed.problem.results)
     results.emplace_back(result.bytes, result.start);
   auto raw = kernelOver<Raw>(posed, results, ParametersOf<Body>{});

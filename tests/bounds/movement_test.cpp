@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace {
 
@@ -35,6 +36,32 @@ TEST(Movement, WhatIsOnlyWrittenIsNotSent) {
   EXPECT_EQ(profile.bytesToDevice, rowBytes);
   EXPECT_EQ(profile.bytesFromDevice, rowBytes);
   EXPECT_EQ(grid[side + 7], 8);
+}
+
+TEST(Movement, StoresThatFillAnArrayBetweenThemAreNotSent) {
+  std::vector<int> grid(std::size_t{side} * side);
+  std::vector<int> edges(1);
+  const kiln::Profile profile =
+      profileOf(kiln::Range::create2D(side, side), [&edges, to = grid.data()](int x, int y) {
+        if (x > 0 && x < side - 1 && y > 0 && y < side - 1) {
+          to[y * side + x] = 1;
+        } else {
+          to[y * side + x] = 2;
+          kiln::atomicAdd(edges[0], 1);
+        }
+      });
+  EXPECT_LT(profile.bytesToDevice, rowBytes);
+  EXPECT_EQ(std::ranges::count(grid, 2), edges[0]);
+  EXPECT_EQ(std::ranges::count(grid, 1), (side - 2) * (side - 2));
+}
+
+TEST(Movement, ChangesThatDataDecidesComeBack) {
+  std::vector<int> grid(std::size_t{side} * side);
+  std::iota(grid.begin(), grid.end(), 0);
+  profileOf(side * side, [data = grid.data()](int i) {
+    if (data[i] % 3 == 0) data[i] = -1;
+  });
+  for (int i = 0; i < side * side; ++i) ASSERT_EQ(grid[i], i % 3 == 0 ? -1 : i);
 }
 
 TEST(Movement, BoundsCannotComeFromWhatStaysOnTheDevice) {

@@ -127,7 +127,9 @@ TEST_P(ComplexMath, Powers) {
       const std::complex<Real> z = bases[i / count], w = exponents[i % count];
       const auto expected = powers(z, w);
       for (std::size_t form = 0; form < expected.size(); ++form)
-        ASSERT_TRUE(matchesFor(z, w, results[i][form], expected[form], 128))
+        // The logarithm of 0 makes a NaN on the way.
+        ASSERT_TRUE(results[i][form] == expected[form] ||
+                    matches(results[i][form], expected[form], 128))
             << "form " << form << " of " << z << w << results[i][form] << expected[form];
     }
   };

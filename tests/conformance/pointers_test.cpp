@@ -158,6 +158,7 @@ TEST_P(Pointers, APointerToAClassLeadsToOneObjectOrToMany) {
 TEST_P(Pointers, RowsOfATableAreFollowed) {
   std::vector<Ints> storage(5, Ints(30, 1));
   std::vector<int*> table;
+  table.reserve(storage.size() + 1);
   for (Ints& row : storage) table.push_back(row.data());
   table.push_back(nullptr);
   launch(kiln::Range::create2D(28, 5),
@@ -208,7 +209,8 @@ TEST_P(Pointers, HalvesAreRoundedAsOnTheHost) {
   const auto bitsOf = [](_Float16 value) { return std::bit_cast<std::uint16_t>(value); };
   agree(1 << 16, [=](int i) {
     const auto half = std::bit_cast<_Float16>(static_cast<std::uint16_t>(i));
-    if (half != half) return std::array<std::uint16_t, 5>{}; // NOLINT(misc-redundant-expression)
+    // The bits of a NaN differ between devices.
+    if (!std::isfinite(static_cast<float>(half))) return std::array<std::uint16_t, 5>{};
     // The next half up is 2^-10 of this one away at most, so these come close to every tie.
     const float near = static_cast<float>(half) * (1 + static_cast<float>(i % 5) * 0x1p-12F);
     return std::array{bitsOf(static_cast<_Float16>(near)),

@@ -35,7 +35,7 @@ target_link_libraries(remedies_test PRIVATE GTest::gtest_main)
 # Only the OpenCL C is under test.
 target_compile_options(remedies_test PRIVATE -O0)
 target_compile_definitions(remedies_test PRIVATE KILN_SIMD=0
-  KILN_CLANG_FLAGS=-D__builtin_iceil=__builtin_ceil)
+  KILN_CLANG_FLAGS="-D__builtin_iceil=__builtin_ceil")
 add_test(NAME translator.remedies COMMAND remedies_test)
 
 add_test(NAME translator.csmith

@@ -1,5 +1,6 @@
 #include "frontend/describe_globals.hpp"
 
+#include "frontend/find_kernels.hpp"
 #include "frontend/local_constants.hpp"
 #include "frontend/objections.hpp"
 #include "frontend/only_read.hpp"

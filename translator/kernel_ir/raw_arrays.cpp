@@ -35,7 +35,7 @@ std::vector<ir::ArrayRole> rolesOf(const LoweredKernel& lowered) {
     made.isObject = region.isObject();
   }
   const LoweredVariant& variant = lowered.plain();
-  std::vector<std::int32_t> arrays;
+  SmallVector<std::int32_t> arrays;
   for (const Array& array : variant.arrays) arrays.push_back(array.region);
   std::vector<ir::ArrayRole> roles;
   for (const Array& array : variant.arrays) {

@@ -131,6 +131,7 @@ void runOnKernel(llvm::ArrayRef<StringRef> names, KernelJob job) {
 
 std::vector<StringRef> kernelPassNames() {
   std::vector<StringRef> names;
+  names.reserve(kernelPasses.size());
   for (const KernelPass& pass : kernelPasses) names.push_back(pass.name);
   return names;
 }

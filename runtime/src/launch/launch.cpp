@@ -75,8 +75,8 @@ void Launch::enlist() {
   ticket_->awaitHostMemory();
   try {
     if (choice_.first->isOpenCL()) planFor(*choice_.first);
-  } catch (
-      const DeviceError&) { // NOLINT(bugprone-empty-catch): `run` meets it again, and falls back
+  } catch (const DeviceError&) {
+    layout_.reset(); // `run` meets the error again, and falls back.
   }
 }
 

@@ -58,28 +58,6 @@ void checkCapacity(const ClDevice& device, const Layout& layout) {
   }
 }
 
-/// The same pieces, with their host bytes packed together at `storage`.
-Pieces relocated(const Pieces& pieces, std::byte* storage) {
-  Pieces moved = pieces;
-  for (Piece& piece : moved) {
-    piece.host = storage;
-    storage += piece.size;
-  }
-  return moved;
-}
-
-void writeChanges(std::byte* host, const std::byte* before, const std::byte* after,
-                  std::size_t size) {
-  constexpr std::size_t stride = 64;
-  for (std::size_t start = 0; start < size; start += stride) {
-    const std::size_t end = std::min(start + stride, size);
-    if (std::memcmp(before + start, after + start, end - start) == 0) continue;
-    for (std::size_t index = start; index < end; ++index) {
-      if (before[index] != after[index]) host[index] = after[index];
-    }
-  }
-}
-
 } // namespace
 
 Placements::Placements(Context& context, const KernelDescriptor& kernel, const Layout& layout,
@@ -134,12 +112,8 @@ void Placements::place(const Block& block, Placement& placement, Transfers& tran
   if (!block.needsContents()) return;
 
   // The device must start from the very bytes that its results are compared with.
-  placement.guarded.resize(2 * totalSize(block.guardedResults));
-  const Pieces snapshot = relocated(block.guardedResults, placement.guarded.data());
-  for (std::size_t index = 0; index < snapshot.size(); ++index) {
-    copyFromHost(snapshot[index].host, block.guardedResults[index].host, snapshot[index].size,
-                 block.unsure.intervals());
-  }
+  placement.snapshot = Snapshot(block);
+  const Pieces snapshot = placement.snapshot.before();
   transfers.upload(placement.owned,
                    {block.segments, snapshot, block.patches, block.unsure.intervals()}, block.name);
 }
@@ -196,20 +170,12 @@ void Placements::download(Transfers& transfers) {
     const Block& block = layout_.blocks[index];
     Placement& placement = placements_[index];
     if (block.kind != Block::Kind::Host || !block.isWritten || placement.isResident) continue;
-    std::byte* const after = placement.guarded.data() + placement.guarded.size() / 2;
     transfers.download(*placement.memory, block.results, block.name);
-    transfers.download(*placement.memory, relocated(block.guardedResults, after), block.name);
+    transfers.download(*placement.memory, placement.snapshot.after(), block.name);
   }
   transfers.finish();
 
-  for (std::size_t index = 0; index < placements_.size(); ++index) {
-    const std::vector<std::byte>& guarded = placements_[index].guarded;
-    const std::byte* before = guarded.data();
-    for (const Piece& piece : layout_.blocks[index].guardedResults) {
-      writeChanges(piece.host, before, before + guarded.size() / 2, piece.size);
-      before += piece.size;
-    }
-  }
+  for (const Placement& placement : placements_) placement.snapshot.writeChanges();
 }
 
 } // namespace kiln::detail

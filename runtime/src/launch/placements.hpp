@@ -1,5 +1,6 @@
 #pragma once
 
+#include "launch/snapshot.hpp"
 #include "memory/residency.hpp"
 #include "opencl/transfers.hpp"
 #include "plan/layout.hpp"
@@ -32,8 +33,7 @@ private:
     const DeviceMemory* memory = nullptr;
     DeviceMemory owned;
     bool isResident = false;
-    /// For `Block::guardedResults`: their bytes as uploaded, and then as downloaded.
-    std::vector<std::byte> guarded;
+    Snapshot snapshot;
   };
 
   void place(const Block& block, Placement& placement, Transfers& transfers);

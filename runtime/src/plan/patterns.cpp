@@ -6,9 +6,11 @@ namespace kiln::detail {
 
 namespace {
 
-constexpr std::int64_t mostLongStretches = 1 << 16;
-constexpr std::int64_t mostShortStretches = 16;
-constexpr std::int64_t shortestLongStretch = 256;
+/// Beyond a few stretches, each must have this many bytes to repay the work of listing or moving
+/// it.
+constexpr std::int64_t bytesPerStretch = 128;
+constexpr std::int64_t fewStretches = 16;
+constexpr std::int64_t mostStretches = 1 << 20;
 
 /// Takes in the repeats that leave no gaps.
 void fillOut(Pattern& pattern) {
@@ -42,27 +44,39 @@ bool joinNeighbours(std::vector<Pattern>& patterns) {
 
 std::optional<std::vector<Stretch>> unionOf(std::vector<Pattern> patterns) {
   while (joinNeighbours(patterns)) continue;
-  std::vector<Pattern> copies;
+  // Short ones may yet fill the gaps of others, as the edges of a stencil do.
+  ir::WideInt count = 0;
+  ir::WideInt bytes = 0;
   for (const Pattern& pattern : patterns) {
-    const std::size_t start = copies.size();
-    const bool isLong = pattern.first.end - pattern.first.begin >= shortestLongStretch;
-    copies.push_back({{}, pattern.first});
-    for (const auto& [stride, count] : pattern.repeats) {
-      const std::size_t end = copies.size();
-      if (count > (isLong ? mostLongStretches : mostShortStretches) / std::int64_t(end - start))
-        return std::nullopt;
-      for (std::int64_t shift = stride; shift < stride * count; shift += stride) {
+    ir::WideInt copies = 1;
+    for (const ir::Reach::Repeat& repeat : pattern.repeats)
+      copies = std::min<ir::WideInt>(copies * repeat.count, INT32_MAX);
+    count += copies;
+    bytes += copies * (pattern.first.end - pattern.first.begin);
+  }
+  if (count > std::min<ir::WideInt>(fewStretches + bytes / bytesPerStretch, mostStretches))
+    return std::nullopt;
+
+  std::vector<Stretch> stretches;
+  stretches.reserve(std::size_t(count));
+  for (const Pattern& pattern : patterns) {
+    const std::size_t start = stretches.size();
+    stretches.push_back(pattern.first);
+    for (const auto& [stride, times] : pattern.repeats) {
+      const std::size_t end = stretches.size();
+      for (std::int64_t shift = stride; shift < stride * times; shift += stride) {
         for (std::size_t index = start; index < end; ++index)
-          copies.push_back(
-              {{}, {copies[index].first.begin + shift, copies[index].first.end + shift}});
+          stretches.push_back({stretches[index].begin + shift, stretches[index].end + shift});
       }
     }
   }
-  joinNeighbours(copies);
-  std::vector<Stretch> stretches;
-  stretches.reserve(copies.size());
-  for (const Pattern& copy : copies) stretches.push_back(copy.first);
-  return stretches;
+  std::ranges::sort(stretches);
+  std::vector<Stretch> joined;
+  for (const Stretch stretch : stretches) {
+    if (joined.empty() || stretch.begin > joined.back().end) joined.push_back(stretch);
+    joined.back().include(stretch);
+  }
+  return joined;
 }
 
 } // namespace kiln::detail

@@ -27,8 +27,10 @@ ir::BoundsAnalysis analyse(const KernelDescriptor& descriptor) {
   const FloatScope scope = FloatScope::inDefaultMode();
   ir::Kernel kernel = ir::parse(descriptor.bounds.text);
   std::vector<std::int32_t> regions;
+  regions.reserve(kernel.arrays.size());
   for (const ir::Array& array : kernel.arrays) regions.push_back(regionOf(array, descriptor));
   std::vector<ir::ArrayRole> roles;
+  roles.reserve(regions.size());
   for (const std::int32_t index : regions) {
     roles.push_back(
         index < 0 ? ir::ArrayRole()

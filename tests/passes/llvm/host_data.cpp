@@ -20,7 +20,7 @@ inline int sidesOf(const Shape& shape) { return shape.sides(); }
 
 // VTABLE: ; === lambda at {{.*}}:[[@LINE+3]]{{$}}
 // VTABLE: ; after fold-vtable-pointers
-void knownVtable(std::vector<int>& out, Square square) {
+void knownVtable(std::vector<int>& out, const Square& square) {
   kiln::parallelFor(1, [&out, square](int i) { out[i] = sidesOf(square); });
 }
 // VTABLE: load ptr, ptr {{.*}}@_ZTV6Square

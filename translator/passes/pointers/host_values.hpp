@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/refusal.hpp"
 #include "passes/pointers/memory_layout.hpp"
 
 #include <set>
