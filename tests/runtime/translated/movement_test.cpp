@@ -106,8 +106,8 @@ TEST_P(Movement, AnImageThatIsOverwrittenWholeIsNotUploaded) {
   EXPECT_EQ(image.back(), 126);
 
   image.assign(count, -1);
-  EXPECT_EQ(kernel.execute(Range::create2D(63, 64)).getProfile().bytesToDevice,
-            copied(bytes - sizeof(int)));
+  // Only the stretches that it writes come back, so the gaps between them need not go.
+  EXPECT_EQ(kernel.execute(Range::create2D(63, 64)).getProfile().bytesToDevice, 0U);
   EXPECT_EQ(std::ranges::count(image, -1), 64);
 }
 
