@@ -203,10 +203,10 @@ def program(seeds: range) -> dict[str, str]:
     for seed in seeds:
         generator = Generator(seed)
         declarations = "".join(f"void unit{unit}();\n" for unit in range(UNITS))
-        shared += f"\nnamespace seed{seed} {{\n{generator.generate().shared}{declarations}}}\n"
+        shared += f"\nnamespace seed_{seed} {{\n{generator.generate().shared}{declarations}}}\n"
         for unit in range(UNITS):
-            units[unit] += f"\nvoid seed{seed}::unit{unit}() {{\n{generator.statements(unit)}}}\n"
-        calls = "".join(f"seed{seed}::unit{unit}(); " for unit in generator.random.sample(range(UNITS), UNITS))
+            units[unit] += f"\nvoid seed_{seed}::unit{unit}() {{\n{generator.statements(unit)}}}\n"
+        calls = "".join(f"seed_{seed}::unit{unit}(); " for unit in generator.random.sample(range(UNITS), UNITS))
         main += (f'  copies = initialisations = 0; std::printf("{seed}:"); {calls}'
                  'show(copies); show(initialisations); std::puts("");\n')
     units[-1] += f"\nint main() {{\n{main}}}\n"
