@@ -17,6 +17,7 @@ add_library(kiln_objects OBJECT
   src/support/process.cpp
   src/support/safe_read.cpp
   src/support/settings.cpp
+  src/support/statistics.cpp
   src/support/text.cpp
   src/support/trace.cpp
   ${KILN_IR_SOURCES}
@@ -33,12 +34,17 @@ add_library(kiln_objects OBJECT
   src/plan/results.cpp
   src/plan/windows.cpp
   ${KILN_MERGE_SOURCES}
+  src/fuse/access_forms.cpp
+  src/fuse/fuse.cpp
+  src/fuse/fusion_plan.cpp
+  src/fuse/independence.cpp
   src/cpu/accumulator_copy.cpp
   src/cpu/cache_size.cpp
   src/cpu/cpu_count.cpp
   src/cpu/fiber.cpp
   src/cpu/host_devices.cpp
   src/cpu/item_runner.cpp
+  src/cpu/lane_launch.cpp
   src/cpu/local_arena.cpp
   src/cpu/simd_arguments.cpp
   src/cpu/simd_choice.cpp
@@ -47,19 +53,23 @@ add_library(kiln_objects OBJECT
   src/cpu/thread_pool.cpp
   src/cpu/work_shares.cpp
   src/opencl/api.cpp
+  src/opencl/backlog.cpp
   src/opencl/cl_device.cpp
   src/opencl/constant_space.cpp
   src/opencl/context.cpp
   src/opencl/disk_cache.cpp
   src/opencl/grid.cpp
+  src/opencl/joint_source.cpp
   src/opencl/kernel_arguments.cpp
   src/opencl/memory_pool.cpp
   src/opencl/printf_records.cpp
   src/opencl/program.cpp
   src/opencl/report_buffer.cpp
+  src/opencl/small_copies.cpp
   src/opencl/staging_ring.cpp
   src/opencl/transfers.cpp
   src/memory/buffer_storage.cpp
+  src/memory/host_block.cpp
   src/memory/residency.cpp
   src/memory/resident.cpp
   src/tune/background.cpp
@@ -71,9 +81,22 @@ add_library(kiln_objects OBJECT
   src/tune/merged_builds.cpp
   src/tune/search.cpp
   src/tune/tuner.cpp
+  src/queue/batching.cpp
+  src/queue/device_fusion.cpp
+  src/queue/dispatch.cpp
+  src/queue/fuse_setting.cpp
+  src/queue/fused_program.cpp
+  src/queue/fusible_kernel.cpp
+  src/queue/fusion_run.cpp
+  src/queue/history.cpp
+  src/queue/operand.cpp
+  src/queue/pool_fusion.cpp
+  src/queue/sequence.cpp
+  src/queue/stream.cpp
   src/launch/async_queue.cpp
   src/launch/device_choice.cpp
   src/launch/device_run.cpp
+  src/launch/kernel_state.cpp
   src/launch/launch.cpp
   src/launch/placements.cpp
   src/launch/preparation.cpp
@@ -84,6 +107,7 @@ add_library(kiln_objects OBJECT
   src/native/native_program.cpp
   src/native/parameters.cpp
   src/api/algorithm.cpp
+  src/api/batch.cpp
   src/api/buffer.cpp
   src/api/device.cpp
   src/api/event.cpp

@@ -54,6 +54,21 @@ void shortLivedKernels(benchmark::State& state) {
 }
 BENCHMARK(shortLivedKernels)->Iterations(10'000)->UseRealTime()->Unit(benchmark::kMicrosecond);
 
+/// A million in one `Batch`, through temporaries, and from host memory that keeps changing.
+void queuedLaunches(benchmark::State& state) {
+  const Buffer<int> counts(256);
+  std::vector<int> steps(2);
+  const Batch batch;
+  measureGrowth(state, 10 * warmUps, [&] {
+    const Buffer<int> doubled(256);
+    steps = {steps[0] + 1, steps[0]};
+    parallelFor(256, [&](int i) { doubled[i] = 2 * (steps[0] - steps[1]); });
+    parallelFor(256, [&](int i) { counts[i] += doubled[i]; });
+  });
+  if (std::ranges::count(counts.read(), 2 * steps[0]) != 256) state.SkipWithError("wrong counts");
+}
+BENCHMARK(queuedLaunches)->Iterations(500'000)->UseRealTime()->Unit(benchmark::kMicrosecond);
+
 /// Also shows that staging memory does not grow with the data.
 void moreThan4GiElements(benchmark::State& state) {
   constexpr std::int64_t count = (std::int64_t{1} << 32) + 1'000'003;

@@ -2,6 +2,8 @@
 #include "common/raw_opencl.hpp"
 #include "measure.hpp"
 
+#include <kiln/detail/override_fuse.hpp>
+
 namespace kiln::bench {
 namespace {
 
@@ -60,10 +62,20 @@ void parallelForInALoop(benchmark::State& state) {
   });
 }
 
-void passes(benchmark::State& state) {
+void passes(benchmark::State& state, const char* fuse) {
+  detail::overrideFuse(fuse);
   const Buffer<int> counts(itemCount);
   auto kernel = makeKernel([=](int i) { ++counts[i]; });
   raceRawOpenCl(state, counts, false, [&] { kernel.execute(itemCount, launchesPerTurn); });
+}
+
+void batched(benchmark::State& state, const char* fuse) {
+  detail::overrideFuse(fuse);
+  const Buffer<int> counts(itemCount);
+  raceRawOpenCl(state, counts, false, [&] {
+    const Batch batch;
+    for (int k = 0; k < launchesPerTurn; ++k) parallelFor(itemCount, [&](int i) { ++counts[i]; });
+  });
 }
 
 void asyncChain(benchmark::State& state) {
@@ -81,7 +93,10 @@ void configure(benchmark::internal::Benchmark* benchmark) {
 }
 BENCHMARK(keptKernel)->Apply(configure);
 BENCHMARK(parallelForInALoop)->Apply(configure);
-BENCHMARK(passes)->Apply(configure);
+BENCHMARK_CAPTURE(passes, unfused, "off")->Apply(configure);
+BENCHMARK_CAPTURE(batched, unfused, "off")->Apply(configure);
+BENCHMARK_CAPTURE(passes, fused, "always")->Apply(configure);
+BENCHMARK_CAPTURE(batched, fused, "always")->Apply(configure);
 BENCHMARK(asyncChain)->Apply(configure);
 
 } // namespace

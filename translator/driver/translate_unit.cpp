@@ -37,7 +37,7 @@ std::string warningsPath(const TranslateOptions& options) {
 void printSources(const TranslatedKernel& translated, const TranslateOptions& options) {
   for (const auto& [variant, source] : llvm::zip(translated.lowered.variants, translated.sources))
     if (variant && (options.printEveryVariant || variant->mode == Mode::Plain))
-      *options.sources << source << '\n';
+      *options.sources << source.text << '\n';
 }
 
 /// Names each file as `__FILE__` would.
@@ -91,6 +91,9 @@ std::string translateKernels(DeviceUnit& unit, const TranslateOptions& options,
         result.lowered = pipeline.lower(kernel, [&](LoweredKernel& lowered) {
           if (lowered.plain().hasRawArrays())
             result.boundsIr = writeBoundsIr(lowered, entryName(kernel));
+          if (lowered.standsInByGroups)
+            result.standInIr = writeStandInIr(lowered, entryName(kernel));
+          removeStandIns(lowered);
         });
       if (options.trace && !result.boundsIr.empty())
         *options.trace << "; for bounds\n" << result.boundsIr << '\n';

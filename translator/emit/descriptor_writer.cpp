@@ -193,16 +193,21 @@ private:
         list("Region", lowered.regions, [&](const Region& region) { return spellRegion(region); });
     std::array<std::string, modeCount> variants;
     for (std::size_t mode = 0; mode < modeCount; ++mode)
-      variants[mode] = spellVariant(lowered.variants[mode], translated.sources[mode]);
+      variants[mode] = spellVariant(lowered.variants[mode], translated.sources[mode].text);
     const std::string state = newState();
     const auto [mergeable, bounds] = spellCode(translated);
-    return braced(stringLiteral(kernel.key), stringLiteral(kernel.name),
-                  stringLiteral(entryName(kernel)), kernel.shape->size, kernel.isShared,
-                  kernel.entry == nullptr, lowered.usesGroups, lowered.guardedDims,
-                  inAnyVariant(&LoweredVariant::usesDouble),
-                  inAnyVariant(&LoweredVariant::usesLongAtomics), unit_.fastMath,
-                  braced(limits(0), limits(1), limits(2)), regions, variants[0], variants[1],
-                  variants[2], state, mergeable, spellSimdCode(translated.simd), bounds);
+    const std::string names =
+        lowered.isForCpus
+            ? "{}"
+            : list("const char*", translated.sources[0].fileScopeNames, stringLiteral);
+    return braced(
+        stringLiteral(kernel.key), stringLiteral(kernel.name), stringLiteral(entryName(kernel)),
+        kernel.shape->size, kernel.isShared, kernel.entry == nullptr, lowered.usesGroups,
+        lowered.guardedDims, inAnyVariant(&LoweredVariant::usesDouble),
+        inAnyVariant(&LoweredVariant::usesLongAtomics), unit_.fastMath,
+        braced(limits(0), limits(1), limits(2)), regions, variants[0], variants[1], variants[2],
+        state, mergeable, spellSimdCode(translated.simd), bounds,
+        translated.standInIr.empty() ? "nullptr" : stringLiteral(translated.standInIr), names);
   }
 
   const DeviceUnit& unit_;

@@ -27,7 +27,7 @@ std::string commentText(StringRef text) {
   return safe;
 }
 
-std::string writePrelude(const LoweredVariant& variant) {
+ir::Prelude preludeOf(const LoweredVariant& variant) {
   ir::Prelude prelude;
   prelude.usesDouble = variant.usesDouble;
   prelude.usesLongAtomics = variant.usesLongAtomics;
@@ -43,7 +43,7 @@ std::string writePrelude(const LoweredVariant& variant) {
     const ir::Instruction update = operationOf(instruction);
     prelude.defineFor(update.op, update.type, spaceOf(array->space));
   }
-  return prelude.text();
+  return prelude;
 }
 
 class ProgramWriter {
@@ -53,15 +53,18 @@ public:
         variables_(variant), arrays_(spellArrays(variant, namer_)),
         expressions_(variant, variables_, arrays_, namer_) {}
 
-  std::string write() {
+  OpenClSource write() {
     const std::string head = signature();
     const std::string prologue = localDefinitions();
     const std::string body = writeBody(*variant_.function, variables_, expressions_);
-    return preamble() + "\n" + head + " {\n" + prologue + body + "}\n";
+    OpenClSource source = preamble();
+    source.text += "\n" + head + " {\n" + prologue + body + "}\n";
+    source.fileScopeNames.push_back(entry_);
+    return source;
   }
 
 private:
-  std::string preamble() {
+  OpenClSource preamble() {
     constexpr std::array purposes{"", ", for data that overlaps", ", with index checks"};
     const std::string place = sys::path::filename(kernel_.location.file).str() + ":" +
                               std::to_string(kernel_.location.line);
@@ -70,14 +73,23 @@ private:
                                    : kernel_.name + " at " + place;
     std::string text = "// Translated by Kiln from " + commentText(origin) +
                        purposes[static_cast<std::size_t>(variant_.mode)] + ".\n";
-    text += writePrelude(variant_);
+    const ir::Prelude prelude = preludeOf(variant_);
+    text += prelude.text();
+    std::vector<std::string> names = prelude.functionNames();
     for (const std::string& type : expressions_.places().punnedTypes())
-      text += "typedef " + type + " __attribute__((may_alias)) " + type + "_any;\n";
+      text += "typedef " + type + " __attribute__((may_alias)) " +
+              names.emplace_back(type + "_any") + ";\n";
     for (const ArraySpelling& spelling : arrays_) {
-      if (spelling.array->record) text += "\n" + spelling.recordDefinition() + "\n";
-      if (spelling.array->space == Space::Table) text += "\n" + spelling.definition() + "\n";
+      if (spelling.array->record) {
+        text += "\n" + spelling.recordDefinition() + "\n";
+        names.push_back(spelling.recordName);
+      }
+      if (spelling.array->space == Space::Table) {
+        text += "\n" + spelling.definition() + "\n";
+        names.push_back(spelling.name);
+      }
     }
-    return text;
+    return {std::move(text), std::move(names)};
   }
 
   std::string declare(const Parameter& parameter) {
@@ -151,7 +163,7 @@ private:
 
 std::string entryName(const Kernel& kernel) { return Namer().unique(kernel.entryName); }
 
-std::string writeOpenCl(const Kernel& kernel, const LoweredVariant& variant) {
+OpenClSource writeOpenCl(const Kernel& kernel, const LoweredVariant& variant) {
   return ProgramWriter(kernel, variant).write();
 }
 

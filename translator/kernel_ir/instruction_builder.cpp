@@ -13,8 +13,9 @@ using namespace llvm::PatternMatch;
 using ir::Op;
 using ir::Ref;
 
-InstructionBuilder::InstructionBuilder(const LoweredVariant& variant, ir::Interface interface)
-    : ir::Builder(std::move(interface)) {
+InstructionBuilder::InstructionBuilder(const LoweredVariant& variant, ir::Interface interface,
+                                       bool isForBounds)
+    : ir::Builder(std::move(interface)), isForBounds_(isForBounds) {
   for (const auto& [index, array] : enumerate(variant.arrays))
     arrays_[array.placeholder] = std::int32_t(index);
   for (const auto& [index, parameter] : enumerate(variant.parameters))
@@ -56,8 +57,14 @@ Ref InstructionBuilder::valueFor(Instruction& instruction) {
   // The kernel is refused, and is read only to find its other faults.
   if (call && calleeName(*call) == unknownFunction) return constant(type, 0);
   if (call && calleeName(*call) == withinFunction) {
-    // The remainder changes no value, and shows the range.
     const Ref first = of(*call->getArgOperand(1));
+    if (!isForBounds_) {
+      return add({Op::StandIn,
+                  type,
+                  {of(*call->getArgOperand(0)), first, of(*call->getArgOperand(2))},
+                  cast<ConstantInt>(call->getArgOperand(3))->getSExtValue()});
+    }
+    // The remainder changes no value, and shows the range.
     const Ref distance = add(Op::Subtract, type, {of(*call->getArgOperand(0)), first});
     return add(Op::Add, type,
                {first, add(Op::UnsignedRemainder, type, {distance, of(*call->getArgOperand(2))})});

@@ -11,8 +11,9 @@ namespace kiln::translator {
 /// of control flow.
 class InstructionBuilder : public ir::Builder {
 public:
-  /// The interface has the variant's parameters and arrays, in its order.
-  InstructionBuilder(const LoweredVariant& variant, ir::Interface interface);
+  /// The interface has the variant's parameters and arrays, in its order. With `isForBounds`, the
+  /// ids that `reduce` stands in for show their range in arithmetic, and have no `stand_in`.
+  InstructionBuilder(const LoweredVariant& variant, ir::Interface interface, bool isForBounds);
 
   /// For an instruction that is neither a phi nor a terminator.
   void translate(llvm::Instruction& instruction);
@@ -33,6 +34,7 @@ private:
   ir::Ref extendBool(const llvm::Value& value, ir::Type type, bool isSigned);
   ir::Ref offset(const llvm::GetElementPtrInst& element);
 
+  bool isForBounds_;
   llvm::DenseMap<const llvm::Value*, ir::Ref> values_;
   /// By placeholder.
   llvm::DenseMap<const llvm::Value*, std::int32_t> arrays_;

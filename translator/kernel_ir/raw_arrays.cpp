@@ -113,13 +113,11 @@ Faults findOpenIndices(const VariantIr& plainIr, const LoweredKernel& lowered) {
 
 } // namespace
 
-std::string writeBoundsIr(LoweredKernel& lowered, const std::string& entry) try {
+std::string writeBoundsIr(const LoweredKernel& lowered, const std::string& entry) try {
   const VariantIr made(lowered, entry, VariantIr::Use::BoundsOnly);
   if (!made.code()) throw Refusal(Problem::Internal, "its raw pointers' indices could not be read");
   if (Faults faults = findOpenIndices(made, lowered); !faults.empty())
     throw Refusal(std::move(faults));
-  for (CallInst* promise : callsOf(*lowered.plain().function, withinFunction))
-    replaceInstruction(*promise, Builder(promise).CreateFreeze(promise->getArgOperand(0)));
   return ir::print(*made.code());
 } catch (const ir::InvalidKernel& error) {
   throw Refusal(Problem::Internal, error.what());

@@ -5,7 +5,7 @@
 namespace kiln::translator {
 
 /// For a kernel with raw arrays: the IR from which each launch finds their extents. Throws a
-/// `Refusal` if data decides an index. It removes the promises that only this IR needs.
-std::string writeBoundsIr(LoweredKernel& lowered, const std::string& entry);
+/// `Refusal` if data decides an index.
+std::string writeBoundsIr(const LoweredKernel& lowered, const std::string& entry);
 
 } // namespace kiln::translator

@@ -1,9 +1,11 @@
 #include "kernel_ir/variant_ir.hpp"
 
 #include "ir/analysis/dependence.hpp"
+#include "ir/text.hpp"
 #include "ir/verify.hpp"
 #include "kernel_ir/if_conversion.hpp"
 #include "model/ir.hpp"
+#include "model/refusal.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/StringExtras.h>
@@ -123,7 +125,8 @@ VariantIr::VariantIr(const LoweredKernel& lowered, const std::string& entry, Use
       whyNoCode_(obstacleToIr(lowered.plain(), use == Use::BoundsOnly)) {
   if (whyNoCode_) return;
   const LoweredVariant& variant = lowered.plain();
-  InstructionBuilder builder(variant, describeInterface(lowered, variant, entry));
+  InstructionBuilder builder(variant, describeInterface(lowered, variant, entry),
+                             use == Use::BoundsOnly);
   ifConvert(*variant.function, builder,
             use == Use::BoundsOnly        ? LoopFacts::CountOrLimit
             : length_ <= mostInstructions ? LoopFacts::Count
@@ -132,6 +135,20 @@ VariantIr::VariantIr(const LoweredKernel& lowered, const std::string& entry, Use
   code_ = std::move(builder.kernel());
   ir::verifyPredicated(code_);
   mayWait_ = mayWait(code_, variant);
+}
+
+std::string writeStandInIr(const LoweredKernel& lowered, const std::string& entry) try {
+  const LoweredVariant& variant = lowered.plain();
+  if (!variant.failureSites.empty() || !variant.printFormats.empty()) return "";
+  const VariantIr made(lowered, entry);
+  return made.obstacleToLockstep(mostMergedInstructions) ? "" : ir::print(*made.code());
+} catch (const ir::InvalidKernel& error) {
+  throw Refusal(Problem::Internal, error.what());
+}
+
+void removeStandIns(LoweredKernel& lowered) {
+  for (CallInst* promise : callsOf(*lowered.plain().function, withinFunction))
+    replaceInstruction(*promise, Builder(promise).CreateFreeze(promise->getArgOperand(0)));
 }
 
 bool VariantIr::isShort() const { return code() && length_ <= mostMergedInstructions; }

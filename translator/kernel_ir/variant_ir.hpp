@@ -41,6 +41,11 @@ private:
   std::vector<const llvm::Instruction*> sources_;
 };
 
+/// For a kernel that `standsInByGroups`: the IR into which other launches can be fused, or nothing.
+std::string writeStandInIr(const LoweredKernel& lowered, const std::string& entry);
+/// Removes the calls that only that IR, and the one for bounds, have a use for.
+void removeStandIns(LoweredKernel& lowered);
+
 /// The memory in which an item reports its failure or its output.
 inline bool isReport(const Array& array) {
   return array.space == Space::Global && array.region < 0;

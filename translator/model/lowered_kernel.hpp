@@ -124,6 +124,10 @@ struct LoweredKernel {
   std::vector<Region> regions;
   std::array<std::optional<LoweredVariant>, modeCount> variants;
   bool usesGroups = false;
+  /// It is the kernel of `reduce` for a GPU, whose groups' items stand in for the user's.
+  bool standsInByGroups = false;
+  /// It is an algorithm's kernel for a CPU.
+  bool isForCpus = false;
   unsigned guardedDims = 0;
   std::array<detail::IdLimits, 3> limits{noLimits, noLimits, noLimits};
 

@@ -9,6 +9,7 @@
 #include "merge/coarsen/coarsen.hpp"
 #include "merge/merged_program.hpp"
 #include "merge/passes/eliminate_dead_code.hpp"
+#include "merge/passes/forward_stores.hpp"
 #include "merge/passes/keep_rounding.hpp"
 #include "merge/passes/map_threads.hpp"
 #include "merge/passes/peel_edges.hpp"
@@ -100,6 +101,7 @@ constexpr auto kernelPasses = std::to_array<KernelPass>({
     {"print-variance", printVariance},
     {"print-effort", printEffort},
     {"print-opencl", [](KernelJob& job) { job.out << ir::printOpenCl(job.kernel); }},
+    {"forward-stores", [](KernelJob& job) { ir::forwardStores(job.kernel); }},
     {"hide-operands", [](KernelJob& job) { ir::hideOperands(job.kernel); }},
     {"specialise", [](KernelJob& job) { ir::specialise(job.kernel); }},
     {"coarsen",

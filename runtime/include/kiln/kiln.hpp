@@ -6,6 +6,7 @@
 #pragma GCC diagnostic ignored "-Wshadow"
 
 #include <kiln/atomic.hpp>
+#include <kiln/batch.hpp>
 #include <kiln/buffer.hpp>
 #include <kiln/constant.hpp>
 #include <kiln/detail/binding.hpp>

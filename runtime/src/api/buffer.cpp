@@ -4,6 +4,7 @@
 #include "launch/scheduler.hpp"
 #include "memory/buffer_storage.hpp"
 #include "memory/transfer_log.hpp"
+#include "queue/batching.hpp"
 #include "support/text.hpp"
 
 namespace kiln::detail {
@@ -57,10 +58,12 @@ void* accessBuffer(BufferHandle* buffer, std::int64_t first, std::int64_t count,
     Ticket ticket(Claims::ofBuffer(buffer, access == Access::Write));
     ticket.start();
     Profile moved;
-    BufferStorage::of(buffer).useOnHost(part, access, moved);
+    BufferStorage& storage = BufferStorage::of(buffer);
+    storage.useOnHost(part, access, moved);
+    reportBatchLosses();
     logTransfers(access == Access::Read ? "Buffer::read"
                                         : "Buffer::write, operator[], data or begin on the host",
-                 moved);
+                 moved, settings().printsStatistics ? storage.lastWrittenAs() : "");
     if (access == Access::Write && count == size) {
       buffer->hostOwns.store(true, std::memory_order_release);
     }
@@ -73,7 +76,11 @@ void fillBuffer(BufferHandle* buffer, const void* element) {
   Ticket ticket(Claims::ofBuffer(buffer, true));
   ticket.start();
   BufferStorage& storage = BufferStorage::of(buffer);
-  storage.fill({static_cast<const std::byte*>(element), storage.elementSize()});
+  reportBatchLosses();
+  const QueuedWork queued =
+      storage.fill({static_cast<const std::byte*>(element), storage.elementSize()},
+                   isBatching() ? Pace::Queue : Pace::Wait);
+  if (queued.mark != 0) noteBatchUses(queued);
 }
 
 } // namespace kiln::detail

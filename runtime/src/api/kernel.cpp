@@ -5,6 +5,8 @@
 #include "launch/preparation.hpp"
 #include "memory/transfer_log.hpp"
 #include "plan/lookup.hpp"
+#include "queue/batching.hpp"
+#include "queue/stream.hpp"
 
 namespace kiln {
 
@@ -82,7 +84,7 @@ Kernel::~Kernel() {
 Kernel& Kernel::execute(const Range& range, int passes) {
   Launch launch(*this, stateIn(state_), range, passes, false);
   launch.enlist();
-  launch.run();
+  launch.run(isBatching() ? Launch::Return::Early : Launch::Return::WhenDone);
   return *this;
 }
 
@@ -151,6 +153,7 @@ Kernel& Kernel::getBytes(std::span<const ByteSpan> bytes) {
 void Kernel::dispose() {
   KernelState& state = stateIn(state_);
   waitForLaunches();
+  releaseHeld();
   state.residency.clear();
   if (!state.profile || !state.profile->device.isOpenCL()) return;
   const auto& device = static_cast<ClDevice&>(DeviceInfo::of(state.profile->device));
@@ -159,6 +162,8 @@ void Kernel::dispose() {
 
 Profile Kernel::getProfile() const {
   KernelState& state = stateIn(state_);
+  state.awaitQueued();
+  reportBatchLosses();
   {
     const std::lock_guard lock(state.mutex);
     if (state.profile) return *state.profile;

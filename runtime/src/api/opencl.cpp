@@ -3,6 +3,7 @@
 #include "launch/scheduler.hpp"
 #include "memory/buffer_storage.hpp"
 #include "memory/transfer_log.hpp"
+#include "queue/batching.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -67,10 +68,12 @@ opencl::Loan::Loan(BufferHandle* buffer, Device device, Access access)
   ticket.start();
   Context& context = asOpenCl(device).open();
   BufferStorage& storage = BufferStorage::of(buffer);
+  context.backlog().settle();
+  reportBatchLosses();
   Profile moved;
   memory_ = storage.useOnDevice(context, true, "a Buffer", moved).handle();
   logTransfers(access == Access::Read ? "opencl::read" : "opencl::write", moved);
-  if (access == Access::Write) storage.markWritten(context);
+  if (access == Access::Write) storage.markWritten(context, "opencl::write");
   storage.beginLoan();
   retainBuffer(buffer);
 }

@@ -1,6 +1,7 @@
 #include <kiln/program.hpp>
 
 #include "native/native_launch.hpp"
+#include "support/statistics.hpp"
 #include "support/text.hpp"
 
 #include <optional>
@@ -73,6 +74,7 @@ void Program::launch(std::string_view name, const Range& range,
   } catch (const RangeError& error) {
     throw RangeError(explain(error));
   }
+  countLaunch(name, profile);
   const std::lock_guard lock(state_->mutex);
   state_->profile = std::move(profile);
 }

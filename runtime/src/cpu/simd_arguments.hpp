@@ -20,6 +20,8 @@ public:
   ~SimdArguments() = default;
 
   void setPass(int pass);
+  /// Those of a kernel that needs no memory of a thread's own.
+  [[nodiscard]] const std::vector<std::uint64_t>& words() const noexcept { return words_; }
   [[nodiscard]] bool hasFailed() noexcept;
   [[nodiscard]] const Report& report() const noexcept { return report_; }
 

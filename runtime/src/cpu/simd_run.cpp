@@ -86,10 +86,11 @@ public:
   }
 
   /// Gives the reason if it did not run.
-  const char* run(Profile& profile) {
+  const char* run(Profile& profile, const LaneHolder& hold) {
     job_.checkGroup(group(), device_.maxGroupSize, device_.name);
-    return descriptor_.usesGroups ? runPasses(GroupWalk(program_, job_.size(), group()), profile)
-                                  : runPasses(BlockWalk(program_, job_.size(), threads_), profile);
+    return descriptor_.usesGroups
+               ? runPasses(GroupWalk(program_, job_.size(), group()), profile, {})
+               : runPasses(BlockWalk(program_, job_.size(), threads_), profile, hold);
   }
 
 private:
@@ -111,7 +112,7 @@ private:
   }
 
   template <class Walk>
-  const char* runPasses(const Walk& walk, Profile& profile) {
+  const char* runPasses(const Walk& walk, Profile& profile, const LaneHolder& hold) {
     if (walk.scratchBytes() > mostScratchBytes) return "its groups need too much private memory";
     WorkShares shares(walk.units(), threads_);
     SimdArguments arguments(layout_, job_.range(),
@@ -120,9 +121,14 @@ private:
     const bool streams = shouldStream(layout_, shares.threads());
     profile.instructionSet = nameOf(program_.set);
 
-    const TimedSpan span(profile.kernelTime, "kernel", job_.name(), device_.name);
+    std::optional<TimedSpan> span;
     for (int pass = 0; job_.tryStartPass(pass); ++pass) {
       arguments.setPass(pass);
+      if (hold && hold(layout_, pass,
+                       {job_.name(), program_, job_.size(), job_.floatEnvironment(), threads_,
+                        streams, arguments.words()}))
+        continue;
+      if (!span) span.emplace(profile.kernelTime, "kernel", job_.name(), device_.name);
       FirstError error;
       shares.run([&](WorkShares::Cursor cursor) noexcept {
         if (!cursor.advance()) return;
@@ -142,13 +148,6 @@ private:
       error.rethrow();
     }
     return nullptr;
-  }
-
-  /// Stores that pass the caches are not ordered by anything less.
-  static void finishStreaming() noexcept {
-#ifdef __x86_64__
-    __builtin_ia32_sfence();
-#endif
   }
 
   /// The item must need no others, and must find all that it reads as it did before.
@@ -205,10 +204,10 @@ bool isBuiltForPool(const KernelDescriptor& descriptor) {
 }
 
 const char* tryRunInLanes(const DeviceInfo& device, const Job& job, const Footprint& footprint,
-                          SimdUse use, Profile& profile) {
+                          SimdUse use, Profile& profile, const LaneHolder& hold) {
   SimdRun run(device, job, footprint);
   const char* const obstacle = run.plan(use);
-  return obstacle != nullptr ? obstacle : run.run(profile);
+  return obstacle != nullptr ? obstacle : run.run(profile, hold);
 }
 
 const char* obstacleToLanes(const DeviceInfo& device, const Job& job, const Footprint& footprint) {

@@ -1,11 +1,13 @@
 // Runs a launch on the thread pool with the translator's SIMD code.
 #pragma once
 
-#include "plan/footprint.hpp"
-#include "plan/job.hpp"
+#include "cpu/lane_launch.hpp"
+#include "plan/layout.hpp"
 #include "support/device_info.hpp"
 
 #include <kiln/profile.hpp>
+
+#include <functional>
 
 namespace kiln::detail {
 
@@ -16,10 +18,13 @@ bool isChecked(const KernelDescriptor& descriptor);
 
 enum class SimdUse : std::uint8_t { WhereFaster, WherePossible };
 
+/// Is offered a pass that could run later, and says whether it has taken it.
+using LaneHolder = std::function<bool(const Layout& layout, int pass, const LaneLaunch& launch)>;
+
 /// Runs every pass and gives null, or does nothing and says why the host compiler's code should.
-/// The kernel's buffers must already be on the host.
+/// The kernel's buffers must already be on the host. `hold` may be empty.
 const char* tryRunInLanes(const DeviceInfo& device, const Job& job, const Footprint& footprint,
-                          SimdUse use, Profile& profile);
+                          SimdUse use, Profile& profile, const LaneHolder& hold);
 /// Why SIMD code cannot run this launch, however small it is; or null.
 const char* obstacleToLanes(const DeviceInfo& device, const Job& job, const Footprint& footprint);
 

@@ -63,6 +63,18 @@ bool BlockWalk::run(SimdCall& call, std::int64_t begin, std::int64_t end) const 
   return true;
 }
 
+void BlockWalk::runBox(SimdCall& call, const Triple& begin, const Triple& end) const noexcept {
+  const Span along{begin[program_.laneDim], end[program_.laneDim]};
+  const Span across{begin[1 - program_.laneDim], end[1 - program_.laneDim]};
+  // `runTile` may step back by a block to cover what is left over.
+  const bool holdsBlock = along.end - along.begin >= width_ && across.end - across.begin >= rows_;
+  int misses = 0;
+  for (std::int64_t plane = begin[2]; plane < end[2]; ++plane) {
+    call.first[2] = plane;
+    holdsBlock ? runTile(call, along, across, misses) : runNarrow(call, along, across);
+  }
+}
+
 void BlockWalk::runTile(SimdCall& call, Span along, Span across, int& misses) const noexcept {
   if (!isWide_) return runNarrow(call, along, across);
   for (; across.begin + rows_ <= across.end; across.begin += rows_)

@@ -17,6 +17,8 @@ public:
   [[nodiscard]] std::size_t scratchBytes() const noexcept;
   /// Always true. Failures are in the report.
   bool run(SimdCall& call, std::int64_t begin, std::int64_t end) const noexcept;
+  /// Runs these items, and no others.
+  void runBox(SimdCall& call, const Triple& begin, const Triple& end) const noexcept;
 
 private:
   struct Span {

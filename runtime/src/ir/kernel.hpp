@@ -129,6 +129,8 @@ struct Array {
   /// In bytes. For a parameter, an upper bound, or 0.
   std::int64_t size = 0;
   std::string bytes = {}; ///< A table's.
+  /// Nothing reads it once the kernel has ended.
+  bool isDead = false;
 };
 
 /// All of a kernel but its code.

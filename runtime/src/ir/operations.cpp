@@ -123,6 +123,7 @@ constexpr auto operations = std::to_array<Operation>({
     compute(RealToReal, "fpcast", {Slot::Real, {Slot::Real}}, "($T)$0"),
     compute(Bitcast, "bitcast", {Slot::Any, {Slot::Any}}, "as_$T($0)"),
     compute(Opaque, "opaque", {Slot::Any, {Slot::Same}}, "as_$T(as_$I($0) ^ hidden_zero)"),
+    compute(Seal, "seal", {Slot::Any, {Slot::Same}}, "as_$T(as_$I($0) ^ hidden_zero)"),
     compute(Conceal, "conceal", oneInteger, "kiln_conceal($0)"),
 
     compute(RealAdd, "fadd", twoReals, "$0 + $1"),
@@ -230,6 +231,8 @@ constexpr auto operations = std::to_array<Operation>({
     flow(Phi, "phi", {Slot::Any, {Slot::Same, Slot::Same}}, 1, "$0"),
     flow(ExitTest, "exit_test", {Slot::Bool, {Slot::Bool}}, 0, "$0"),
     flow(Result, "result", {Slot::Any, {Slot::Same}}, 0, "$0"),
+    flow(StandIn, "stand_in", {Slot::I64, {Slot::I64, Slot::I64, Slot::I64}, Last::Required, "dim"},
+         0, "$0"),
     flow(Assume, "assume", {Slot::None, {Slot::Bool}}, 0),
 });
 

@@ -38,6 +38,7 @@ enum class Op : std::uint8_t {
   CountOnes, CountLeadingZeros, RotateLeft, MultiplyHigh,
   SignedToReal, UnsignedToReal, RealToSigned, RealToUnsigned, RealToReal, Bitcast,
   Opaque,  ///< Its operand, which the device's compiler cannot fold.
+  Seal,    ///< The same, for a value that one fused launch leaves to the next. No pass removes it.
   Conceal, ///< Its operand, which NVIDIA's compiler cannot take for a loop's or thread's index.
 
   RealAdd, RealSubtract, RealMultiply, RealDivide, RealNegate,
@@ -73,6 +74,10 @@ enum class Op : std::uint8_t {
   Phi,       ///< The first operand in the first iteration, then the previous one's second operand.
   ExitTest,  ///< Its operand, which is false in just the last iteration of a loop with a count.
   Result,    ///< For use after the enclosing loop: the operand in the item's last iteration.
+  /// In `reduce`: its first operand, which is one id of the item that the thread now stands in for.
+  /// The others are the first such id and how many there are. Each item passes one for each of its
+  /// dimensions, in order, exactly once.
+  StandIn,
   Assume,    ///< The kernel is right only for threads in which the operand is true.
 };
 // clang-format on

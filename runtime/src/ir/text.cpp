@@ -50,9 +50,10 @@ std::string printRange(const std::optional<Range>& range) {
 }
 
 std::string printArray(const Array& array) {
-  std::string text = concat(spaceNames.at(std::size_t(array.space)),
-                            array.isWritten ? " written" : "", array.isAligned ? " aligned" : "",
-                            array.size != 0 ? concat(" size=", array.size) : "");
+  std::string text =
+      concat(spaceNames.at(std::size_t(array.space)), array.isWritten ? " written" : "",
+             array.isAligned ? " aligned" : "", array.isDead ? " dead" : "",
+             array.size != 0 ? concat(" size=", array.size) : "");
   if (!array.bytes.empty()) text += " bytes=";
   for (const char byte : array.bytes) text += hexadecimal(0x100 | std::uint8_t(byte)).substr(3);
   return text;
@@ -243,12 +244,10 @@ private:
   }
 
   Array& readArray(Word name, Words& line) {
-    Array array{std::string(name),
-                Space(indexIn(spaceNames, line.next())),
-                -1,
-                line.flag("written"),
-                line.flag("aligned"),
-                line.integer("size")};
+    Array array{std::string(name), Space(indexIn(spaceNames, line.next())), -1,
+                line.flag("written"), line.flag("aligned")};
+    array.isDead = line.flag("dead");
+    array.size = line.integer("size");
     const Word digits = line.value("bytes").value_or("");
     for (std::size_t index = 0; index < digits.size(); index += 2)
       array.bytes += char(numberIn<std::uint8_t>(digits.substr(index, 2), 16));

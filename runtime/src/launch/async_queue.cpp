@@ -1,5 +1,7 @@
 #include "launch/async_queue.hpp"
 
+#include "queue/stream.hpp"
+#include "support/text.hpp"
 #include "support/thread.hpp"
 
 #include <deque>
@@ -13,9 +15,9 @@ namespace {
 /// A caller that is this far ahead waits, which bounds memory and the scheduler's searches.
 constexpr std::size_t longestQueue = 256;
 
-std::exception_ptr errorOf(Launch& launch) noexcept {
+std::exception_ptr errorOf(Launch& launch, Launch::Return when) noexcept {
   try {
-    launch.run();
+    launch.run(when);
     return nullptr;
   } catch (...) {
     return std::current_exception();
@@ -57,9 +59,9 @@ public:
     const std::lock_guard submitting(submitMutex_);
     launch->enlist();
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return entries_.size() < longestQueue; });
+    hasRoom_.wait(lock, [this] { return entries_.size() < longestQueue; });
     entries_.push_back({std::make_unique<Pending>(state), std::move(launch), std::move(outcome)});
-    changed_.notify_all();
+    hasEntries_.notify_one();
   }
 
 private:
@@ -70,25 +72,42 @@ private:
   };
 
   [[noreturn]] void serve() {
-    while (true) {
-      const Entry entry = next();
+    for (Backlog* unfinished = nullptr;;) {
+      if (unfinished != nullptr && isIdle()) std::exchange(unfinished, nullptr)->settle();
+      const Entry entry = next(unfinished != nullptr);
+      const bool isInBurst = unfinished != nullptr || !isIdle();
+      const std::exception_ptr error = errorOf(
+          *entry.launch, isInBurst ? Launch::Return::EarlyIfShort : Launch::Return::WhenDone);
+      const QueuedWork rest = entry.launch->queuedWork();
+      if (rest.backlog != unfinished) {
+        if (unfinished != nullptr) unfinished->settle();
+        unfinished = rest.backlog;
+        if (unfinished != nullptr) finishAtExit(*unfinished);
+      }
       // Before the launch is destroyed, so that whatever was waiting for it finds it done.
-      entry.outcome->set(errorOf(*entry.launch));
+      entry.outcome->set(error, rest);
     }
   }
 
-  Entry next() {
+  bool isIdle() {
+    const std::lock_guard lock(mutex_);
+    return entries_.empty();
+  }
+
+  Entry next(bool isQueueing) {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return !entries_.empty(); });
+    hasEntries_.wait(lock, [this] { return !entries_.empty(); });
     Entry entry = std::move(entries_.front());
     entries_.pop_front();
-    changed_.notify_all();
+    // In a burst, waking the caller for every free place would cost more than the launches.
+    if (!isQueueing || entries_.size() % (longestQueue / 4) == 0) hasRoom_.notify_all();
     return entry;
   }
 
   std::mutex submitMutex_;
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable hasEntries_;
+  std::condition_variable hasRoom_;
   std::deque<Entry> entries_;
 };
 
@@ -104,24 +123,36 @@ DeviceQueue& queueOf(const DeviceInfo& device) {
 
 } // namespace
 
-void Outcome::set(std::exception_ptr error) noexcept {
+void Outcome::set(std::exception_ptr error, QueuedWork rest) noexcept {
   const std::lock_guard lock(mutex_);
+  rest_ = rest;
   error_ = std::move(error);
-  isDone_.store(true);
+  isSet_.store(true);
   done_.notify_all();
 }
 
-bool Outcome::isDone() const noexcept { return isDone_.load() || isInherited(); }
+bool Outcome::hasFinished() const noexcept {
+  return isSet_.load() && (rest_.backlog == nullptr || rest_.backlog->isDone(rest_.mark));
+}
+
+bool Outcome::isDone() const noexcept { return hasFinished() || isInherited(); }
 
 std::exception_ptr Outcome::wait() noexcept {
   if (isInherited()) {
-    if (isDone_.load()) return std::exchange(error_, nullptr);
+    if (hasFinished()) return std::exchange(error_, nullptr);
     return std::make_exception_ptr(DeviceError(
         "this launch was still running at fork, and finishes only in the parent process"));
   }
   // Even if it is done: a user's ThreadSanitizer sees this library's locks, but not its atomics.
   std::unique_lock lock(mutex_);
-  done_.wait(lock, [this] { return isDone_.load(); });
+  done_.wait(lock, [this] { return isSet_.load(); });
+  if (rest_.backlog != nullptr) {
+    rest_.backlog->settle(rest_.mark);
+    if (const std::string cause = rest_.backlog->causeOfLoss(rest_.mark, rest_.mark);
+        !cause.empty())
+      return std::make_exception_ptr(
+          DeviceError(concat("an asynchronous launch was lost: ", cause)));
+  }
   return std::exchange(error_, nullptr);
 }
 
@@ -135,7 +166,7 @@ std::shared_ptr<Outcome> launchAsync(Kernel& kernel, KernelState& state, const R
       queue.submit(std::move(launch), state, outcome);
     } else {
       launch->enlist();
-      outcome->set(errorOf(*launch));
+      outcome->set(errorOf(*launch, Launch::Return::WhenDone));
     }
   } catch (...) {
     outcome->set(std::current_exception());

@@ -1,6 +1,7 @@
 #include "launch/device_run.hpp"
 
 #include "opencl/constant_space.hpp"
+#include "plan/lookup.hpp"
 #include "support/text.hpp"
 #include "support/trace.hpp"
 
@@ -10,25 +11,42 @@ namespace kiln::detail {
 
 namespace {
 
-/// Passes are queued in batches, and a cancellation is seen between batches. A batch doubles until
+/// Passes are queued in bursts, and a cancellation is seen between bursts. A burst doubles until
 /// the wait at its end no longer matters.
-constexpr int largestBatch = 64;
-constexpr std::chrono::milliseconds longEnoughBatch{1};
+constexpr int largestBurst = 64;
+constexpr std::chrono::milliseconds longEnoughBurst{1};
+/// A device that could read more host memory in place is faster doing so than copying it.
+constexpr std::size_t largestCopyOfShared = std::size_t{64} << 10;
+
+bool hasReport(const Variant& variant) {
+  return std::ranges::count(variant.arguments, ArgumentKind::Report, &Argument::kind) != 0;
+}
 
 } // namespace
 
-DeviceRun::DeviceRun(Context& context, const Job& job, const Layout& layout, Residency* residency,
-                     Profile& profile)
-    : context_(context), job_(job), layout_(layout), profile_(profile),
-      placements_(context, *job.translation(), layout, residency, profile),
-      transfers_(context, profile) {}
+bool DeviceRun::canQueue(const ClDevice& device, const Layout& layout) {
+  return !hasReport(*layout.variant) && std::ranges::all_of(layout.blocks, [&](const Block& block) {
+    if (block.kind == Block::Kind::Buffer) return !BufferStorage::of(block.buffer).isExposed();
+    if (block.kind == Block::Kind::Local || !block.needsMemory()) return true;
+    return !block.isWritten && (!device.sharesHostMemory || block.size <= largestCopyOfShared);
+  });
+}
 
-void DeviceRun::execute() {
+DeviceRun::DeviceRun(Context& context, const Job& job, const Layout& layout, Residency* residency,
+                     Profile& profile, Pace pace)
+    : context_(context), job_(job), layout_(layout), profile_(profile),
+      dispatch_{.context = &context,
+                .dims = job.range().getDims(),
+                .losses = context.backlog().lossCount()},
+      placements_(context, *job.translation(), layout, residency, profile),
+      transfers_(context, profile, pace) {}
+
+void DeviceRun::prepare() {
   const Variant& variant = *layout_.variant;
   space_ = chooseConstantSpace(context_, *job_.translation(), layout_);
   const Sides size = toSides(job_.size());
-  tuner_ = Tuner::find(context_, *job_.translation(), variant, space_, size);
-  if (tuner_ != nullptr) {
+  dispatch_.tuner = Tuner::find(context_, *job_.translation(), variant, space_, size);
+  if (dispatch_.tuner != nullptr) {
     // The kernel cannot tell what its group is, but one that is too large is still an error.
     if (job_.givenGroup()[0] != 0)
       planGrid(context_.device(), job_, context_.device().maxGroupSize, 0);
@@ -36,35 +54,68 @@ void DeviceRun::execute() {
   }
   chooseProgram();
   placements_.upload(transfers_);
-  if (std::ranges::count(variant.arguments, ArgumentKind::Report, &Argument::kind) != 0) {
-    report_.emplace(context_, variant);
-  }
+  if (hasReport(variant)) report_.emplace(context_, variant);
+  bindOperands();
+}
 
+void DeviceRun::runAndCollect(const auto& passes) {
   try {
-    runPasses();
+    passes();
   } catch (const KernelError&) {
     // What the kernel writes is unspecified now. The old contents are best where they survive.
     areInputsIntact_ = placements_.undoWrites();
     throw;
   } catch (...) {
-    if (hasStarted_) areInputsIntact_ = placements_.undoWrites();
+    if (hasStarted_) {
+      releaseHeld();
+      transfers_.noteQueued();
+      areInputsIntact_ = placements_.undoWrites();
+    }
     throw;
   }
   areInputsIntact_ = false;
   placements_.collect(transfers_);
 }
 
+void DeviceRun::execute() {
+  prepare();
+  runAndCollect([this] { runPasses(); });
+}
+
+Backlog::Mark DeviceRun::queue(bool mayHold) {
+  prepare();
+  Backlog::Mark mark = context_.backlog().latest();
+  runAndCollect([&] {
+    for (int pass = 0; job_.tryStartPass(pass); ++pass) {
+      if (pass != 0 && dispatch_.tuner != nullptr) chooseProgram();
+      setPass(dispatch_.operands, pass);
+      if (mayHold && tryHoldPass()) continue;
+      const Backlog::Mark sent = dispatch_.sendAndMeasure(hasStarted_);
+      if (!mayHold) mark = sent;
+    }
+  });
+  profile_.isTuning = dispatch_.choice.isTuning;
+  return mark;
+}
+
 void DeviceRun::chooseProgram() {
-  if (tuner_ != nullptr) choice_ = tuner_->choose(summary_, profile_);
-  profile_.mergedItems = choice_.mergedItems;
-  if (choice_.built == nullptr && plain_ == nullptr) findPlainProgram();
+  Choice& choice = dispatch_.choice;
+  if (dispatch_.tuner != nullptr)
+    choice = dispatch_.tuner->choose(summary_, job_.passes(), profile_);
+  profile_.mergedItems = choice.mergedItems;
+  if (choice.built == nullptr) {
+    if (plain_ == nullptr) findPlainProgram();
+    choice.usePlain(*plain_, *plainGrid_);
+  }
+  printIfNew(*job_.translation(), *choice.built);
 }
 
 void DeviceRun::findPlainProgram() {
   const ClDevice& device = context_.device();
   const BuildChoice build{layout_.variant, space_,
                           groupToBuildFor(device, std::size_t(job_.givenGroupSize()))};
-  plain_ = &builtKernel(context_, *job_.translation(), build, profile_);
+  plain_ = &builtKernel(context_, *job_.translation(), build, profile_,
+                        unitOf(*job_.translation(), KernelAccess::binding(job_.kernel())));
   const Grid& grid =
       plainGrid_.emplace(planGrid(device, job_, plain_->maxGroupSize, layout_.largestLocalCount));
   if (const std::size_t perItem = scratchPerItem(*layout_.variant); perItem != 0) {
@@ -79,87 +130,71 @@ void DeviceRun::findPlainProgram() {
   }
 }
 
+void DeviceRun::bindOperands() {
+  dispatch_.operands = operandsOf(layout_);
+  for (std::size_t index = 0; index < dispatch_.operands.size(); ++index) {
+    Operand& operand = dispatch_.operands[index];
+    const ArgumentKind kind = layout_.variant->arguments[index].kind;
+    if (kind == ArgumentKind::GroupScratch) operand.word = std::int64_t(scratchBytes_);
+    if (operand.kind != Operand::Kind::Array) continue;
+    const std::uint32_t block = layout_.arguments[index].block;
+    const DeviceMemory& memory =
+        kind == ArgumentKind::Report ? report_->memory() : placements_.memoryOf(block);
+    operand.word = std::int64_t(memory.serial());
+    operand.memory = memory.handle();
+    if (kind == ArgumentKind::Memory)
+      operand.observation = observe(context_.device(), layout_.blocks[block]);
+  }
+}
+
+bool DeviceRun::tryHoldPass() {
+  const bool isHeld = tryHold({*job_.translation(), *layout_.variant, job_.size()}, dispatch_,
+                              placements_.sharedCopies());
+  hasStarted_ |= isHeld;
+  return isHeld;
+}
+
 void DeviceRun::runPasses() {
   const TimedSpan span(profile_.kernelTime, "kernel", job_.name(), context_.device().name);
-  int batch = 1;
+  Tuner* const tuner = dispatch_.tuner;
+  int burst = 1;
   for (int pass = 0;;) {
-    const int count = std::min(choice_.isTrial ? 1 : batch, job_.passes() - pass);
+    const int count = std::min(dispatch_.choice.isTrial ? 1 : burst, job_.passes() - pass);
     // Reading the clock is a noticeable part of the shortest launches.
-    const bool isTimed = tuner_ != nullptr || pass + count < job_.passes();
+    const bool isTimed = tuner != nullptr || pass + count < job_.passes();
     const auto start =
         isTimed ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point{};
     if (report_) report_->clear(transfers_);
-    {
-      BuiltKernel& built = choice_.built != nullptr ? *choice_.built : *plain_;
-      const Grid& grid = choice_.built != nullptr ? *choice_.grid : *plainGrid_;
-      printIfNew(*job_.translation(), built);
-      const std::lock_guard lock(built.argumentMutex);
-      setArguments(built.arguments);
-      for (const int end = pass + count; pass < end; ++pass) enqueuePass(built, grid, pass);
+    transfers_.noteQueued();
+    const bool mayFuse = count > 1;
+    bool wasHeld = false;
+    for (const int end = pass + count; pass < end; ++pass) {
+      setPass(dispatch_.operands, pass);
+      if (mayFuse && tryHoldPass()) {
+        wasHeld = true;
+      } else {
+        dispatch_.enqueue(hasStarted_);
+      }
+      job_.startPass(pass);
     }
+    if (mayFuse) releaseHeld();
     if (report_) {
       report_->collect(transfers_, job_);
     } else {
       transfers_.drain();
     }
+    if (const std::string cause = context_.backlog().causeAfter(dispatch_.losses); !cause.empty())
+      throw DeviceError(cause);
     if (!isTimed) return;
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-    if (tuner_ != nullptr) profile_.isTuning = tuner_->record(choice_, time.count(), count);
+    if (tuner != nullptr && !wasHeld)
+      profile_.isTuning = tuner->record(dispatch_.choice, time.count(), count);
     if (pass == job_.passes() || job_.isCancelled()) return;
     // A pass that can fail is checked before the next one starts.
-    if (!report_ && time * batch / count < longEnoughBatch)
-      batch = std::min(2 * batch, largestBatch);
-    if (tuner_ != nullptr) chooseProgram();
+    if (!report_ && time * burst / count < longEnoughBurst)
+      burst = std::min(2 * burst, largestBurst);
+    if (tuner != nullptr) chooseProgram();
   }
-}
-
-void DeviceRun::setArguments(KernelArguments& kernel) const {
-  const std::span<const Argument> arguments = layout_.variant->arguments;
-  for (cl_uint index = 0; index < arguments.size(); ++index) {
-    const Layout::Source source = layout_.arguments[index];
-    switch (arguments[index].kind) {
-    case ArgumentKind::Memory:
-      if (const Block& block = layout_.blocks[source.block]; block.kind == Block::Kind::Local) {
-        kernel.setLocalSize(index, block.size);
-      } else {
-        kernel.setMemory(index, placements_.memoryOf(source.block));
-      }
-      break;
-    case ArgumentKind::GroupMemory: kernel.setLocalSize(index, layout_.groupMemorySize); break;
-    case ArgumentKind::GroupScratch: kernel.setLocalSize(index, scratchBytes_); break;
-    case ArgumentKind::Report:
-      if (report_) kernel.setMemory(index, report_->memory());
-      break;
-    case ArgumentKind::GlobalOffset:
-    case ArgumentKind::Pass: break; // Set for each slice of each pass.
-    default:
-      kernel.setScalar(index, arguments[index].size, layout_.scalars.data() + source.scalarOffset);
-    }
-  }
-}
-
-void DeviceRun::enqueuePass(BuiltKernel& built, const Grid& grid, int pass) {
-  const std::span<const Argument> arguments = layout_.variant->arguments;
-  for (std::size_t number = 0; number < grid.sliceCount(); ++number) {
-    const Slice slice = grid.slice(number);
-    for (cl_uint index = 0; index < arguments.size(); ++index) {
-      const Argument& argument = arguments[index];
-      std::int64_t value = pass;
-      if (argument.kind == ArgumentKind::GlobalOffset) {
-        value =
-            job_.range().getOffset(int(argument.index)) + std::int64_t(slice.start[argument.index]);
-      } else if (argument.kind != ArgumentKind::Pass) {
-        continue;
-      }
-      built.arguments.setScalar(index, argument.size, &value);
-    }
-    transfers_.noteQueued();
-    KILN_CL(clEnqueueNDRangeKernel, context_.queue(), built.kernel.get(),
-            cl_uint(job_.range().getDims()), nullptr, slice.global.data(), slice.local.data(), 0,
-            nullptr, nullptr);
-    hasStarted_ = true;
-  }
-  job_.startPass(pass);
 }
 
 } // namespace kiln::detail

@@ -1,13 +1,9 @@
 #pragma once
 
 #include "launch/placements.hpp"
-#include "opencl/grid.hpp"
-#include "opencl/program.hpp"
 #include "opencl/report_buffer.hpp"
-#include "opencl/transfers.hpp"
 #include "plan/job.hpp"
-#include "plan/layout.hpp"
-#include "tune/tuner.hpp"
+#include "queue/stream.hpp"
 
 #include <optional>
 
@@ -16,33 +12,40 @@ namespace kiln::detail {
 /// One attempt to run a job on an OpenCL device.
 class DeviceRun {
 public:
-  /// `residency` is null outside explicit mode.
-  DeviceRun(Context& context, const Job& job, const Layout& layout, Residency* residency,
-            Profile& profile);
+  /// Whether a launch can be left in the queue: nothing that it does has to come back to the host.
+  static bool canQueue(const ClDevice& device, const Layout& layout);
 
-  /// Uploads, runs every pass, and downloads.
+  /// `residency` is null outside explicit mode, which cannot be queued.
+  DeviceRun(Context& context, const Job& job, const Layout& layout, Residency* residency,
+            Profile& profile, Pace pace);
+
+  /// With `Pace::Wait`: uploads, runs every pass, and downloads.
   void execute();
-  /// After `execute` has thrown a `DeviceError`: whether the data is as it was before, so that the
-  /// job can be tried again.
+  /// With `Pace::Queue`: uploads, and queues every pass. If it `mayHold` them, it gives a mark that
+  /// comes before theirs; otherwise the last one's.
+  Backlog::Mark queue(bool mayHold);
+  /// After either has thrown a `DeviceError`: whether the data is as it was before, so that the job
+  /// can be tried again.
   [[nodiscard]] bool areInputsIntact() const noexcept { return areInputsIntact_; }
 
 private:
+  void prepare();
   void chooseProgram();
   void findPlainProgram();
+  void bindOperands();
+  /// Calls `passes`, and then records or undoes what they wrote.
+  void runAndCollect(const auto& passes);
 
   void runPasses();
-  void setArguments(KernelArguments& kernel) const;
-  void enqueuePass(BuiltKernel& built, const Grid& grid, int pass);
+  [[nodiscard]] bool tryHoldPass();
 
   Context& context_;
   const Job& job_;
   const Layout& layout_;
   Profile& profile_;
   ConstantSpace space_ = ConstantSpace::Constant;
-  /// Null unless the items can be merged.
-  Tuner* tuner_ = nullptr;
   LaunchSummary summary_;
-  Choice choice_;
+  Dispatch dispatch_;
   /// Found when first needed, which may be never.
   BuiltKernel* plain_ = nullptr;
   std::optional<Grid> plainGrid_;

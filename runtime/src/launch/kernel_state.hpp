@@ -26,10 +26,23 @@ struct KernelState {
   /// The process in which those are running; a forked child never sees them finish.
   unsigned pendingGeneration = 0;
   std::optional<Profile> profile;
+  /// Set while the profile is that of a launch that nobody has waited for. A launch that is held on
+  /// the pool has no backlog.
+  struct Queued {
+    QueuedWork work;
+    bool isLastMark; ///< Or else it comes before the launch's own.
+    std::chrono::steady_clock::time_point start;
+  };
+  std::optional<Queued> queued;
+  /// The most items with which a launch is known to be short on an OpenCL device.
+  std::int64_t shortItems = 0;
 
   /// Held for the whole of a launch in explicit mode.
   std::mutex residencyMutex;
   Residency residency;
+
+  /// Waits for a launch that was queued, and completes its profile. Throws `LostWork`.
+  void awaitQueued();
 };
 
 } // namespace kiln::detail

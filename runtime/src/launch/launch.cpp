@@ -6,8 +6,11 @@
 #include "launch/device_run.hpp"
 #include "launch/stand_in.hpp"
 #include "plan/lookup.hpp"
+#include "queue/batching.hpp"
+#include "queue/fuse_setting.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"
+#include "support/statistics.hpp"
 
 #include <algorithm>
 #include <set>
@@ -96,7 +99,9 @@ void Launch::planFor(const DeviceInfo& device) {
                                                  : Narrowing::Always);
 }
 
-void Launch::run() {
+void Launch::run(Return when) {
+  // A race times its launches, and explicit mode keeps memory that the kernel object owns.
+  if (race_ == nullptr && residency_ == nullptr && footprint_) return_ = when;
   profile_.device = Device(*choice_.first);
   std::optional<FloatScope> asOnLaunchingThread;
   if (isAsync_) asOnLaunchingThread.emplace(job_.floatEnvironment());
@@ -114,7 +119,11 @@ void Launch::run() {
     publishProfile();
     throw;
   }
-  if (isDebugLogged()) {
+  if (isDebugLogged() && queued_) {
+    logDebug("queued '", job_.name(), "' on ", profile_.device.getName(), ": range ",
+             job_.format(job_.size()), ", ", job_.passes(), " passes, ", profile_.bytesToDevice,
+             " bytes up");
+  } else if (isDebugLogged()) {
     logDebug("ran '", job_.name(), "' on ", profile_.device.getName(), ": range ",
              job_.format(job_.size()), ", ", state_.progress.pass.load() + 1, " of ", job_.passes(),
              " passes in ", microseconds(profile_.kernelTime), " us, ", profile_.bytesToDevice,
@@ -165,6 +174,8 @@ void Launch::runWithFallback() {
   for (auto next = choice_.fallbacks.begin();; device = *next++) {
     try {
       return runOn(*device);
+    } catch (const LostWork&) {
+      throw;
     } catch (const DeviceError& error) {
       if (!areInputsIntact_) {
         throw DeviceError(concat("kernel '", job_.name(), "' failed on ", device->name,
@@ -187,7 +198,42 @@ void Launch::runOn(DeviceInfo& device) {
   runOnOpenCL(static_cast<ClDevice&>(device));
 }
 
+bool Launch::mayHoldOnPool() const {
+  if (return_ != Return::Early || fuseSetting() == FuseSetting::Off) return false;
+  // Its machine code has to outlive the call.
+  return !descriptor_->usesGroups && descriptor_->simdCode.accumulators.empty() &&
+         descriptor_->plain.failureSites.empty() && descriptor_->plain.printFormats.empty() &&
+         isInExecutable(descriptor_);
+}
+
+bool Launch::tryHoldOnPool(const Layout& layout, int pass, const LaneLaunch& launch) {
+  const auto usesHostMemory = [](const Block& block) {
+    return block.kind != Block::Kind::Buffer && block.needsMemory();
+  };
+  if (std::ranges::any_of(layout.blocks, usesHostMemory) || layout.variant != &descriptor_->plain) {
+    releaseHeld();
+    return false;
+  }
+  std::vector<Operand> operands = operandsOf(layout);
+  setPass(operands, pass);
+  for (Operand& operand : operands) {
+    if (operand.buffer == nullptr) continue;
+    operand.word = std::int64_t(addressOf(operand.buffer));
+    operand.buffer->hostOwns.store(false, std::memory_order_relaxed);
+  }
+  if (!tryHold({*descriptor_, *layout.variant, job_.size()}, operands, launch)) return false;
+  if (!queued_) queued_ = {{}, false, std::chrono::steady_clock::now()};
+  return true;
+}
+
 void Launch::runOnHostDevice(const DeviceInfo& device) {
+  LaneHolder hold;
+  if (device.kind == DeviceKind::ThreadPool && mayHoldOnPool()) {
+    releaseHeldUnlessOn(device);
+    hold = [this](const auto&... offered) { return tryHoldOnPool(offered...); };
+  } else {
+    releaseHeld();
+  }
   bringDataToHost(device);
   const char* obstacle = descriptor_ != nullptr ? "it is KILN_HOST_ONLY" : "it was not translated";
   const bool wantsChecks = footprint_ ? isChecked(*descriptor_) : settings().checkIndices;
@@ -197,7 +243,7 @@ void Launch::runOnHostDevice(const DeviceInfo& device) {
         choice_.poolReason == DeviceChoice::PoolReason::StandIn && needsTranslatedCode(job_);
     obstacle =
         tryRunInLanes(device, job_, *footprint_,
-                      mustUseLanes ? SimdUse::WherePossible : SimdUse::WhereFaster, profile_);
+                      mustUseLanes ? SimdUse::WherePossible : SimdUse::WhereFaster, profile_, hold);
     if (obstacle == nullptr) return;
     logDebug("kernel '", job_.name(), "' runs the host compiler's code: ", obstacle);
   }
@@ -205,7 +251,17 @@ void Launch::runOnHostDevice(const DeviceInfo& device) {
     logWarning("KILN_CHECK=1 does not check kernel '", job_.name(),
                "', which runs the host compiler's code: ", obstacle);
   }
+  releaseHeld();
   runOnHost(device, job_, profile_);
+}
+
+bool Launch::mayQueueOn(const ClDevice& device) const {
+  if (return_ == Return::WhenDone || isExiting()) return false;
+  if (return_ == Return::EarlyIfShort) {
+    const std::lock_guard lock(state_.mutex);
+    if (job_.passes() > 1 || job_.range().getItemCount() > state_.shortItems) return false;
+  }
+  return DeviceRun::canQueue(device, *layout_);
 }
 
 void Launch::runOnOpenCL(ClDevice& device) {
@@ -215,15 +271,29 @@ void Launch::runOnOpenCL(ClDevice& device) {
   }
   const FloatScope scope = FloatScope::inDefaultMode();
   Context& context = device.open();
+  Backlog& backlog = context.backlog();
+  const bool isQueued = mayQueueOn(device);
+  const bool mayHold = isQueued && return_ == Return::Early;
+  mayHold ? releaseHeldUnlessOn(device) : releaseHeld();
+  if (mayHold) noteBatchUses({&backlog, backlog.latest() + 1});
+  // Its time should be its own, and earlier events should not have to wait for it.
+  if (!isQueued) backlog.settle();
   for (bool isRetry = false;; isRetry = true) {
-    DeviceRun run(context, job_, *layout_, residency_, profile_);
+    DeviceRun run(context, job_, *layout_, residency_, profile_,
+                  isQueued ? Pace::Queue : Pace::Wait);
     try {
-      return run.execute();
+      if (!isQueued) return run.execute();
+      const auto start = std::chrono::steady_clock::now();
+      queued_ = {{&backlog, run.queue(mayHold)},
+                 !mayHold,
+                 start + profile_.compileTime + profile_.transferTime};
+      return;
     } catch (const DeviceError& error) {
       areInputsIntact_ = run.areInputsIntact();
       // Drivers allocate lazily, so any call may be the one to find that the pool holds too much.
       const auto* call = dynamic_cast<const ClError*>(&error);
       const bool isOutOfMemory = call != nullptr && call->isOutOfMemory();
+      releaseHeld(); // It may keep dropped `Buffer`s alive.
       if (isRetry || !areInputsIntact_ || !isOutOfMemory || !context.pool().trim()) throw;
     }
   }
@@ -259,7 +329,14 @@ void Launch::bringDataToHost(const DeviceInfo& device) {
 
 void Launch::publishProfile() {
   buffers_.clear();
+  if (!job_.isEmpty()) countLaunch(job_.name(), profile_);
   const std::lock_guard lock(state_.mutex);
+  if (!queued_ && profile_.device.isOpenCL() && job_.passes() == 1) {
+    constexpr std::chrono::microseconds shortTime{100};
+    const bool isShort = profile_.kernelTime < shortTime;
+    state_.shortItems = isShort ? std::max(state_.shortItems, job_.range().getItemCount()) : 0;
+  }
+  state_.queued = queued_;
   state_.profile = std::move(profile_);
 }
 

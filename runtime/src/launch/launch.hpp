@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cpu/lane_launch.hpp"
 #include "launch/device_choice.hpp"
 #include "launch/kernel_state.hpp"
 #include "launch/scheduler.hpp"
@@ -29,9 +30,17 @@ public:
   /// On the caller's thread: reads what the kernel object points to, and takes a place in the
   /// scheduler's order.
   void enlist();
+  enum class Return : std::uint8_t {
+    WhenDone,
+    Early,        ///< As in a `Batch`: it may be queued or held, if it leaves nothing on the host.
+    EarlyIfShort, ///< It may be queued if it is known to be short, as waits cannot tell launches
+                  ///< apart.
+  };
   /// Waits for its turn, runs, and leaves its profile in the kernel's state. Later launches go on
   /// waiting until this object is destroyed.
-  void run();
+  void run(Return when);
+  /// After `run`: what it left in a queue, if anything.
+  [[nodiscard]] QueuedWork queuedWork() const { return queued_ ? queued_->work : QueuedWork(); }
 
 private:
   void planFor(const DeviceInfo& device);
@@ -41,6 +50,9 @@ private:
   void runOn(DeviceInfo& device);
   void runOnOpenCL(ClDevice& device);
   void runOnHostDevice(const DeviceInfo& device);
+  [[nodiscard]] bool mayQueueOn(const ClDevice& device) const;
+  [[nodiscard]] bool mayHoldOnPool() const;
+  bool tryHoldOnPool(const Layout& layout, int pass, const LaneLaunch& launch);
   void bringDataToHost(const DeviceInfo& device);
   void publishProfile();
 
@@ -58,6 +70,8 @@ private:
   /// An asynchronous launch keeps its buffers alive, whatever happens to the caller's copies.
   std::vector<BufferStorage::Reference> buffers_;
   Profile profile_;
+  Return return_ = Return::WhenDone;
+  std::optional<KernelState::Queued> queued_;
   bool areInputsIntact_ = true;
 };
 

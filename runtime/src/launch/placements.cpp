@@ -71,7 +71,9 @@ void Placements::upload(Transfers& transfers) {
   for (std::size_t index = 0; index < placements_.size(); ++index) {
     place(layout_.blocks[index], placements_[index], transfers);
   }
-  if (profile_.bytesToDevice - bytesBefore >= smallestTimedUpload) transfers.finish();
+  if (transfers.pace() == Pace::Queue ||
+      profile_.bytesToDevice - bytesBefore >= smallestTimedUpload)
+    transfers.conclude();
 }
 
 bool Placements::canUseInPlace(const Block& block) const {
@@ -86,12 +88,17 @@ bool Placements::canUseInPlace(const Block& block) const {
 void Placements::place(const Block& block, Placement& placement, Transfers& transfers) {
   if (block.kind == Block::Kind::Local || !block.needsMemory()) return;
   if (block.kind == Block::Kind::Buffer) {
-    placement.memory = &BufferStorage::of(block.buffer)
-                            .useOnDevice(context_, block.needsContents(), block.name, profile_);
+    placement.memory =
+        &BufferStorage::of(block.buffer)
+             .useOnDevice(context_, block.needsContents(), block.name, profile_, transfers.pace());
     return;
   }
   if (block.isOnlyTable && block.segments.size() == 1 && !block.isWritten) {
     placement.memory = &placeTable(block, transfers);
+    return;
+  }
+  if (transfers.pace() == Pace::Queue) {
+    placement.memory = &placeShared(block, transfers);
     return;
   }
   if (residency_ != nullptr) {
@@ -116,6 +123,30 @@ void Placements::place(const Block& block, Placement& placement, Transfers& tran
   const Pieces snapshot = placement.snapshot.before();
   transfers.upload(placement.owned,
                    {block.segments, snapshot, block.patches, block.unsure.intervals()}, block.name);
+}
+
+/// A queued launch only reads host memory, and its copy has to outlive this object.
+const DeviceMemory& Placements::placeShared(const Block& block, Transfers& transfers) {
+  const Image image{block.segments, {}, block.patches, block.unsure.intervals()};
+  const std::size_t losses = context_.backlog().lossCount();
+  const bool isSmall = block.size <= SmallCopies::largest;
+  std::vector<std::byte> bytes(isSmall ? block.size : 0);
+  if (isSmall) {
+    if (block.needsContents() && !block.segments.empty())
+      image.render({0, block.size}, bytes.data());
+    if (SmallCopies::Memory known = context_.smallCopies().find(bytes, losses))
+      return *sharedCopies_.emplace_back(std::move(known));
+  }
+  const SmallCopies::Memory& memory = sharedCopies_.emplace_back(
+      std::make_shared<DeviceMemory>(context_.pool().allocate(block.size, block.name)));
+  if (isSmall) {
+    const Piece piece{bytes.data(), 0, bytes.size()};
+    if (piece.size != 0) transfers.upload(*memory, {{&piece, 1}}, block.name);
+    context_.smallCopies().add(std::move(bytes), memory, losses);
+  } else if (block.needsContents()) {
+    transfers.upload(*memory, image, block.name);
+  }
+  return *memory;
 }
 
 const DeviceMemory& Placements::placeTable(const Block& block, Transfers& transfers) {
@@ -143,7 +174,7 @@ void Placements::commitWrites() {
     if (placement.isResident) {
       residency_->keep(context_, block, std::move(placement.owned));
     } else if (block.kind == Block::Kind::Buffer && block.isWritten) {
-      BufferStorage::of(block.buffer).markWritten(context_);
+      BufferStorage::of(block.buffer).markWritten(context_, block.name);
     }
   }
 }

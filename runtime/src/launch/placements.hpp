@@ -23,7 +23,11 @@ public:
     return *placements_[block].memory;
   }
 
-  /// After a kernel that finished: brings its results to the host, or records where they stay.
+  /// Those of host memory that a queued launch reads.
+  [[nodiscard]] std::span<const SmallCopies::Memory> sharedCopies() const { return sharedCopies_; }
+
+  /// After a kernel that finished, or was queued: brings its results to the host, or records where
+  /// they stay.
   void collect(Transfers& transfers);
   /// After one that did not: goes back to the data as it was, and says whether all of it survived.
   bool undoWrites();
@@ -38,6 +42,7 @@ private:
 
   void place(const Block& block, Placement& placement, Transfers& transfers);
   const DeviceMemory& placeTable(const Block& block, Transfers& transfers);
+  const DeviceMemory& placeShared(const Block& block, Transfers& transfers);
   [[nodiscard]] bool canUseInPlace(const Block& block) const;
   void commitWrites();
   void download(Transfers& transfers);
@@ -48,6 +53,7 @@ private:
   Residency* residency_;
   Profile& profile_;
   std::vector<Placement> placements_;
+  std::vector<SmallCopies::Memory> sharedCopies_;
 };
 
 } // namespace kiln::detail

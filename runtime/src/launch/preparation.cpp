@@ -52,7 +52,8 @@ std::size_t prepare(Kernel& kernel, const KernelDescriptor* descriptor, const Ke
       Profile unused;
       auto& openCl = static_cast<ClDevice&>(*device);
       const BuiltKernel& built =
-          builtKernel(openCl.open(), *descriptor, {&preferredVariant(*descriptor)}, unused);
+          builtKernel(openCl.open(), *descriptor, {&preferredVariant(*descriptor)}, unused,
+                      unitOf(*descriptor, KernelAccess::binding(kernel)));
       if (preparation == Preparation::WithMerging)
         prepareMerging(openCl.open(), kernel, *descriptor);
       const std::size_t scratch =

@@ -1,6 +1,7 @@
 #include "launch/scheduler.hpp"
 
 #include "cpu/item_runner.hpp"
+#include "queue/stream.hpp"
 #include "support/process.hpp"
 
 #include <algorithm>
@@ -110,6 +111,8 @@ void Ticket::start() {
     return true;
   });
   isRunning_ = true;
+  lock.unlock();
+  if (footprint_ == nullptr) releaseHeld();
 }
 
 bool Ticket::mustWaitFor(Ticket& other, bool isEarlier) {

@@ -72,7 +72,8 @@ public:
   static void awaitUnknownLaunches();
   /// Waits for the earlier work that conflicts over host memory; `Buffer`s may still be in use.
   void awaitHostMemory();
-  /// Waits until the work may run.
+  /// Waits until the work may run. Held launches go first too, but for a launch with a footprint,
+  /// which may join them, and so must see to that itself.
   void start();
 
 private:

@@ -1,13 +1,11 @@
 #include "memory/buffer_storage.hpp"
 
 #include "support/sanitizer.hpp"
-
-#include <sys/mman.h>
+#include "support/settings.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
-#include <new>
+#include <utility>
 
 namespace kiln::detail {
 
@@ -15,10 +13,6 @@ namespace {
 
 constexpr const char* bufferName = "a Buffer";
 constexpr std::size_t pageSize = 4096;
-/// What drivers that share host memory ask for.
-constexpr std::size_t leastAlignment = 128;
-/// From here up, host memory is mapped, and costs nothing until the host touches it.
-constexpr std::size_t smallestMapped = std::size_t{1} << 20;
 /// A smaller stretch of zeros is not worth a command of its own.
 constexpr std::size_t smallestFill = 64;
 
@@ -36,14 +30,6 @@ void repeat(std::span<std::byte> to, std::span<const std::byte> element) {
 
 } // namespace
 
-void BufferStorage::FreeHost::operator()(std::byte* memory) const noexcept {
-  if (mappedSize != 0) {
-    munmap(memory, mappedSize);
-  } else {
-    std::free(memory);
-  }
-}
-
 void BufferStorage::Release::operator()(BufferStorage* storage) const noexcept {
   announceRelease(&storage->references_);
   if (storage->references_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
@@ -52,23 +38,10 @@ void BufferStorage::Release::operator()(BufferStorage* storage) const noexcept {
 }
 
 BufferStorage::BufferStorage(std::size_t size, std::size_t elementSize, std::size_t alignment)
-    : size_(size), elementSize_(elementSize), alignment_(alignment), hostMemory_(nullptr, {0}) {
-  const std::size_t padded = size + devicePadding;
-  void* memory = nullptr;
-  if (size >= smallestMapped && alignment <= pageSize) {
-    memory = mmap(nullptr, padded, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) throw std::bad_alloc();
-    madvise(memory, padded, MADV_HUGEPAGE);
-    hostMemory_.get_deleter().mappedSize = padded;
-  } else {
-    if (posix_memalign(&memory, std::max(alignment, leastAlignment), padded) != 0) {
-      throw std::bad_alloc();
-    }
-    std::memset(memory, 0, padded);
-  }
-  host = static_cast<std::byte*>(memory);
-  hostMemory_.reset(host);
-  validOnHost_.add(whole());
+    : size_(size), elementSize_(elementSize), alignment_(alignment),
+      hostMemory_(size + devicePadding, alignment) {
+  host = hostMemory_.data();
+  if (!hostMemory_.isZeroed()) std::memset(host + size, 0, devicePadding);
   zeros_.add(whole());
 }
 
@@ -90,21 +63,27 @@ void BufferStorage::adopt(Context& context, DeviceMemory memory) {
 
 void BufferStorage::useOnHost(Interval part, Access access, Profile& profile) {
   const std::lock_guard lock(mutex_);
+  if (access == Access::Write) settleSharers(nullptr);
+  checkQueuedWork();
   fetch(part, profile);
   if (access == Access::Read) return;
+  hostMemory_.touch();
   zeros_.remove(part);
   for (const auto& copy : copies_) copy->valid.remove(part);
 }
 
 const DeviceMemory& BufferStorage::useOnDevice(Context& context, bool needsContents,
-                                               const char* name, Profile& profile) {
+                                               const char* name, Profile& profile, Pace pace) {
   const std::lock_guard lock(mutex_);
   hostOwns.store(false, std::memory_order_relaxed);
+  settleSharers(&context);
+  checkQueuedWork();
   Copy& copy = copyOn(context, name);
   if (!needsContents || copy.valid.contains(whole())) return copy.memory;
   if (!needsZeros_ && zeros_.contains(whole())) return copy.memory;
 
-  Transfers transfers(context, profile);
+  const Backlog::Mark before = copy.lastQueued;
+  Transfers transfers(context, profile, pace);
   for (const Interval stale : copy.valid.missing(whole())) {
     IntervalSet filled;
     for (const Interval zeros : zeros_.present(stale)) {
@@ -121,66 +100,109 @@ const DeviceMemory& BufferStorage::useOnDevice(Context& context, bool needsConte
       transfers.upload(copy.memory, {{&piece, 1}}, name);
     }
   }
-  transfers.finish();
+  if (const Backlog::Mark mark = transfers.conclude()) copy.lastQueued = mark;
+  // A wait among those transfers may have found earlier work lost.
+  if (!context.backlog().causeOfLoss(before, before).empty()) copy.lastQueued = before;
   copy.valid.add(whole());
   return copy.memory;
 }
 
-void BufferStorage::markWritten(const Context& context) {
+void BufferStorage::markWritten(const Context& context, const char* name) {
   const std::lock_guard lock(mutex_);
   invalidateAllBut(&context);
+  if (settings().printsStatistics) lastWrittenAs_ = name;
+}
+
+std::string BufferStorage::lastWrittenAs() {
+  const std::lock_guard lock(mutex_);
+  return lastWrittenAs_;
+}
+
+void BufferStorage::noteQueued(const Context& context, Backlog::Mark mark) {
+  const std::lock_guard lock(mutex_);
+  if (Copy* copy = findCopy(context)) copy->lastQueued = mark;
 }
 
 bool BufferStorage::undoWrite(const Context& context) {
   const std::lock_guard lock(mutex_);
+  Copy* spoilt = findCopy(context);
+  if (spoilt == nullptr || (!spoilt->memory.isHostMemory() && tryDrop(*spoilt))) return true;
+  invalidateAllBut(&context);
+  return false;
+}
+
+/// Forgets a copy's contents if they are all to be had elsewhere.
+bool BufferStorage::tryDrop(Copy& spoilt) {
   IntervalSet elsewhere = validOnHost_;
-  Copy* spoilt = nullptr;
+  for (const Interval part : zeros_.present(whole())) elsewhere.add(part);
   for (const auto& copy : copies_) {
-    if (copy->context == &context) {
-      spoilt = copy.get();
-    } else {
-      for (const Interval part : copy->valid.present(whole())) elsewhere.add(part);
-    }
+    if (copy.get() == &spoilt) continue;
+    for (const Interval part : copy->valid.present(whole())) elsewhere.add(part);
   }
-  if (spoilt == nullptr) return true;
-  if (spoilt->memory.isHostMemory() || !elsewhere.contains(whole())) {
-    invalidateAllBut(&context);
-    return false;
-  }
-  spoilt->valid.clear();
+  if (!elsewhere.contains(whole())) return false;
+  spoilt.valid.clear();
   return true;
 }
 
-void BufferStorage::fill(std::span<const std::byte> element) {
+void BufferStorage::checkQueuedWork() {
+  for (const auto& copy : copies_) {
+    Backlog& backlog = copy->context->backlog();
+    if (backlog.causeOfLoss(copy->lastQueued, copy->lastQueued).empty()) continue;
+    const Backlog::Mark lost = std::exchange(copy->lastQueued, 0);
+    if (!tryDrop(*copy)) backlog.report(lost, lost);
+  }
+}
+
+/// Queued work on a device that shares host memory must end before anyone else, but for `context`,
+/// changes or frees that memory.
+void BufferStorage::settleSharers(const Context* context) noexcept {
+  for (const auto& copy : copies_) {
+    if (copy->context != context && copy->memory.isHostMemory() && copy->lastQueued != 0)
+      copy->context->backlog().settle();
+  }
+}
+
+QueuedWork BufferStorage::fill(std::span<const std::byte> element, Pace pace) {
   const std::lock_guard lock(mutex_);
   const auto inUse =
       std::ranges::find_if(copies_, [](const auto& copy) { return !copy->valid.empty(); });
   if (inUse == copies_.end() || isDriverInherited()) {
+    settleSharers(nullptr);
+    hostMemory_.touch();
     repeat({host, size_}, element);
-    return invalidateAllBut(nullptr);
+    invalidateAllBut(nullptr);
+    return {};
   }
   Copy& copy = **inUse;
   // The element may lie in this very buffer.
   const std::vector<std::byte> pattern(element.begin(), element.end());
   Profile unused;
-  Transfers transfers(*copy.context, unused);
+  Transfers transfers(*copy.context, unused, isExposed() ? Pace::Wait : pace);
+  settleSharers(copy.context);
   invalidateAllBut(copy.context);
   transfers.fill(copy.memory, whole(), pattern);
-  transfers.finish();
+  const Backlog::Mark mark = transfers.conclude();
+  copy.lastQueued = mark;
+  return {&copy.context->backlog(), mark};
 }
 
 BufferStorage::Reference BufferStorage::clone(Profile& profile) {
   Reference twin = create(size_, elementSize_, alignment_);
   const std::lock_guard lock(mutex_);
+  for (const auto& copy : copies_) copy->context->backlog().settle(copy->lastQueued);
+  checkQueuedWork();
+  const auto copyOnHost = [&](Interval part) {
+    fetch(part, profile);
+    twin->hostMemory_.touch();
+    std::memcpy(twin->host + part.begin, host + part.begin, part.size());
+    twin->validOnHost_.add(part);
+  };
   const auto onDevice = std::ranges::find_if(copies_, [this](const auto& copy) {
     return copy->valid.contains(whole()) ||
            (!copy->valid.empty() && !validOnHost_.contains(whole()));
   });
   if (onDevice == copies_.end() || isDriverInherited()) {
-    fetch(whole(), profile);
-    for (const Interval part : zeros_.missing(whole())) {
-      std::memcpy(twin->host + part.begin, host + part.begin, part.size());
-    }
+    for (const Interval part : zeros_.missing(whole())) copyOnHost(part);
     twin->zeros_ = zeros_;
     return twin;
   }
@@ -188,24 +210,25 @@ BufferStorage::Reference BufferStorage::clone(Profile& profile) {
   const Copy& source = **onDevice;
   Copy& target = twin->copyOn(*source.context, bufferName);
   twin->zeros_.clear();
-  for (const Interval part : source.valid.missing(whole())) {
-    fetch(part, profile);
-    std::memcpy(twin->host + part.begin, host + part.begin, part.size());
-  }
+  for (const Interval part : source.valid.missing(whole())) copyOnHost(part);
   Transfers transfers(*source.context, profile);
   for (const Interval part : source.valid.present(whole())) {
     transfers.copy(source.memory, target.memory, part);
-    twin->validOnHost_.remove(part);
     target.valid.add(part);
   }
   transfers.finish();
   return twin;
 }
 
+BufferStorage::Copy* BufferStorage::findCopy(const Context& context) const {
+  const auto found =
+      std::ranges::find_if(copies_, [&](const auto& copy) { return copy->context == &context; });
+  return found != copies_.end() ? found->get() : nullptr;
+}
+
 BufferStorage::Copy& BufferStorage::copyOn(Context& context, const char* name) {
-  for (const auto& copy : copies_) {
-    if (copy->context == &context) return *copy;
-  }
+  if (Copy* known = findCopy(context)) return *known;
+  if (context.device().sharesHostMemory) hostMemory_.touch();
   MemoryPool& pool = context.pool();
   DeviceMemory memory = context.device().sharesHostMemory
                             ? pool.wrap(host, size_ + devicePadding, name)
@@ -214,13 +237,22 @@ BufferStorage::Copy& BufferStorage::copyOn(Context& context, const char* name) {
 }
 
 void BufferStorage::fetch(Interval part, Profile& profile) {
+  if (validOnHost_.contains(part)) return;
+  for (const Interval stale : validOnHost_.missing(part)) {
+    for (const Interval zeros : zeros_.present(stale)) {
+      if (!hostMemory_.isZeroed()) std::memset(host + zeros.begin, 0, zeros.size());
+      validOnHost_.add(zeros);
+    }
+  }
   for (const auto& copy : copies_) {
     if (validOnHost_.contains(part)) return;
     Transfers transfers(*copy->context, profile);
     for (const Interval stale : validOnHost_.missing(part)) {
       for (const Interval found : copy->valid.present(stale)) {
+        hostMemory_.touch();
         transfers.downloadAndWait(copy->memory, {host + found.begin, found.begin, found.size()},
                                   bufferName);
+        copy->context->backlog().report(copy->lastQueued, copy->lastQueued);
         validOnHost_.add(found);
       }
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "memory/host_block.hpp"
 #include "opencl/transfers.hpp"
 #include "support/interval_set.hpp"
 
@@ -12,7 +13,10 @@
 namespace kiln::detail {
 
 /// What the copies of a `Buffer` share: host memory, perhaps memory on some devices, and which
-/// bytes are up to date in each. Every byte is up to date in at least one place.
+/// bytes are up to date in each. Every byte is up to date in at least one place, or still zero.
+///
+/// A device's copy counts as up to date once the commands that make it so are queued. If they are
+/// lost, the next use goes back to another copy, or else throws `LostWork`.
 ///
 /// The scheduler keeps a writer apart from every other user; the lock here is for readers, who
 /// also move data.
@@ -29,6 +33,8 @@ public:
     return *static_cast<BufferStorage*>(handle);
   }
   Reference share() noexcept;
+  /// Whether the caller's reference is the only one, so that nobody can read the contents again.
+  [[nodiscard]] bool isAbandoned() const noexcept { return references_ == 1 && !isExposed(); }
 
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] std::size_t elementSize() const noexcept { return elementSize_; }
@@ -49,14 +55,19 @@ public:
   void useOnHost(Interval part, Access access, Profile& profile);
   /// The device's memory, wholly up to date unless it is about to be overwritten.
   const DeviceMemory& useOnDevice(Context& context, bool needsContents, const char* name,
-                                  Profile& profile);
-  /// A kernel wrote the device's memory, which is now the only copy that counts.
-  void markWritten(const Context& context);
+                                  Profile& profile, Pace pace = Pace::Wait);
+  /// A kernel wrote the device's memory, which is now the only copy that counts. `name` is what
+  /// the kernel calls it.
+  void markWritten(const Context& context, const char* name);
+  /// Kept only for `KILN_STATS`; may be empty.
+  [[nodiscard]] std::string lastWrittenAs();
+  /// `mark` is now the last queued work that uses the device's memory.
+  void noteQueued(const Context& context, Backlog::Mark mark);
   /// A kernel may have spoilt the device's memory. Goes back to the contents before it, and
   /// returns true, if they are still to be had elsewhere.
   bool undoWrite(const Context& context);
 
-  void fill(std::span<const std::byte> element);
+  QueuedWork fill(std::span<const std::byte> element, Pace pace);
   Reference clone(Profile& profile);
 
 private:
@@ -64,17 +75,19 @@ private:
     Context* context;
     DeviceMemory memory;
     IntervalSet valid;
-  };
-  struct FreeHost {
-    std::size_t mappedSize; ///< 0 for memory from the heap.
-    void operator()(std::byte* memory) const noexcept;
+    Backlog::Mark lastQueued = 0;
   };
 
   BufferStorage(std::size_t size, std::size_t elementSize, std::size_t alignment);
+  ~BufferStorage() { settleSharers(nullptr); }
 
   [[nodiscard]] Interval whole() const noexcept { return {0, size_}; }
   Copy& copyOn(Context& context, const char* name);
+  [[nodiscard]] Copy* findCopy(const Context& context) const;
   void fetch(Interval part, Profile& profile);
+  bool tryDrop(Copy& spoilt);
+  void checkQueuedWork();
+  void settleSharers(const Context* context) noexcept;
   void invalidateAllBut(const Context* context);
 
   std::atomic<std::size_t> references_{1};
@@ -83,13 +96,14 @@ private:
   std::size_t alignment_;
   bool isAdopted_ = false;
   std::atomic<int> loans_{0};
-  std::unique_ptr<std::byte, FreeHost> hostMemory_;
+  HostBlock hostMemory_;
 
   std::mutex mutex_;
   IntervalSet validOnHost_;
   /// Never written, so a device can make its own.
   IntervalSet zeros_;
   bool needsZeros_ = true;
+  std::string lastWrittenAs_;
   /// After the host memory, which they may be windows on.
   std::vector<std::unique_ptr<Copy>> copies_;
 };

@@ -53,6 +53,7 @@ public:
   void execute(const std::string& name, const Range& range, const std::size_t* local) {
     Ticket ticket(claims());
     ticket.start();
+    context_.backlog().settle(); // So that a loss shows before its `Buffer` is used.
     Transfers transfers(context_, profile_);
     for (Array& array : arrays_) place(array, transfers);
     {
@@ -60,7 +61,8 @@ public:
       transfers.noteQueued();
       enqueue(range, local);
       for (const Array& array : arrays_) {
-        if (array.isWritten && array.buffer() != nullptr) array.buffer()->markWritten(context_);
+        if (array.isWritten && array.buffer() != nullptr)
+          array.buffer()->markWritten(context_, array.name);
       }
       transfers.drain();
     }

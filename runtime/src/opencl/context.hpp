@@ -1,7 +1,9 @@
 #pragma once
 
+#include "opencl/backlog.hpp"
 #include "opencl/cl_device.hpp"
 #include "opencl/memory_pool.hpp"
+#include "opencl/small_copies.hpp"
 #include "opencl/staging_ring.hpp"
 
 namespace kiln::detail {
@@ -18,6 +20,8 @@ public:
   [[nodiscard]] cl_command_queue queue() const noexcept { return queue_.get(); }
   MemoryPool& pool() noexcept { return pool_; }
   StagingRing& staging() noexcept { return staging_; }
+  Backlog& backlog() noexcept { return backlog_; }
+  SmallCopies& smallCopies() noexcept { return smallCopies_; }
 
 private:
   const ClDevice& device_;
@@ -25,6 +29,8 @@ private:
   ClQueue queue_;
   MemoryPool pool_;
   StagingRing staging_;
+  Backlog backlog_{queue_.get()};
+  SmallCopies smallCopies_;
 };
 
 } // namespace kiln::detail

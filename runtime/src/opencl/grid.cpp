@@ -28,8 +28,9 @@ std::size_t spreadOverUnits(const ClDevice& device, std::size_t items, std::size
   return budget;
 }
 
-Sides pickGroup(const ClDevice& device, const Job& job, const Sides& size, std::size_t budget) {
-  const KernelDescriptor& descriptor = *job.translation();
+Sides pickGroup(const ClDevice& device, const KernelDescriptor& descriptor, const Sides& size,
+                std::size_t budget) {
+  if (!descriptor.usesGroups) budget = spreadOverUnits(device, size[0] * size[1] * size[2], budget);
   const auto side = [&](std::size_t dim, std::size_t room) {
     room = std::min(room, device.maxGroupSides[dim]);
     if (descriptor.usesGroups || dim >= descriptor.guardedDims)
@@ -84,6 +85,11 @@ std::size_t groupBudget(std::size_t limit, std::size_t largestLocalCount) {
   return largestLocalCount >= smallestPerItemLocal ? std::min(budget, largestLocalCount) : budget;
 }
 
+Grid pickGrid(const ClDevice& device, const KernelDescriptor& descriptor, const Sides& size,
+              std::size_t limit) {
+  return {size, pickGroup(device, descriptor, size, groupBudget(limit, 0)), longestSlice};
+}
+
 Grid planGrid(const ClDevice& device, const Job& job, std::size_t limit,
               std::size_t largestLocalCount) {
   const Sides size = toSides(job.size());
@@ -91,10 +97,8 @@ Grid planGrid(const ClDevice& device, const Job& job, std::size_t limit,
   const bool usesGroups = job.translation()->usesGroups;
 
   if (local[0] == 0) {
-    std::size_t budget = groupBudget(limit, usesGroups ? largestLocalCount : 0);
-    if (!usesGroups)
-      budget = spreadOverUnits(device, std::size_t(job.range().getItemCount()), budget);
-    local = pickGroup(device, job, size, budget);
+    local = pickGroup(device, *job.translation(), size,
+                      groupBudget(limit, usesGroups ? largestLocalCount : 0));
   }
 
   const Triple group{std::int64_t(local[0]), std::int64_t(local[1]), std::int64_t(local[2])};

@@ -44,6 +44,10 @@ std::size_t largestDivisor(std::size_t size, std::size_t limit);
 /// The most items in an automatic group of a kernel that uses groups. The parameters are as below.
 std::size_t groupBudget(std::size_t limit, std::size_t largestLocalCount);
 
+/// For a kernel that does not use groups. `limit` is as below.
+Grid pickGrid(const ClDevice& device, const KernelDescriptor& descriptor, const Sides& size,
+              std::size_t limit);
+
 /// Takes the range's own group, or picks one. `limit` is the built kernel's largest group, and
 /// `largestLocalCount` the elements in its largest `Local`.
 Grid planGrid(const ClDevice& device, const Job& job, std::size_t limit,

@@ -3,20 +3,15 @@
 #include "plan/layout.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace kiln::detail {
 
-void KernelArguments::setScalar(cl_uint index, std::size_t size, const void* value) {
-  std::uint64_t bits = 0;
-  if (size > sizeof bits) return set(index, std::nullopt, size, value);
-  std::memcpy(&bits, value, size);
-  set(index, bits, size, value);
+void KernelArguments::setScalar(cl_uint index, std::size_t size, std::int64_t word) {
+  set(index, std::uint64_t(word), size, &word);
 }
 
-void KernelArguments::setMemory(cl_uint index, const DeviceMemory& memory) {
-  cl_mem handle = memory.handle();
-  set(index, memory.serial(), sizeof(cl_mem), static_cast<void*>(&handle));
+void KernelArguments::setMemory(cl_uint index, cl_mem memory, std::uint64_t serial) {
+  set(index, serial, sizeof(cl_mem), static_cast<void*>(&memory));
 }
 
 void KernelArguments::setLocalSize(cl_uint index, std::size_t size) {
@@ -24,9 +19,9 @@ void KernelArguments::setLocalSize(cl_uint index, std::size_t size) {
   set(index, size, roundUp(std::max<std::size_t>(size, 1), atomicWordSize), nullptr);
 }
 
-void KernelArguments::set(cl_uint index, std::optional<std::uint64_t> identity, std::size_t size,
+void KernelArguments::set(cl_uint index, std::uint64_t identity, std::size_t size,
                           const void* value) {
-  if (identity && latest_[index] == identity) return;
+  if (latest_[index] == identity) return;
   latest_[index].reset();
   KILN_CL(clSetKernelArg, kernel_, index, size, value);
   latest_[index] = identity;

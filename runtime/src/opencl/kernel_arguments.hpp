@@ -13,14 +13,15 @@ class KernelArguments {
 public:
   KernelArguments(cl_kernel kernel, std::size_t count) : kernel_(kernel), latest_(count) {}
 
-  void setScalar(cl_uint index, std::size_t size, const void* value);
-  void setMemory(cl_uint index, const DeviceMemory& memory);
+  /// Passes the first `size` bytes of `word`.
+  void setScalar(cl_uint index, std::size_t size, std::int64_t word);
+  /// `serial` is the `DeviceMemory`'s.
+  void setMemory(cl_uint index, cl_mem memory, std::uint64_t serial);
   void setLocalSize(cl_uint index, std::size_t size);
 
 private:
-  /// `identity` tells this argument's values apart; with none, it is always set.
-  void set(cl_uint index, std::optional<std::uint64_t> identity, std::size_t size,
-           const void* value);
+  /// `identity` tells this argument's values apart.
+  void set(cl_uint index, std::uint64_t identity, std::size_t size, const void* value);
 
   cl_kernel kernel_;
   std::vector<std::optional<std::uint64_t>> latest_;

@@ -1,6 +1,7 @@
 #include "opencl/program.hpp"
 
 #include "opencl/disk_cache.hpp"
+#include "opencl/joint_source.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"
 #include "support/trace.hpp"
@@ -78,8 +79,9 @@ std::string binaryOf(cl_program program) {
   return status == CL_SUCCESS ? binary : "";
 }
 
-ClProgram loadOrBuild(const Context& context, const KernelDescriptor& descriptor,
-                      const char* source, const std::string& options) {
+/// `what` is for the log.
+ClProgram loadOrBuild(const Context& context, const std::string& what, const char* source,
+                      const std::string& options) {
   const ClDevice& device = context.device();
   const bool isCached = !settings().cacheDirectory.empty() && !device.isOclgrind;
   const DiskCache cache = DiskCache::configured();
@@ -88,14 +90,14 @@ ClProgram loadOrBuild(const Context& context, const KernelDescriptor& descriptor
   if (const auto binary = isCached ? cache.load(key) : std::nullopt) {
     try {
       ClProgram program = fromBinary(context, *binary, options);
-      logDebug("loaded '", descriptor.name, "' for ", device.name, " from the cache");
+      logDebug("loaded ", what, " for ", device.name, " from the cache");
       return program;
     } catch (const ClError& error) {
-      logDebug("the driver refused the cached '", descriptor.name, "': ", error.what());
+      logDebug("the driver refused the cached ", what, ": ", error.what());
     }
   }
   ClProgram program = buildFromSource(context, source, options);
-  logDebug("built '", descriptor.name, "' for ", device.name, " from source with ", options);
+  logDebug("built ", what, " for ", device.name, " from source with ", options);
   if (isCached && cache.isWritable()) {
     if (const std::string binary = binaryOf(program.get()); !binary.empty())
       cache.store(key, binary);
@@ -119,10 +121,78 @@ std::size_t groupLimitOfStack(std::uint64_t privateBytes) {
   return std::max<std::size_t>(stack / 4 / privateBytes, 1);
 }
 
-} // namespace
+/// The kernels that have been built together, by device and identity.
+struct JointPrograms {
+  using Key = std::pair<const Context*, const void*>;
 
-std::unique_ptr<BuiltKernel> buildKernel(const Context& context, const KernelDescriptor& descriptor,
-                                         const BuildChoice& choice, const char* source) {
+  std::mutex mutex;
+  /// One with no program has been tried, and is now built alone.
+  std::map<Key, ProgramEntry> byKernel;
+  /// By a unit's first kernel: how many programs it has had.
+  std::map<Key, int> rounds;
+};
+
+/// Those that follow the kernel in its unit are the likeliest to be launched next.
+std::vector<const KernelDescriptor*> chooseCompanions(const Context& context,
+                                                      const KernelDescriptor& first,
+                                                      std::span<const KernelDescriptor> unit) {
+  auto& joint = perProcess<JointPrograms>();
+  const std::lock_guard lock(joint.mutex);
+  const int round = std::min(joint.rounds[{&context, identityOf(unit.front())}]++, 2);
+  const std::size_t mostKernels = std::size_t{4} << (2 * round);
+  constexpr std::size_t bytesForEach = 4096;
+  std::vector<const KernelDescriptor*> chosen;
+  std::size_t bytes = 0;
+  for (std::size_t step = 0; step < unit.size() && chosen.size() < mostKernels; ++step) {
+    const KernelDescriptor& kernel = unit[(std::size_t(&first - unit.data()) + step) % unit.size()];
+    if (!canBeJoined(context.device(), kernel)) continue;
+    const std::size_t length = step == 0 ? 0 : std::string_view(kernel.plain.source).size();
+    if (bytes + length > mostKernels * bytesForEach ||
+        !joint.byKernel.try_emplace({&context, identityOf(kernel)}).second)
+      continue;
+    bytes += length;
+    chosen.push_back(&kernel);
+  }
+  return chosen;
+}
+
+/// Nothing if the kernel should be built alone.
+std::optional<ProgramEntry> findOrBuildJointly(const Context& context,
+                                               const KernelDescriptor& descriptor,
+                                               const BuildChoice& choice,
+                                               std::span<const KernelDescriptor> unit) {
+  if (unit.empty() || choice != BuildChoice{&descriptor.plain} ||
+      !canBeJoined(context.device(), descriptor))
+    return std::nullopt;
+  auto& joint = perProcess<JointPrograms>();
+  {
+    const std::lock_guard lock(joint.mutex);
+    if (const auto found = joint.byKernel.find({&context, identityOf(descriptor)});
+        found != joint.byKernel.end())
+      return found->second.program ? std::optional(found->second) : std::nullopt;
+  }
+  const std::vector<const KernelDescriptor*> kernels = chooseCompanions(context, descriptor, unit);
+  if (kernels.size() < 2 || kernels.front() != &descriptor) return std::nullopt;
+  const JointSource source = joinSources(kernels);
+  const std::string what =
+      concat("'", descriptor.name, "' and ", kernels.size() - 1, " more of its unit");
+  try {
+    const SharedProgram program = loadOrBuild(context, what, source.text.c_str(),
+                                              buildOptions(context.device(), descriptor, choice));
+    const std::lock_guard lock(joint.mutex);
+    for (std::size_t index = 0; index < kernels.size(); ++index)
+      joint.byKernel[{&context, identityOf(*kernels[index])}] = {program, source.entries[index]};
+    return ProgramEntry{program, source.entries.front()};
+  } catch (const BuildError& error) {
+    // The fault may be any one's, so each gets a build of its own.
+    logDebug("cannot build ", what, ": ", error.what());
+    return std::nullopt;
+  }
+}
+
+std::unique_ptr<BuiltKernel> buildInUnit(const Context& context, const KernelDescriptor& descriptor,
+                                         const BuildChoice& choice, const char* source,
+                                         std::span<const KernelDescriptor> unit) {
   const ClDevice& device = context.device();
   const Variant& variant = *choice.variant;
   if (descriptor.usesDouble && !device.hasDouble) {
@@ -135,9 +205,14 @@ std::unique_ptr<BuiltKernel> buildKernel(const Context& context, const KernelDes
                                      ? groupLimitOfStack(variant.privateBytes)
                                      : device.maxGroupSize;
 
-  auto built = std::make_unique<BuiltKernel>(
-      loadOrBuild(context, descriptor, source, buildOptions(device, descriptor, choice)),
-      descriptor.entry, variant.arguments.size());
+  std::optional<ProgramEntry> program = findOrBuildJointly(context, descriptor, choice, unit);
+  if (!program) {
+    program = {loadOrBuild(context, concat("'", descriptor.name, "'"), source,
+                           buildOptions(device, descriptor, choice)),
+               descriptor.entry};
+  }
+  auto built =
+      std::make_unique<BuiltKernel>(std::move(*program), descriptor.name, variant.arguments.size());
   const auto kernelLimit =
       KILN_CL_GET(std::size_t, clGetKernelWorkGroupInfo, built->kernel.get(), device.id,
                   cl_kernel_work_group_info{CL_KERNEL_WORK_GROUP_SIZE});
@@ -149,6 +224,19 @@ std::unique_ptr<BuiltKernel> buildKernel(const Context& context, const KernelDes
   if (settings().printsPrograms) built->source = source;
   watchForExit(); // The compiler may have been loaded only now.
   return built;
+}
+
+} // namespace
+
+std::unique_ptr<BuiltKernel> buildKernel(const Context& context, const KernelDescriptor& descriptor,
+                                         const BuildChoice& choice, const char* source) {
+  return buildInUnit(context, descriptor, choice, source, {});
+}
+
+bool isBuilt(const Context& context, const void* identity) {
+  auto& joint = perProcess<JointPrograms>();
+  const std::lock_guard lock(joint.mutex);
+  return joint.byKernel.contains({&context, identity});
 }
 
 void printIfNew(const KernelDescriptor& descriptor, const BuiltKernel& built) {
@@ -207,7 +295,8 @@ std::size_t scratchPerItem(const Variant& variant) {
 }
 
 BuiltKernel& builtKernel(Context& context, const KernelDescriptor& descriptor,
-                         const BuildChoice& choice, Profile& profile) {
+                         const BuildChoice& choice, Profile& profile,
+                         std::span<const KernelDescriptor> unit) {
   Builds& builds = buildsOf(descriptor);
   const std::lock_guard lock(builds.mutex);
   for (const Builds::Entry& entry : builds.entries) {
@@ -220,11 +309,15 @@ BuiltKernel& builtKernel(Context& context, const KernelDescriptor& descriptor,
   const TimedSpan span(profile.compileTime, "build", descriptor.name, context.device().name);
   try {
     builds.entries.push_back(
-        {&context, choice, buildKernel(context, descriptor, choice, choice.variant->source), ""});
+        {&context, choice, buildInUnit(context, descriptor, choice, choice.variant->source, unit),
+         ""});
   } catch (const BuildError& error) {
     builds.entries.push_back({&context, choice, nullptr, error.what()});
     throw;
   }
+  auto& joint = perProcess<JointPrograms>();
+  const std::lock_guard jointLock(joint.mutex);
+  joint.byKernel.try_emplace({&context, &builds});
   return *builds.entries.back().built;
 }
 

@@ -41,12 +41,21 @@ std::size_t scratchPerItem(const Variant& variant);
 /// The largest group whose items can each have every register; 0 on other vendors' devices.
 std::size_t groupOfMostRegisters(const ClDevice& device);
 
+using SharedProgram = std::shared_ptr<std::remove_pointer_t<cl_program>>;
+
+struct ProgramEntry {
+  SharedProgram program;
+  std::string entry;
+};
+
 struct BuiltKernel {
-  BuiltKernel(ClProgram built, const char* entry, std::size_t argumentCount)
-      : program(std::move(built)), kernel(KILN_CL_CREATE(clCreateKernel, program.get(), entry)),
+  BuiltKernel(ProgramEntry built, const char* name, std::size_t argumentCount)
+      : name(name), program(std::move(built.program)),
+        kernel(KILN_CL_CREATE(clCreateKernel, program.get(), built.entry.c_str())),
         arguments(kernel.get(), argumentCount) {}
 
-  ClProgram program;
+  std::string name; ///< For messages.
+  SharedProgram program;
   ClKernel kernel;
   std::size_t maxGroupSize = 0;
   std::string source; ///< Kept only for `printIfNew`.
@@ -79,7 +88,13 @@ ConstantTables& tablesOf(const Context& context, const KernelDescriptor& descrip
 
 /// Builds a variant, or loads it from the disk cache, the first time that it is asked for. The
 /// result lasts as long as the process. Throws `DeviceError` if the device cannot run it.
+///
+/// Much of a build's time is the same however small the program, so some of the other kernels of
+/// its `unit` are built with it, and more each time.
 BuiltKernel& builtKernel(Context& context, const KernelDescriptor& descriptor,
-                         const BuildChoice& choice, Profile& profile);
+                         const BuildChoice& choice, Profile& profile,
+                         std::span<const KernelDescriptor> unit = {});
+/// Whether the kernel with this identity has any program from `builtKernel`, or a share in one.
+bool isBuilt(const Context& context, const void* identity);
 
 } // namespace kiln::detail

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace kiln::detail {
 
@@ -17,8 +18,12 @@ constexpr std::size_t largestFillPattern = 128;
 
 Transfers::~Transfers() {
   if (!isQueueBusy_ || isDriverInherited()) return;
-  // The error that brought us here may have been this very call's, so it gets a second chance.
-  if (cl()->clFinish(context_.queue()) != CL_SUCCESS) cl()->clFinish(context_.queue());
+  try {
+    context_.backlog().finish();
+  } catch (const ClError&) {
+    // The error that brought us here may have been this very call's, so it gets a second chance.
+    cl()->clFinish(context_.queue());
+  }
 }
 
 void Transfers::upload(const DeviceMemory& to, const Image& image, const char* name) {
@@ -30,11 +35,14 @@ void Transfers::upload(const DeviceMemory& to, const Image& image, const char* n
   const TimedSpan span(profile_.transferTime, "upload", name, context_.device().name,
                        window.size());
   profile_.bytesToDevice += window.size();
-  if (window.size() >= smallestStaged) return context_.staging().upload(to.handle(), image);
+  if (window.size() >= smallestStaged) {
+    context_.backlog().settle(); // Staging would wait anyway, and take their faults for its own.
+    return context_.staging().upload(to.handle(), image);
+  }
 
   const std::byte* bytes = image.pieces[0].host;
-  if (image.pieces.size() > 1 || !image.overlays.empty() || !image.patches.empty() ||
-      !image.unsure.empty()) {
+  if (pace_ == Pace::Queue || image.pieces.size() > 1 || !image.overlays.empty() ||
+      !image.patches.empty() || !image.unsure.empty()) {
     Parcel& parcel = parcels_.emplace_back(std::vector<std::byte>(window.size()), window, Pieces{});
     image.render(window, parcel.bytes.data());
     bytes = parcel.bytes.data();
@@ -54,7 +62,10 @@ void Transfers::download(const DeviceMemory& from, std::span<const Piece> pieces
   const TimedSpan span(profile_.transferTime, "download", name, context_.device().name,
                        window.size());
   profile_.bytesFromDevice += window.size();
-  if (window.size() >= smallestStaged) return context_.staging().download(from.handle(), pieces);
+  if (window.size() >= smallestStaged) {
+    context_.backlog().settle();
+    return context_.staging().download(from.handle(), pieces);
+  }
 
   std::byte* bytes = pieces[0].host;
   if (pieces.size() > 1) {
@@ -75,8 +86,10 @@ void Transfers::downloadAndWait(const DeviceMemory& from, const Piece& piece, co
   }
   const TimedSpan span(profile_.transferTime, "download", name, context_.device().name, piece.size);
   profile_.bytesFromDevice += piece.size;
-  KILN_CL(clEnqueueReadBuffer, context_.queue(), from.handle(), CL_TRUE, piece.offset, piece.size,
-          piece.host, 0, nullptr, nullptr);
+  context_.backlog().await([&] {
+    KILN_CL(clEnqueueReadBuffer, context_.queue(), from.handle(), CL_TRUE, piece.offset, piece.size,
+            piece.host, 0, nullptr, nullptr);
+  });
 }
 
 void Transfers::fill(const DeviceMemory& to, Interval part, std::span<const std::byte> pattern) {
@@ -87,8 +100,10 @@ void Transfers::fill(const DeviceMemory& to, Interval part, std::span<const std:
             part.begin, part.size(), 0, nullptr, nullptr);
     return;
   }
-  KILN_CL(clEnqueueWriteBuffer, context_.queue(), to.handle(), CL_TRUE, part.begin, pattern.size(),
-          pattern.data(), 0, nullptr, nullptr);
+  const Parcel& first =
+      parcels_.emplace_back(std::vector(pattern.begin(), pattern.end()), part, Pieces{});
+  KILN_CL(clEnqueueWriteBuffer, context_.queue(), to.handle(), CL_FALSE, part.begin, pattern.size(),
+          first.bytes.data(), 0, nullptr, nullptr);
   for (std::size_t done = pattern.size(); done < part.size(); done *= 2) {
     KILN_CL(clEnqueueCopyBuffer, context_.queue(), to.handle(), to.handle(), part.begin,
             part.begin + done, std::min(done, part.size() - done), 0, nullptr, nullptr);
@@ -107,8 +122,18 @@ void Transfers::finish() {
   drain();
 }
 
+Backlog::Mark Transfers::conclude() {
+  if (pace_ == Pace::Wait) finish();
+  if (!std::exchange(isQueueBusy_, false)) return 0;
+  Backlog& backlog = context_.backlog();
+  Backlog::Mark mark = parcels_.empty() ? backlog.add() : 0;
+  for (Parcel& parcel : parcels_) mark = backlog.add(std::move(parcel.bytes));
+  parcels_.clear();
+  return mark;
+}
+
 void Transfers::drain() {
-  KILN_CL(clFinish, context_.queue());
+  context_.backlog().finish();
   isQueueBusy_ = false;
   for (const Parcel& parcel : parcels_) scatter(parcel.pieces, parcel.window, parcel.bytes.data());
   parcels_.clear();

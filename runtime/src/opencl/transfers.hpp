@@ -9,18 +9,23 @@
 
 namespace kiln::detail {
 
+/// Whether a caller waits for its commands, or leaves them to the backlog.
+enum class Pace : std::uint8_t { Wait, Queue };
+
 /// One thread's copies to, from and within a device, counted in a profile.
 ///
 /// Small copies are only queued. Their host memory must stay as it is until `finish` returns, or
-/// this object is destroyed, which waits too.
+/// this object is destroyed, which waits too. With `Pace::Queue`, uploads take a copy of it.
 class Transfers {
 public:
-  Transfers(Context& context, Profile& profile) noexcept : context_(context), profile_(profile) {}
+  Transfers(Context& context, Profile& profile, Pace pace = Pace::Wait) noexcept
+      : context_(context), profile_(profile), pace_(pace) {}
   Transfers(const Transfers&) = delete;
   Transfers& operator=(const Transfers&) = delete;
   ~Transfers();
 
   [[nodiscard]] Context& context() const noexcept { return context_; }
+  [[nodiscard]] Pace pace() const noexcept { return pace_; }
 
   /// For a window on host memory these two copy nothing, but tell the driver who has the bytes.
   void upload(const DeviceMemory& to, const Image& image, const char* name);
@@ -34,6 +39,8 @@ public:
 
   /// Waits for the copies queued so far.
   void finish();
+  /// Waits as the pace says. Gives the mark of the copies that it leaves queued, or 0.
+  Backlog::Mark conclude();
   /// For a caller that has queued commands of its own; `drain` then waits for everything.
   void noteQueued() noexcept { isQueueBusy_ = true; }
   void drain();
@@ -50,6 +57,7 @@ private:
 
   Context& context_;
   Profile& profile_;
+  Pace pace_;
   std::vector<Parcel> parcels_;
   bool isQueueBusy_ = false;
 };

@@ -14,14 +14,7 @@ std::optional<Wide> pitchOf(const Coverage::Pitch& pitch, const Layout& layout) 
   const auto index = static_cast<std::size_t>(pitch.argument);
   const Argument& argument = layout.variant->arguments[index];
   if (argument.kind == ArgumentKind::Pass) return std::nullopt;
-  const std::byte* bytes = layout.scalars.data() + layout.arguments[index].scalarOffset;
-  switch (argument.size) {
-  case 1: return Wide{pitch.factor} * loadAt<std::int8_t>(bytes);
-  case 2: return Wide{pitch.factor} * loadAt<std::int16_t>(bytes);
-  case 4: return Wide{pitch.factor} * loadAt<std::int32_t>(bytes);
-  case 8: return Wide{pitch.factor} * loadAt<std::int64_t>(bytes);
-  default: return std::nullopt;
-  }
+  return Wide{pitch.factor} * layout.scalarAt(index);
 }
 
 } // namespace

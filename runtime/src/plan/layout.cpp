@@ -111,6 +111,17 @@ void checkInputs(const Packing& packing) {
 
 } // namespace
 
+std::int64_t Layout::scalarAt(std::size_t argument) const {
+  const std::byte* const bytes = scalars.data() + arguments[argument].scalarOffset;
+  switch (variant->arguments[argument].size) {
+  case 1: return loadAt<std::int8_t>(bytes);
+  case 2: return loadAt<std::int16_t>(bytes);
+  case 4: return loadAt<std::int32_t>(bytes);
+  case 8: return loadAt<std::int64_t>(bytes);
+  default: return 0;
+  }
+}
+
 const Variant& preferredVariant(const KernelDescriptor& descriptor) {
   if (settings().checkIndices && descriptor.checked.source != nullptr) return descriptor.checked;
   return descriptor.plain.source != nullptr ? descriptor.plain : descriptor.aliased;

@@ -74,6 +74,9 @@ struct Layout {
   std::vector<std::byte> scalars;
   std::size_t groupMemorySize = 0;
   std::size_t largestLocalCount = 0;
+
+  /// Extended with its sign.
+  [[nodiscard]] std::int64_t scalarAt(std::size_t argument) const;
 };
 
 /// The variant that a launch with no overlap uses.

@@ -70,6 +70,19 @@ const KernelDescriptor* findDescriptor(const Binding& binding) {
   return found;
 }
 
+std::span<const KernelDescriptor> unitOf(const KernelDescriptor& descriptor,
+                                         const Binding& binding) {
+  const auto holds = [&](const Unit* unit) {
+    return unit != nullptr && !std::less()(&descriptor, unit->kernels.data()) &&
+           std::less()(&descriptor, unit->kernels.data() + unit->kernels.size());
+  };
+  if (holds(binding.unit)) return binding.unit->kernels;
+  for (const Unit* unit = binding.linked; unit != nullptr; unit = unit->next) {
+    if (holds(unit)) return unit->kernels;
+  }
+  return {};
+}
+
 const char* kernelName(const Kernel& kernel, const KernelDescriptor* descriptor) {
   if (descriptor != nullptr) return descriptor->name;
   const std::type_info& type = typeid(kernel);

@@ -12,6 +12,10 @@ namespace kiln::detail {
 /// `DeviceError`.
 const KernelDescriptor* findDescriptor(const Binding& binding);
 
+/// The kernels of the unit that has this descriptor, which was found by this binding.
+std::span<const KernelDescriptor> unitOf(const KernelDescriptor& descriptor,
+                                         const Binding& binding);
+
 /// A name for messages, valid as long as the kernel's code is loaded. `descriptor` may be null.
 const char* kernelName(const Kernel& kernel, const KernelDescriptor* descriptor);
 

@@ -1,21 +1,28 @@
 #include "support/process.hpp"
 
+#include "support/interval.hpp"
+
+#include <link.h>
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <span>
 
 namespace kiln::detail {
 
 namespace {
 
 constinit std::atomic<bool> exiting{false};
+constinit std::atomic<void (*)() noexcept> finisher{nullptr};
 
 struct Delays {
   std::atomic<int> count{0};
 };
 
 void beginExit() {
+  if (const auto finish = finisher.exchange(nullptr)) finish();
   exiting = true;
   std::atomic<int>& delays = perProcess<Delays>().count;
   for (int count = delays; count != 0; count = delays) delays.wait(count);
@@ -33,7 +40,30 @@ void beginExit() {
 
 } // namespace
 
+bool isInExecutable(const void* address) noexcept {
+  static const Interval image = [] {
+    Interval found{SIZE_MAX, 0};
+    // The executable comes first.
+    dl_iterate_phdr(
+        [](dl_phdr_info* object, std::size_t /*size*/, void* result) {
+          auto& [begin, end] = *static_cast<Interval*>(result);
+          for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+            if (segment.p_type != PT_LOAD) continue;
+            begin = std::min<std::size_t>(begin, object->dlpi_addr + segment.p_vaddr);
+            end = std::max<std::size_t>(end, object->dlpi_addr + segment.p_vaddr + segment.p_memsz);
+          }
+          return 1;
+        },
+        &found);
+    return found;
+  }();
+  const auto place = reinterpret_cast<std::uintptr_t>(address);
+  return place >= image.begin && place < image.end;
+}
+
 bool isExiting() noexcept { return exiting; }
+
+void beforeExit(void (*finish)() noexcept) noexcept { finisher = finish; }
 
 ExitDelay::ExitDelay() { ++perProcess<Delays>().count; }
 

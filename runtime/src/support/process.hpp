@@ -11,11 +11,17 @@ namespace kiln::detail {
 /// Differs between a process and every child that it forks.
 unsigned forkGeneration() noexcept;
 
+/// Whether the address is the executable's own, and so not in a library that could be unloaded.
+bool isInExecutable(const void* address) noexcept;
+
 /// Whether static destructors have begun to run.
 bool isExiting() noexcept;
 /// `isExiting` notices the main thread's exit by itself. For an exit from another thread, this
 /// makes it true before any exit handler that has been registered so far runs.
 void watchForExit() noexcept;
+
+/// Has `finish` called as an exit begins, while drivers still work. There is room for one.
+void beforeExit(void (*finish)() noexcept) noexcept;
 
 /// While one exists, an exit does not get as far as static destructors. Make it, then check
 /// `isExiting`.

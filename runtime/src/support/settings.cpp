@@ -76,6 +76,8 @@ Settings readSettings() {
   read.zeroCopy = flag("KILN_ZERO_COPY", true);
   read.tunes = flag("KILN_TUNE", true);
   read.printsPrograms = flag("KILN_PRINT_PROGRAMS", false);
+  read.printsStatistics = flag("KILN_STATS", false);
+  read.fuse = variable("KILN_FUSE");
   read.merge = variable("KILN_MERGE");
   read.simd = variable("KILN_SIMD");
   read.logLevel = logLevel();

@@ -16,8 +16,10 @@ struct Settings {
   bool zeroCopy = true;
   bool tunes = true;
   bool printsPrograms = false;
+  bool printsStatistics = false;
   std::string merge; ///< As it was given.
   std::string simd;  ///< Likewise.
+  std::string fuse;  ///< Likewise.
   LogLevel logLevel = LogLevel::Warning;
   std::string tracePath;
   std::string cacheDirectory; ///< Empty if there is no disk cache.

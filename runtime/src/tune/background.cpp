@@ -5,6 +5,7 @@
 #include "support/thread.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <deque>
 #include <mutex>
 #include <system_error>
@@ -16,9 +17,9 @@ namespace {
 /// Its threads last only while there is work.
 class Builders {
 public:
-  bool add(std::function<void()> build) {
+  bool add(std::function<void()> build, Urgency urgency) {
     const std::lock_guard lock(mutex_);
-    if (threads_ < std::clamp(ThreadPool::size() / 4, 1, 4)) {
+    if (threads_ < mostThreads()) {
       try {
         startThread("kiln-builder", [this] { serve(); });
         ++threads_;
@@ -26,11 +27,20 @@ public:
         if (threads_ == 0) return false;
       }
     }
-    waiting_.push_back(std::move(build));
+    waiting_.insert(urgency == Urgency::First ? waiting_.begin() : waiting_.end(),
+                    std::move(build));
     return true;
   }
 
 private:
+  /// An exit waits for every build that has begun, which a short run would notice.
+  [[nodiscard]] int mostThreads() const {
+    constexpr std::chrono::seconds shortRun{5};
+    return std::chrono::steady_clock::now() - start_ < shortRun
+               ? 1
+               : std::clamp(ThreadPool::size() / 4, 1, 4);
+  }
+
   void serve() {
     while (const std::function<void()> build = take()) {
       const ExitDelay delay;
@@ -53,12 +63,13 @@ private:
   std::mutex mutex_;
   std::deque<std::function<void()>> waiting_;
   int threads_ = 0;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 } // namespace
 
-bool buildInBackground(std::function<void()> build) {
-  return perProcess<Builders>().add(std::move(build));
+bool buildInBackground(std::function<void()> build, Urgency urgency) {
+  return perProcess<Builders>().add(std::move(build), urgency);
 }
 
 } // namespace kiln::detail

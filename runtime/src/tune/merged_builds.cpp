@@ -1,5 +1,6 @@
 #include "tune/merged_builds.hpp"
 
+#include "opencl/disk_cache.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"
 #include "support/trace.hpp"
@@ -19,6 +20,17 @@ MergedBuild& MergedBuilds::find(const BlockShape& shape, const Facts& facts, con
   return builds_.emplace_back(shape, facts, groupSize);
 }
 
+/// The program itself is cached under its source, which takes a while to write.
+std::string MergedBuilds::cacheKey(const MergedBuild& build) const {
+  return concat("built\n", context_.device().name, "\n", context_.device().driver, "\n",
+                build.shape.text(), " ", build.groupSize, "\n", build.facts.text(), "\n",
+                kernel().plain.source);
+}
+
+bool MergedBuilds::isCached(const MergedBuild& build) const {
+  return DiskCache::configured().load(cacheKey(build)).has_value();
+}
+
 void MergedBuilds::buildNow(MergedBuild& build, std::chrono::nanoseconds& time) const {
   const std::lock_guard lock(build.building);
   if (build.state >= State::Ready || isExiting()) return;
@@ -34,6 +46,7 @@ void MergedBuilds::buildNow(MergedBuild& build, std::chrono::nanoseconds& time) 
     if (source) {
       build.built = buildKernel(context_, kernel(), {&kernel().plain, space_, build.groupSize},
                                 source->c_str());
+      if (!isCached(build)) DiskCache::configured().store(cacheKey(build), "");
     } else {
       logDebug("'", kernel().name, "' is too large to merge as ", build.shape.text());
     }

@@ -32,7 +32,7 @@ struct MergedBuild {
 class MergedBuilds {
 public:
   MergedBuilds(const Context& context, const KernelDescriptor& kernel, ConstantSpace space)
-      : context_(context), kernel_(kernel), space_(space) {}
+      : context_(context), identity_(identityOf(kernel)), kernel_(kernel), space_(space) {}
 
   [[nodiscard]] const KernelDescriptor& kernel() const { return kernel_.descriptor(); }
   [[nodiscard]] const ir::Kernel& code() const { return kernel_.code(); }
@@ -40,6 +40,9 @@ public:
 
   /// Adds it, unbuilt, if it is new.
   MergedBuild& find(const BlockShape& shape, const Facts& facts, const Sides& group);
+  /// Whether an earlier process built it, so that it is likely to load quickly.
+  [[nodiscard]] bool isCached(const MergedBuild& build) const;
+  [[nodiscard]] bool hasPlain() const { return isBuilt(context_, identity_); }
   /// These do nothing to a program that has been built, or has failed.
   void buildNow(MergedBuild& build, std::chrono::nanoseconds& time) const;
   void buildLater(MergedBuild& build) const;
@@ -47,7 +50,10 @@ public:
   static bool release(MergedBuild& build);
 
 private:
+  [[nodiscard]] std::string cacheKey(const MergedBuild& build) const;
+
   const Context& context_;
+  const void* identity_;
   KernelCopy kernel_;
   ConstantSpace space_;
   std::deque<MergedBuild> builds_;

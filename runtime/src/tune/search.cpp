@@ -4,6 +4,7 @@
 #include "support/log.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace kiln::detail {
 
@@ -123,8 +124,10 @@ void Search::finish() {
 
 void Search::record(std::optional<std::size_t> entrant, double seconds, int passes) {
   latestSeconds_ = seconds / passes;
+  // A queued launch's time stands for those since the last that was timed.
+  const std::size_t launches = launches_ - std::exchange(launchesWhenTimed_, launches_);
   if (phase_ == Phase::Watching && isTuning()) {
-    totalSeconds_ += seconds;
+    totalSeconds_ += seconds * double(std::max<std::size_t>(launches, 1));
     if (totalSeconds_ < secondsBeforeTuning(device_) || launches_ < 3) return;
     startPhase(Phase::Shapes, {});
   }

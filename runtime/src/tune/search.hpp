@@ -29,6 +29,10 @@ public:
   /// Whether this program has won, or still could.
   [[nodiscard]] bool needs(const MergedBuild& build) const;
   [[nodiscard]] bool isInTrial() const { return contest_.hasChallenger(); }
+  /// Whether the next launch is worth a wait, to be timed. Outside trials, ever fewer are.
+  [[nodiscard]] bool wantsTime() const {
+    return isInTrial() || (phase_ == Phase::Watching && launches_ >= 2 * launchesWhenTimed_);
+  }
 
   /// The number of the entrant for the next launch. Only the leader's program may be unbuilt.
   std::size_t next();
@@ -58,6 +62,7 @@ private:
   Contest contest_{0};
   Phase phase_ = Phase::Done;
   std::size_t launches_ = 0;
+  std::size_t launchesWhenTimed_ = 0;
   double totalSeconds_ = 0;
   double latestSeconds_ = 1;
 };

@@ -6,7 +6,6 @@
 #include "tune/merge_setting.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <set>
 #include <utility>
 
@@ -24,11 +23,19 @@ constexpr std::size_t launchesOfLastingValues = 3;
 /// The last of them takes no scalar for granted.
 constexpr std::size_t mostSearches = 6;
 
-std::int64_t signExtended(const std::byte* bytes, std::size_t size) {
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, bytes, size);
-  const std::size_t spare = 64 - 8 * size;
-  return size == 0 ? 0 : std::int64_t(bits << spare) >> spare;
+/// About how long a driver takes to build a merged program.
+double buildSeconds(const ClDevice& device) { return device.kind == DeviceKind::Cpu ? 1 : 0.1; }
+
+/// A launch that has to wait for some program may as well wait for a merged one. But plain ones are
+/// built several at a time, so only a process's first long launches do that.
+bool mayWaitInstead(double plainSeconds) {
+  constexpr double shortestSeconds = 200e-6;
+  static constinit std::atomic<int> left{2};
+  return plainSeconds >= shortestSeconds && left > 0 && left-- > 0;
+}
+
+SizeClass classOf(const LaunchSummary& launch) {
+  return mergeSetting().shape ? SizeClass() : sizeClassOf(launch.size);
 }
 
 bool isAligned(const ClDevice& device, const Block& block) {
@@ -68,6 +75,10 @@ struct Tuners {
 
 } // namespace
 
+std::int64_t observe(const ClDevice& device, const Block& block) {
+  return describeMemory(block.size, isAligned(device, block));
+}
+
 LaunchSummary summarise(const ClDevice& device, const Layout& layout, const Sides& size) {
   LaunchSummary launch{{}, size, 0};
   launch.observation.reserve(layout.arguments.size());
@@ -76,10 +87,9 @@ LaunchSummary summarise(const ClDevice& device, const Layout& layout, const Side
     if (argument.kind == ArgumentKind::Memory) {
       const Block& block = layout.blocks[source.block];
       launch.bytes += block.size * (block.isRead && block.isWritten ? 2 : 1);
-      launch.observation.push_back(describeMemory(block.size, isAligned(device, block)));
+      launch.observation.push_back(observe(device, block));
     } else {
-      launch.observation.push_back(
-          signExtended(layout.scalars.data() + source.scalarOffset, argument.size));
+      launch.observation.push_back(layout.scalarAt(launch.observation.size()));
     }
   }
   return launch;
@@ -125,38 +135,55 @@ void Tuner::prepare(const LaunchSummary& launch) {
   builds_.buildNow(*prepared_, unused);
 }
 
-Search& Tuner::searchFor(const LaunchSummary& launch, Profile& profile) {
-  const std::optional<BlockShape> forced = mergeSetting().shape;
-  const ClassKey key{forced ? SizeClass() : sizeClassOf(launch.size), forced};
-  std::deque<Search>& searches = classes_[key];
-  for (Search& search : searches) {
-    if (search.facts().holdFor(launch.observation)) return search;
+Search* Tuner::findSearch(const LaunchSummary& launch) {
+  for (Search& search : classes_[{classOf(launch), mergeSetting().shape}]) {
+    if (search.facts().holdFor(launch.observation)) return &search;
   }
+  return nullptr;
+}
 
+Search& Tuner::startSearch(const LaunchSummary& launch) {
+  const std::optional<BlockShape> forced = mergeSetting().shape;
+  const ClassKey key{classOf(launch), forced};
+  std::deque<Search>& searches = classes_[key];
   Facts facts(builds_.code(), launch.observation);
   if (searches.size() >= mostExactSearches ||
       (!searches.empty() && searches.back().launches() < launchesOfLastingValues)) {
     for (const Search& earlier : searches) facts.widenFor(earlier.facts());
   }
   if (searches.size() + 1 >= mostSearches) facts.forgetScalars();
-  const auto start = std::chrono::steady_clock::now();
   const Workload workload = workloadOf(launch, facts);
-  Search& search = forced
-                       ? searches.emplace_back(
-                             builds_, workload,
-                             estimate(workload, fitShape(builds_.code(), facts, *forced)).candidate)
-                       : searches.emplace_back(builds_, workload, recordKey(key, facts));
+  if (!forced) return searches.emplace_back(builds_, workload, recordKey(key, facts));
+  return searches.emplace_back(
+      builds_, workload, estimate(workload, fitShape(builds_.code(), facts, *forced)).candidate);
+}
 
+void Tuner::provideLeader(const Search& search, const LaunchSummary& launch, int passes,
+                          Profile& profile) {
   MergedBuild* const build = search.leader().build;
-  if (build != nullptr && build->state < State::Ready && (forced || waitsLeft_ > 0)) {
-    // With no builds in the background, there would be no other way to get the program.
-    if (!forced && settings().tunes) --waitsLeft_;
-    profile.compileTime += std::chrono::steady_clock::now() - start;
+  if (build == nullptr || build->state >= State::Ready) return;
+  // With no builds in the background, there would be no other way to get the program.
+  if (mergeSetting().shape || (!settings().tunes && waitsLeft_ > 0))
+    return builds_.buildNow(*build, profile.compileTime);
+  if (!settings().tunes) return;
+
+  const Workload workload = workloadOf(launch, search.facts());
+  const double plain = estimate(workload, {.isPlain = true}).seconds * passes;
+  const double saving = plain - estimate(workload, build->shape).seconds * passes;
+  if (waitsLeft_ > 0 && (builds_.isCached(*build) || saving >= buildSeconds(device_) ||
+                         (!builds_.hasPlain() && mayWaitInstead(plain)))) {
+    --waitsLeft_;
     builds_.buildNow(*build, profile.compileTime);
-  } else if (build != nullptr && settings().tunes && !search.isTuning()) {
-    builds_.buildLater(*build); // It won in an earlier process, so it is worth having.
+  } else if (search.isDone() || saving >= buildSeconds(device_) / 100) {
+    builds_.buildLater(*build); // Any other is built once the search has earned it.
   }
-  return search;
+}
+
+void Tuner::buildLeader(const LaunchSummary& launch) {
+  const std::lock_guard lock(mutex_);
+  waitsLeft_ = settings().tunes ? 0 : waitsLeft_;
+  std::chrono::nanoseconds unused{};
+  if (MergedBuild* build = startSearch(launch).leader().build) builds_.buildNow(*build, unused);
 }
 
 /// The best of the programs that are built and would be right, which may be the plain one.
@@ -195,15 +222,25 @@ void Tuner::releaseLosers() {
   logDebug("freed ", count, " losing programs of '", builds_.kernel().name, "'");
 }
 
-Choice Tuner::choose(const LaunchSummary& launch, Profile& profile) {
+Choice Tuner::choose(const LaunchSummary& launch, int passes, Profile& profile) {
   const std::lock_guard lock(mutex_);
-  Search& search = searchFor(launch, profile);
+  Search* found = findSearch(launch);
+  if (found == nullptr) {
+    const auto start = std::chrono::steady_clock::now();
+    found = &startSearch(launch);
+    if (found->leader().build != nullptr && waitsLeft_ > 0)
+      profile.compileTime += std::chrono::steady_clock::now() - start;
+    provideLeader(*found, launch, passes, profile);
+  }
+  Search& search = *found;
   Choice choice;
   choice.search = &search;
   const bool wasDone = search.isDone();
   choice.entrant = search.next();
   if (!wasDone && search.isDone()) releaseLosers();
   choice.isTrial = search.isInTrial();
+  choice.wantsTime = search.wantsTime();
+  choice.isTuning = search.isTuning();
   const Search::Entrant* entrant = &search[*choice.entrant];
   if (entrant->build != nullptr && entrant->build->state != State::Ready) {
     choice.entrant.reset();

@@ -16,17 +16,28 @@ struct LaunchSummary {
   std::size_t bytes = 0;
 };
 LaunchSummary summarise(const ClDevice& device, const Layout& layout, const Sides& size);
+/// An array's part of an `Observation`.
+std::int64_t observe(const ClDevice& device, const Block& block);
 
 struct Choice {
-  /// Null for the plain program, and then there is no grid.
+  /// The tuner leaves both empty for the plain program.
   std::shared_ptr<BuiltKernel> built;
   std::optional<Grid> grid;
   std::array<int, 3> mergedItems{1, 1, 1};
   /// Whether its time is to be compared with others, so that it should be for a single pass.
   bool isTrial = false;
+  /// Whether a queued launch should be waited for, to be timed.
+  bool wantsTime = false;
+  bool isTuning = false;
 
   Search* search = nullptr;
   std::optional<std::size_t> entrant;
+
+  /// That program lasts as long as the process.
+  void usePlain(BuiltKernel& plain, const Grid& plainGrid) {
+    built = {std::shared_ptr<void>(), &plain};
+    grid = plainGrid;
+  }
 };
 
 /// There is one for each kernel, device and constant space. Any thread may call it.
@@ -41,8 +52,10 @@ public:
   /// Builds a program that would suit a long launch like this one, whatever its size. After this,
   /// no launch waits for a merged program.
   void prepare(const LaunchSummary& launch);
-  /// May build a program, but only a few times in all.
-  Choice choose(const LaunchSummary& launch, Profile& profile);
+  /// Builds the program that launches like this one will start with. It is for another thread.
+  void buildLeader(const LaunchSummary& launch);
+  /// Waits for a program only if that is likely to pay, and only a few times in all.
+  Choice choose(const LaunchSummary& launch, int passes, Profile& profile);
   /// Says whether tuning goes on.
   bool record(const Choice& choice, double seconds, int passes);
 
@@ -50,7 +63,10 @@ private:
   /// A shape that is forced serves every size.
   using ClassKey = std::pair<SizeClass, std::optional<BlockShape>>;
 
-  Search& searchFor(const LaunchSummary& launch, Profile& profile);
+  Search* findSearch(const LaunchSummary& launch);
+  Search& startSearch(const LaunchSummary& launch);
+  void provideLeader(const Search& search, const LaunchSummary& launch, int passes,
+                     Profile& profile);
   [[nodiscard]] std::string recordKey(const ClassKey& key, const Facts& facts) const;
   [[nodiscard]] Workload workloadOf(const LaunchSummary& launch, const Facts& facts) const;
   const Search::Entrant& standIn(const Search& search, const LaunchSummary& launch);

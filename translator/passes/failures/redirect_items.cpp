@@ -4,6 +4,7 @@
 // The variables are `alloca`s, which the next simplification promotes.
 #include "passes/failures/redirect_items.hpp"
 
+#include "model/ir.hpp"
 #include "passes/support/markers.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
@@ -86,6 +87,11 @@ bool redirectItems(Function& function, Faults& faults) {
   refuseGroups(function, faults);
   const std::vector<CallInst*> markers = callsOf(function, becomeFunction);
   if (markers.empty()) return false;
+  // Its calls must stay as they are, but need not keep loads from being reused.
+  if (Function* within = function.getParent()->getFunction(withinFunction)) {
+    within->setOnlyAccessesInaccessibleMemory();
+    within->setWillReturn();
+  }
   markOwnQueries(function, markers);
   redirect(function, markers, true);
   return true;

@@ -96,6 +96,10 @@ private:
 } // namespace
 
 void lowerWorkItems(LoweredVariant& variant, LoweredKernel& kernel) {
+  const auto calls = [&](StringRef name) { return !callsOf(*variant.function, name).empty(); };
+  kernel.isForCpus = calls("kiln_builtin_work_alone") ||
+                     (calls(withinFunction) && !calls("kiln_builtin_skip_lanes"));
+  kernel.standsInByGroups = calls(withinFunction) && !kernel.isForCpus;
   for (CallInst* call : instructionsOf<CallInst>(*variant.function)) {
     StringRef name = calleeName(*call);
     if (!name.consume_front("kiln_builtin_")) continue;
@@ -104,7 +108,7 @@ void lowerWorkItems(LoweredVariant& variant, LoweredKernel& kernel) {
       replaceInstruction(*call, scalarParameter(variant, {ArgumentKind::Pass, 0, 0, 0},
                                                 call->getType(), "pass", false));
     } else if (name == "within") {
-      if (variant.mode != Mode::Plain || !variant.hasRawArrays())
+      if (variant.mode != Mode::Plain || !(variant.hasRawArrays() || kernel.standsInByGroups))
         replaceInstruction(*call, call->getArgOperand(0));
     } else if (name == "barrier") {
       kernel.usesGroups = true;

@@ -24,8 +24,9 @@ void kiln_builtin_barrier(int fences) noexcept;
 unsigned kiln_builtin_shuffle(unsigned value, unsigned lane, unsigned lanes) noexcept;
 /// From here on, the global ids and sizes are these. It lets one work-item stand in for many.
 void kiln_builtin_become_item(long x, long y, long z, long width, long height, long depth) noexcept;
-/// Gives `id`, and promises the bounds analysis that it lies in this range.
-[[gnu::const]] long kiln_builtin_within(long id, long first, long size) noexcept;
+/// Gives `id`, which lies in this range. The bounds analysis relies on that, and fusion on one call
+/// for each item and dimension, so it is not `const`.
+long kiln_builtin_within(long id, long first, long size, int dim) noexcept;
 /// Keeps this kernel's items from being merged, and makes any use of groups in it a build error.
 void kiln_builtin_work_alone() noexcept;
 /// Under `KILN_CHECK=1`, the item fails unless `holds`. The label is the translator's own marker.

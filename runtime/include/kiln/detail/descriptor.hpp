@@ -215,6 +215,11 @@ struct KernelDescriptor {
   MergeableCode mergeable = {};
   SimdCode simdCode = {};
   BoundsCode bounds = {};
+  /// For a `reduce` in groups: the plain variant in the kernel IR, with its `stand_in`s.
+  const char* standInText = nullptr;
+  /// What the plain variant's source defines outside its functions. Renaming those lets it share a
+  /// program with its neighbours. Empty for a kernel that should not be built before it is needed.
+  std::span<const char* const> fileScopeNames = {};
 };
 
 /// The kernels of one translated unit.

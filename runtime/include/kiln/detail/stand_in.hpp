@@ -76,9 +76,9 @@ public:
   /// `x` is an id, and `y` and `z` are counted from the box's corner.
   T operator()(X x, std::int64_t y, std::int64_t z) const {
 #ifdef KILN_TRANSLATING
-    x = static_cast<X>(kiln_builtin_within(x, box_.first.x, box_.size.x));
-    if constexpr (Ids::count != 1) y = kiln_builtin_within(y, 0, box_.size.y);
-    if constexpr (Ids::count != 1 && Ids::count != 2) z = kiln_builtin_within(z, 0, box_.size.z);
+    x = static_cast<X>(kiln_builtin_within(x, box_.first.x, box_.size.x, 0));
+    if constexpr (Ids::count != 1) y = kiln_builtin_within(y, 0, box_.size.y, 1);
+    if constexpr (Ids::count != 1 && Ids::count != 2) z = kiln_builtin_within(z, 0, box_.size.z, 2);
 #endif
     const auto idY = static_cast<typename Ids::Y>(box_.first.y + y);
     const auto idZ = static_cast<typename Ids::Z>(box_.first.z + z);

@@ -87,8 +87,8 @@ std::vector<bool> findFoldable(const Kernel& kernel) {
   std::vector<bool> known;
   for (const Instruction& each : kernel) {
     const Family family = each.operation().family;
-    bool isFoldable = each.op != Op::Argument && each.op != Op::Opaque && family != Family::Query &&
-                      family != Family::Collective;
+    bool isFoldable = each.op != Op::Argument && each.op != Op::Opaque && each.op != Op::Seal &&
+                      family != Family::Query && family != Family::Collective;
     if (each.isAccess()) {
       const Space space = kernel.arrayOf(each).space;
       isFoldable = !each.isAtomic() && (space == Space::Table || space == Space::Private);

@@ -9,14 +9,15 @@ namespace {
 constexpr std::string_view shuffles = R"(
 #ifdef KILN_PTX
 #define kiln_has_shuffles() 1u
-uint kiln_shuffle(uint value, uint lane, uint lanes) {
-  asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(value) : "r"(lane), "r"(lanes));
-  return value;
-}
 #else
 #define kiln_has_shuffles() 0u
-#define kiln_shuffle(value, lane, lanes) (value)
 #endif
+uint kiln_shuffle(uint value, uint lane, uint lanes) {
+#ifdef KILN_PTX
+  asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(value) : "r"(lane), "r"(lanes));
+#endif
+  return value;
+}
 )";
 
 // NVIDIA's `mem_fence` orders accesses only as one group sees them.
@@ -88,10 +89,19 @@ std::string atomicAddHelper(Type type, Space space) {
 }
 
 void Prelude::defineFor(Op op, Type type, Space space) {
-  if (op == Op::HasShuffles || op == Op::Shuffle) helpers_.emplace(shuffles);
-  if (op == Op::Fence) helpers_.emplace(deviceFence);
-  if (op == Op::Conceal) helpers_.emplace(concealment);
-  if (op == Op::AtomicRealAdd) helpers_.insert(defineAtomicAdd(type, space));
+  if (op == Op::HasShuffles || op == Op::Shuffle) helpers_.emplace(shuffles, "kiln_shuffle");
+  if (op == Op::Fence) helpers_.emplace(deviceFence, "");
+  if (op == Op::Conceal) helpers_.emplace(concealment, "kiln_conceal");
+  if (op == Op::AtomicRealAdd)
+    helpers_.emplace(defineAtomicAdd(type, space), atomicAddHelper(type, space));
+}
+
+std::vector<std::string> Prelude::functionNames() const {
+  std::vector<std::string> names;
+  for (const auto& [helper, name] : helpers_) {
+    if (!name.empty()) names.push_back(name);
+  }
+  return names;
 }
 
 std::string Prelude::text() const {
@@ -104,7 +114,7 @@ std::string Prelude::text() const {
   }
   if (hasConstantArrays)
     text += "#ifndef KILN_CONSTANT\n#define KILN_CONSTANT __constant\n#endif\n";
-  for (const std::string& helper : helpers_) text += helper;
+  for (const auto& [helper, name] : helpers_) text += helper;
   return text;
 }
 

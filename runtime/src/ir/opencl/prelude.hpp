@@ -4,7 +4,7 @@
 
 #include "ir/kernel.hpp"
 
-#include <set>
+#include <map>
 
 namespace kiln::detail::ir {
 
@@ -21,9 +21,11 @@ public:
   /// are an atomic's.
   void defineFor(Op op, Type type = Type::Void, Space space = Space::Global);
   [[nodiscard]] std::string text() const;
+  [[nodiscard]] std::vector<std::string> functionNames() const;
 
 private:
-  std::set<std::string> helpers_;
+  /// Each one's text, and its name unless it is a macro.
+  std::map<std::string, std::string> helpers_;
 };
 
 } // namespace kiln::detail::ir

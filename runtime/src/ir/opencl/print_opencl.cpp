@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <set>
 
 namespace kiln::detail::ir {
 
@@ -91,7 +92,7 @@ public:
     for (const Array& array : kernel_.arrays) {
       if (array.parameter < 0 && array.space != Space::Table) text_ += "  " + defineArray(array);
     }
-    if (kernel_.contains(Op::Opaque)) {
+    if (kernel_.contains(Op::Opaque) || kernel_.contains(Op::Seal)) {
       line("volatile int zero = 0;");
       line("const int hidden_zero = zero;");
     }

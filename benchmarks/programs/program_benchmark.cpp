@@ -1,0 +1,84 @@
+// Whole programs by the wall clock: in a `Batch`, the same without fusion, with no `Batch`, and in
+// CUDA with its best block size. Kiln's three must give the same bits, and CUDA nearly the same.
+#include "common/sizes.hpp"
+#include "common/turns.hpp"
+#include "program.hpp"
+
+#include <kiln/detail/override_fuse.hpp>
+
+#include <cmath>
+#include <map>
+#include <stdexcept>
+
+namespace kiln::bench {
+namespace {
+
+/// Time for the builds in the background, and for the trials.
+constexpr std::chrono::seconds warmUp{5};
+
+void requireClose(const std::vector<double>& got, const std::vector<double>& want, double tolerance,
+                  const std::string& who) {
+  double error = 0;
+  double norm = 0;
+  for (std::size_t index = 0; index < want.size(); ++index) {
+    error += std::abs(got.at(index) - want[index]);
+    norm += std::abs(want[index]);
+  }
+  if (!(error <= tolerance * norm)) throw std::runtime_error(who + "'s result is wrong");
+}
+
+#ifdef KILN_HAVE_CUDA
+Side cudaSide(const WholeProgram& program, const std::vector<double>& want) {
+  std::map<double, int> blocksByTime;
+  program.run(1);
+  for (const int threads : {64, 128, 256, 512, 1024}) {
+    setCudaBlockSize(threads);
+    blocksByTime[program.run(1).time.count()] = threads;
+  }
+  setCudaBlockSize(blocksByTime.begin()->second);
+  return {"cuda", [program, &want] {
+            const ProgramRun run = program.run(1);
+            requireClose(run.result, want, 1e-3, "CUDA");
+            return Seconds{run.time.count()};
+          }};
+}
+#endif
+
+void wholeProgram(benchmark::State& state) {
+  const auto index = std::size_t(state.range(0));
+  const WholeProgram program = kilnPrograms().at(index);
+  state.SetLabel(program.name);
+  const int shrink = sizeForDevice(1, 2);
+  std::vector<double> want;
+  const auto kilnSide = [&](const std::string& name, bool isBatched, const char* fuse) {
+    return Side{name, [&, name, isBatched, fuse] {
+                  setBatching(isBatched);
+                  detail::overrideFuse(fuse);
+                  const ProgramRun run = program.run(shrink);
+                  if (want.empty()) want = run.result;
+                  requireClose(run.result, want, 0, name);
+                  return Seconds{run.time.count()};
+                }};
+  };
+  std::vector sides{kilnSide("kiln", true, "auto"), kilnSide("unfused", true, "off"),
+                    kilnSide("unbatched", false, "off")};
+  state.counters["first_us"] = sides[0].turn()[0] * 1e6;
+  for (const auto end = std::chrono::steady_clock::now() + warmUp;
+       std::chrono::steady_clock::now() < end;) {
+    sides[0].turn();
+    sides[1].turn();
+  }
+#ifdef KILN_HAVE_CUDA
+  if (shrink == 1 && hasCudaDevice()) sides.push_back(cudaSide(cudaPrograms().at(index), want));
+#endif
+  const Seconds medians = rotate(state, sides);
+  state.counters["speed/" + sides.back().name] = medians.back() / medians.front();
+}
+BENCHMARK(wholeProgram)
+    ->DenseRange(0, 5)
+    ->Iterations(7)
+    ->UseManualTime()
+    ->Unit(benchmark::kMillisecond);
+
+} // namespace
+} // namespace kiln::bench

@@ -1,0 +1,58 @@
+#include "queue/dispatch.hpp"
+
+#include "support/settings.hpp"
+#include "support/statistics.hpp"
+
+namespace kiln::detail {
+
+void Dispatch::enqueue(bool& hasStarted) const {
+  BuiltKernel& built = *choice.built;
+  const std::lock_guard lock(built.argumentMutex);
+  for (std::size_t number = 0; number < choice.grid->sliceCount(); ++number) {
+    const Slice slice = choice.grid->slice(number);
+    for (cl_uint index = 0; const Operand& operand : operands) {
+      if (operand.kind == Operand::Kind::Array) {
+        built.arguments.setMemory(index, operand.memory, std::uint64_t(operand.word));
+      } else if (operand.kind == Operand::Kind::LocalSize) {
+        built.arguments.setLocalSize(index, std::size_t(operand.word));
+      } else {
+        const bool isOffset = operand.kind == Operand::Kind::Offset;
+        built.arguments.setScalar(index, operand.size,
+                                  operand.word +
+                                      std::int64_t(isOffset ? slice.start[operand.dim] : 0));
+      }
+      ++index;
+    }
+    KILN_CL(clEnqueueNDRangeKernel, context->queue(), built.kernel.get(), cl_uint(dims), nullptr,
+            slice.global.data(), slice.local.data(), 0, nullptr, nullptr);
+    hasStarted = true;
+  }
+}
+
+Backlog::Mark Dispatch::send(bool& hasStarted) const {
+  enqueue(hasStarted);
+  Backlog& backlog = context->backlog();
+  Backlog::Mark mark = backlog.add();
+  if (backlog.lossCount() != losses && backlog.causeOfLoss(mark, mark).empty())
+    mark = backlog.addLost(backlog.causeAfter(losses));
+  noteQueued(mark);
+  return mark;
+}
+
+Backlog::Mark Dispatch::sendAndMeasure(bool& hasStarted) const {
+  if (!choice.wantsTime && !settings().printsStatistics) return send(hasStarted);
+  Backlog::Mark mark = 0;
+  const auto time = timeOnIdleDevice(context->backlog(), [&] { mark = send(hasStarted); });
+  if (tuner != nullptr) tuner->record(choice, time.count(), 1);
+  countUsage(choice.built->name, context->device().name,
+             {.time = std::chrono::duration_cast<std::chrono::nanoseconds>(time)});
+  return mark;
+}
+
+void Dispatch::noteQueued(Backlog::Mark mark) const {
+  for (const Operand& operand : operands) {
+    if (operand.buffer != nullptr) operand.buffer->noteQueued(*context, mark);
+  }
+}
+
+} // namespace kiln::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "queue/operand.hpp"
+#include "tune/tuner.hpp"
+
+namespace kiln::detail {
+
+/// One pass of a launch, reduced to what the driver needs. It refers to nothing of the caller's.
+struct Dispatch {
+  Context* context = nullptr;
+  std::vector<Operand> operands = {};
+  int dims = 1;
+  /// It always has a program and a grid.
+  Choice choice = {};
+  /// Null unless the items can be merged.
+  Tuner* tuner = nullptr;
+  /// The backlog's count when the data was checked. A later loss may have spoilt it.
+  std::size_t losses = 0;
+
+  /// Sets `hasStarted` once the driver has taken any part of it.
+  void enqueue(bool& hasStarted) const;
+  /// Enqueues it, adds it to the backlog, and tells its `Buffer`s. Gives its mark.
+  Backlog::Mark send(bool& hasStarted) const;
+  /// The same, but first waits for the queue and times it, if the tuner or `KILN_STATS` asks.
+  Backlog::Mark sendAndMeasure(bool& hasStarted) const;
+  /// Tells its `Buffer`s which work they now depend on.
+  void noteQueued(Backlog::Mark mark) const;
+};
+
+/// How long the work that `send` queues takes on an idle device, with the cost of queueing it.
+template <class Send>
+std::chrono::duration<double> timeOnIdleDevice(Backlog& backlog, const Send& send) {
+  backlog.settle();
+  const auto start = std::chrono::steady_clock::now();
+  send();
+  backlog.settle();
+  return std::chrono::steady_clock::now() - start;
+}
+
+} // namespace kiln::detail

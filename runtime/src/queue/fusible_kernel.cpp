@@ -1,0 +1,23 @@
+#include "queue/fusible_kernel.hpp"
+
+#include "ir/text.hpp"
+
+namespace kiln::detail {
+
+FusibleKernel::FusibleKernel(const KernelDescriptor& descriptor)
+    : name(descriptor.name),
+      code(ir::parse(descriptor.standInText != nullptr ? descriptor.standInText
+                                                       : descriptor.mergeable.text)),
+      standsIn(descriptor.standInText != nullptr), fastMath(descriptor.fastMath),
+      usesDouble(descriptor.usesDouble), usesLongAtomics(descriptor.usesLongAtomics),
+      privateBytes(descriptor.plain.privateBytes), constantBytes(descriptor.plain.constantBytes) {}
+
+const char* FusibleKernel::obstacleTo(const KernelDescriptor& descriptor, const Variant& variant) {
+  if (descriptor.mergeable.text == nullptr && descriptor.standInText == nullptr)
+    return descriptor.mergeable.obstacle != nullptr ? descriptor.mergeable.obstacle
+                                                    : "it has no IR";
+  if (&variant == &descriptor.checked) return "its indices are checked";
+  return &variant != &descriptor.plain ? "its data overlaps" : nullptr;
+}
+
+} // namespace kiln::detail

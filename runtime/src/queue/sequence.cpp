@@ -1,0 +1,230 @@
+#include "queue/sequence.hpp"
+
+#include "fuse/independence.hpp"
+#include "queue/fuse_setting.hpp"
+#include "support/log.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace kiln::detail {
+
+namespace {
+
+constexpr std::size_t longestBody = 12;
+constexpr std::size_t longestLoop = 256;
+/// OpenCL promises room for 128. In a loop each may need a second, for its step.
+constexpr std::size_t mostColumns = 124;
+/// Coarsening needs room for a few copies.
+constexpr ir::Ref mostFusedInstructions = 2500;
+/// What OpenCL promises, less room for the driver's own constants.
+constexpr std::uint64_t mostTableBytes = std::uint64_t{48} << 10;
+constexpr std::size_t mostNodes = 4096;
+/// A GPU that drives a display resets a kernel that runs for long.
+constexpr double longestLoopSeconds = 50e-3;
+
+} // namespace
+
+void Sequence::bindArrays(const Launch& launch) {
+  newArrays_.clear();
+  newWords_.clear();
+  auto next = std::int32_t(arrays_.size());
+  for (const Operand& operand : launch.operands) {
+    std::int32_t index = ir::Part::notShared;
+    if (operand.kind == Operand::Kind::Array) {
+      index =
+          std::int32_t(std::ranges::find(arrays_, operand.word, &Operand::word) - arrays_.begin());
+      if (index == std::ssize(arrays_)) {
+        index = next;
+        for (std::size_t earlier = 0; earlier < newArrays_.size(); ++earlier) {
+          if (newArrays_[earlier] >= 0 && newWords_[earlier] == operand.word)
+            index = newArrays_[earlier];
+        }
+        if (index == next) ++next;
+      }
+    }
+    newArrays_.push_back(index);
+    newWords_.push_back(operand.word);
+  }
+}
+
+bool Sequence::isLike(const HistoryNode& node, const Launch& launch) const {
+  return node.kernel == &launch.kernel && node.arrays == newArrays_;
+}
+
+HistoryNode* Sequence::childOf(HistoryNode& node, const Launch& launch) {
+  for (HistoryNode& child : node.children) {
+    if (isLike(child, launch)) return &child;
+  }
+  if (nodeCount_ == mostNodes) return nullptr;
+  ++nodeCount_;
+  return &node.children.emplace_back(HistoryNode{&launch.kernel, newArrays_, &node});
+}
+
+std::size_t Sequence::mostLaunches() const {
+  const double seconds = node().looped.trial.separateSeconds();
+  const double launches = std::min(seconds > 0 ? longestLoopSeconds / seconds : double(longestLoop),
+                                   double(longestLoop));
+  return std::max<std::size_t>(std::size_t(launches) / body_.size(), 2) * body_.size();
+}
+
+const char* Sequence::obstacleTo(const Launch& launch, bool isLoop) const {
+  constexpr const char* tooLarge = "the fused kernel would be too large";
+  if (isLoop) return 2 * columns_ > mostColumns ? tooLarge : nullptr;
+  const FusibleKernel& first = *body_.front().node->kernel;
+  if (!launch.kernel.standsIn &&
+      (launch.size != size_ || launch.kernel.code.sizes.size() != first.code.sizes.size()))
+    return "their ranges differ";
+  if (launch.kernel.fastMath != first.fastMath) return "only one has -ffast-math";
+  ir::Ref instructions = launch.kernel.code.size();
+  std::uint64_t tableBytes = launch.kernel.constantBytes;
+  for (const Member& member : body_) {
+    instructions += member.node->kernel->code.size();
+    tableBytes += member.node->kernel->constantBytes;
+  }
+  if (columns_ + launch.operands.size() > mostColumns || instructions > mostFusedInstructions ||
+      tableBytes > mostTableBytes)
+    return tooLarge;
+  std::size_t abandonedBytes = 0;
+  for (const Operand& array : arrays_)
+    abandonedBytes += array.buffer != nullptr && array.buffer->isAbandoned() ? array.size : 0;
+  return abandonedBytes > device_->globalMemorySize / 16 ? "it would keep too much memory alive"
+                                                         : nullptr;
+}
+
+std::optional<std::int32_t> Sequence::findDependence() {
+  for (Member& member : body_) {
+    const HistoryNode& earlier = *member.node;
+    if (member.forms.empty()) {
+      earlier.kernel->accesses.evaluate(std::span(words_).subspan(member.firstColumn), size_,
+                                        member.forms);
+    }
+    for (const ir::AccessForm& own : newForms_) {
+      for (const ir::AccessForm& other : member.forms) {
+        if ((own.isWritten || other.isWritten) &&
+            newArrays_[std::size_t(own.parameter)] ==
+                earlier.arrays[std::size_t(other.parameter)] &&
+            ir::mayCrossItems(other, own, size_))
+          return own.parameter;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Sequence::Position> Sequence::tryExtend(const Launch& launch) {
+  if (!empty() && &launch.device != device_) return std::nullopt;
+  bindArrays(launch);
+  newForms_.clear();
+  if (empty()) {
+    if (launch.kernel.standsIn) return std::nullopt;
+    const auto items = std::uint64_t(launch.size[0] * launch.size[1] * launch.size[2]);
+    HistoryNode* first = childOf(roots_[{&launch.device, int(std::bit_width(items) / 2)}], launch);
+    return first != nullptr ? std::optional(Position{first, false}) : std::nullopt;
+  }
+
+  const auto isAgain = [&](const Member& member) { return isLike(*member.node, launch); };
+  const bool isLoop = isAgain(body_[length_ % body_.size()]);
+  if (node().kernel->standsIn || (isLoop && (launch.size != size_ || length_ >= mostLaunches())))
+    return std::nullopt;
+  // A launch that repeats a later member may be the start of a loop of its own.
+  if (!isLoop &&
+      (length_ > body_.size() || length_ == longestBody || std::ranges::any_of(body_, isAgain)))
+    return std::nullopt;
+  HistoryNode* const next = isLoop ? &node() : childOf(node(), launch);
+  if (next == nullptr) return std::nullopt;
+  Junction& junction = isLoop ? next->repetition : next->entry;
+  if (fuseSetting() != FuseSetting::Always && !junction.shouldTry()) return std::nullopt;
+
+  const auto refuse = [&](const auto&... why) {
+    if (junction.noteRefused() && isDebugLogged())
+      logDebug("'", launch.kernel.name, "' is not fused with ", describe(), ": ", why...);
+    return std::nullopt;
+  };
+  if (const char* obstacle = obstacleTo(launch, isLoop)) return refuse(obstacle);
+  if (!launch.kernel.accesses.evaluate(newWords_, size_, newForms_))
+    return refuse("their ranges differ");
+  if (const std::optional<std::int32_t> parameter = findDependence()) {
+    return refuse("its items may depend on others through '",
+                  launch.kernel.code.parameters[std::size_t(*parameter)].name, "'");
+  }
+  junction.noteAllowed();
+  return Position{next, isLoop};
+}
+
+void Sequence::append(const Launch& launch, Position position) {
+  if (empty()) {
+    device_ = &launch.device;
+    size_ = launch.size;
+  }
+  if (position.isLoop) {
+    std::vector<ir::AccessForm>& forms = body_[length_ % body_.size()].forms;
+    for (std::size_t index = 0; index < forms.size(); ++index)
+      forms[index].offsets = forms[index].offsets.joinedWith(newForms_[index].offsets, size_);
+  } else {
+    body_.push_back({position.node, columns_, newForms_});
+    columns_ += launch.operands.size();
+  }
+  words_.insert(words_.end(), newWords_.begin(), newWords_.end());
+  for (std::size_t index = 0; const Operand& operand : launch.operands) {
+    if (newArrays_[index++] != std::ssize(arrays_)) continue;
+    arrays_.push_back(operand);
+    if (operand.buffer != nullptr) buffers_.push_back(operand.buffer->share());
+  }
+  ++length_;
+}
+
+void Sequence::clear() noexcept {
+  length_ = columns_ = 0;
+  body_.clear();
+  words_.clear();
+  arrays_.clear();
+  buffers_.clear();
+}
+
+std::vector<const FusibleKernel*> Sequence::kernels() const {
+  std::vector<const FusibleKernel*> kernels;
+  kernels.reserve(body_.size());
+  for (const Member& member : body_) kernels.push_back(member.node->kernel);
+  return kernels;
+}
+
+std::vector<ir::Part> Sequence::parts() const {
+  std::vector<ir::Part> parts;
+  parts.reserve(body_.size());
+  for (const Member& member : body_)
+    parts.push_back({&member.node->kernel->code, member.node->arrays});
+  return parts;
+}
+
+ir::ArgumentTable Sequence::arguments() const {
+  return {std::span(words_).first(iterations() * columns_), columns_};
+}
+
+std::vector<bool> Sequence::abandoned() const {
+  std::vector<bool> isAbandoned;
+  isAbandoned.reserve(arrays_.size());
+  for (const Operand& array : arrays_)
+    isAbandoned.push_back(array.buffer != nullptr && array.buffer->isAbandoned() &&
+                          length_ == wholeLength());
+  return isAbandoned;
+}
+
+std::size_t Sequence::sharedBytes() const {
+  std::size_t bytes = 0;
+  for (const Member& member : body_) {
+    for (const std::int32_t array : member.node->arrays)
+      bytes += array >= 0 ? arrays_[std::size_t(array)].size * iterations() : 0;
+  }
+  for (const Operand& array : arrays_) bytes -= array.size;
+  return bytes;
+}
+
+std::string Sequence::describe() const {
+  std::string text;
+  for (const Member& member : body_)
+    text += concat(text.empty() ? "'" : ", '", member.node->kernel->name, "'");
+  return text + (iterations() > 1 ? " in a loop" : "");
+}
+
+} // namespace kiln::detail
