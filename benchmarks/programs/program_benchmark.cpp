@@ -5,16 +5,22 @@
 #include "program.hpp"
 
 #include <kiln/detail/override_fuse.hpp>
+#include <kiln/opencl.hpp>
 
 #include <cmath>
+#include <cstdlib>
 #include <map>
+#include <numeric>
 #include <stdexcept>
 
 namespace kiln::bench {
 namespace {
 
 /// Time for the builds in the background, and for the trials.
-constexpr std::chrono::seconds warmUp{5};
+std::chrono::duration<double> warmUp() {
+  const char* const seconds = std::getenv("KILN_WARM_UP_SECONDS");
+  return std::chrono::duration<double>(seconds != nullptr ? std::stod(seconds) : 4);
+}
 
 void requireClose(const std::vector<double>& got, const std::vector<double>& want, double tolerance,
                   const std::string& who) {
@@ -62,8 +68,7 @@ void wholeProgram(benchmark::State& state) {
   };
   std::vector sides{kilnSide("kiln", true, "auto"), kilnSide("unfused", true, "off"),
                     kilnSide("unbatched", false, "off")};
-  state.counters["first_us"] = sides[0].turn()[0] * 1e6;
-  for (const auto end = std::chrono::steady_clock::now() + warmUp;
+  for (const auto end = std::chrono::steady_clock::now() + warmUp();
        std::chrono::steady_clock::now() < end;) {
     sides[0].turn();
     sides[1].turn();
@@ -74,11 +79,25 @@ void wholeProgram(benchmark::State& state) {
   const Seconds medians = rotate(state, sides);
   state.counters["speed/" + sides.back().name] = medians.back() / medians.front();
 }
-BENCHMARK(wholeProgram)
-    ->DenseRange(0, 5)
-    ->Iterations(7)
-    ->UseManualTime()
-    ->Unit(benchmark::kMillisecond);
+
+/// With Kiln's settings as the environment gives them. Run it in a process of its own, to see what
+/// a program pays before anything is tuned or fused. Its result is for comparing such runs.
+void firstRun(benchmark::State& state) {
+  const WholeProgram program = kilnPrograms().at(std::size_t(state.range(0)));
+  state.SetLabel(program.name);
+  if (getDefaultDevice().isOpenCL()) opencl::getContext(getDefaultDevice());
+  for ([[maybe_unused]] auto iteration : state) {
+    const ProgramRun run = program.run(sizeForDevice(1, 2));
+    state.SetIterationTime(run.time.count());
+    state.counters["checksum"] = std::reduce(run.result.begin(), run.result.end());
+  }
+}
+
+void configure(benchmark::internal::Benchmark* benchmark) {
+  benchmark->DenseRange(0, 5)->UseManualTime()->Unit(benchmark::kMillisecond);
+}
+BENCHMARK(firstRun)->Apply(configure)->Iterations(1);
+BENCHMARK(wholeProgram)->Apply(configure)->Iterations(7);
 
 } // namespace
 } // namespace kiln::bench

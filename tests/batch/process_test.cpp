@@ -69,6 +69,26 @@ TEST(Queue, ALongBatchWaitsNowAndThen) {
   });
 }
 
+TEST(Queue, ShortAsynchronousLaunchesShareTheirWaits) {
+  onDevice({}, [] {
+    const Words total(count);
+    auto kernel = makeKernel([&](int i) { ++total[i]; });
+    // Whether a launch counts as short depends on the machine's load, so this is tried again.
+    constexpr unsigned burst = 200;
+    unsigned launches = 0;
+    bool hasShared = false;
+    for (; !hasShared && launches < 500 * burst; launches += burst) {
+      const auto before = callsTo("clFinish");
+      std::vector<Event> events(burst);
+      for (Event& event : events) event = kernel.executeAsync(count);
+      for (Event& event : events) event.wait();
+      hasShared = callsTo("clFinish") - before < burst / 2;
+    }
+    EXPECT_TRUE(hasShared);
+    EXPECT_THAT(contents(total), Each(launches));
+  });
+}
+
 TEST(Queue, ARecurringSequenceIsFusedInTheBackgroundAndMeasured) {
   const std::string log = onDevice({{"KILN_LOG", "debug"}}, [] {
     const Words in(count), total(count);

@@ -11,13 +11,14 @@ namespace kiln::detail {
 
 namespace {
 
-constexpr const char* expected = "auto, off, or a shape such as 4x2";
+constexpr const char* expected = "auto, off, eager, or a shape such as 4x2";
 
 std::optional<MergeSetting> parse(std::string_view given) {
   const std::string text = lowerCase(given);
-  if (text.empty() || text == "auto" || text == "off") return MergeSetting{text == "off", {}};
+  if (text.empty() || text == "auto" || text == "off" || text == "eager")
+    return MergeSetting{.isOff = text == "off", .isEager = text == "eager"};
   const std::optional<BlockShape> shape = BlockShape::parse(text);
-  return shape ? std::optional(MergeSetting{false, shape}) : std::nullopt;
+  return shape ? std::optional(MergeSetting{.shape = shape}) : std::nullopt;
 }
 
 MergeSetting fromEnvironment() {

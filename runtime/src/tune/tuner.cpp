@@ -163,7 +163,7 @@ void Tuner::provideLeader(const Search& search, const LaunchSummary& launch, int
   MergedBuild* const build = search.leader().build;
   if (build == nullptr || build->state >= State::Ready) return;
   // With no builds in the background, there would be no other way to get the program.
-  if (mergeSetting().shape || (!settings().tunes && waitsLeft_ > 0))
+  if (mergeSetting().shape || ((!settings().tunes || mergeSetting().isEager) && waitsLeft_ > 0))
     return builds_.buildNow(*build, profile.compileTime);
   if (!settings().tunes) return;
 
