@@ -125,6 +125,36 @@ TEST(Queue, AUnitsKernelsAreBuiltTogether) {
   });
 }
 
+TEST(Queue, ShortLaunchesOnAGpuWaitForNoMergedProgramButEarnOne) {
+  onDevice({{"KILN_FUSE", "off"}, {"KILN_CACHE_SIZE", "0"}}, [] {
+    fakeDriver().isGpu = true;
+    // The cost model expects some tens of microseconds.
+    constexpr int side = 128;
+    const int rows = 64 * getDefaultDevice().getComputeUnits();
+    const Buffer<float> in(side * (side + rows)), out(side * rows);
+    in.fill(1);
+    auto multiply = makeKernel([&](int x, int y) {
+      float total = 0;
+      for (int k = 0; k < side; ++k) total += in[y * side + k] * in[k * side + x];
+      out[y * side + x] += total;
+    });
+    const Batch batch;
+    int launches = 0;
+    const auto launch = [&] {
+      ++launches;
+      return multiply.execute(Range::create2D(side, rows)).getProfile();
+    };
+    Profile profile = launch();
+    EXPECT_THAT(profile.mergedItems, Each(1));
+    while (profile.isTuning && profile.mergedItems == std::array{1, 1, 1}) {
+      profile = launch();
+      EXPECT_EQ(profile.compileTime.count(), 0);
+    }
+    EXPECT_THAT(profile.mergedItems, Not(Each(1)));
+    EXPECT_THAT(contents(out), Each(float(launches * side)));
+  });
+}
+
 TEST(Statistics, NameEachKernelAndEachFetch) {
   const std::string table = onDevice({{"KILN_STATS", "1"}, {"KILN_FUSE", "always"}}, [] {
     const Words in(counting(count)), total(count);

@@ -25,7 +25,8 @@ Spread anyOf(Type type) {
 }
 
 Spread uniform(Type type, std::int64_t number) {
-  return {type == Type::Bool ? number & 1 : Affine::number(type, number).constant};
+  const std::int64_t spareBits = 64 - 8 * sizeOf(type);
+  return {type == Type::Bool ? number & 1 : number << spareBits >> spareBits};
 }
 
 Bounds boundsOf(const Spread& value, const Box& size) {
@@ -40,9 +41,8 @@ Bounds boundsOf(const Spread& value, const Box& size) {
 Spread fitted(const Spread& value, Type type, const Box& size) {
   if (value.isUniform()) return uniform(type, value.first);
   const Bounds bounds = boundsOf(value, size);
-  const bool fits =
-      bounds.isWithin({1 - farthest, farthest - 1}) && bounds.isWithin(Bounds::of(type));
-  return fits ? value : anyOf(type);
+  const std::int64_t most = std::min(INT64_MAX >> (64 - 8 * sizeOf(type)), farthest - 2);
+  return bounds.isWithin({-most - 1, most}) ? value : anyOf(type);
 }
 
 Spread sum(const Spread& left, const Spread& right) {
@@ -145,7 +145,7 @@ Spread Spread::flattened(const Box& size) const {
 
 Spread Spread::joinedWith(const Spread& other, const Box& size) const {
   if (!isKnown(*this) || !isKnown(other)) return unknown;
-  if (strides != other.strides) return flattened(size).joinedWith(other.flattened(size), size);
+  if (!isParallelTo(other)) return flattened(size).joinedWith(other.flattened(size), size);
   const std::int64_t least = std::min(first, other.first);
   return {least, strides, std::gcd(std::gcd(step, other.step), first - other.first),
           std::max(first + span, other.first + other.span) - least};

@@ -28,7 +28,13 @@ struct Spread {
   std::int64_t step = 0;
   std::int64_t span = 0;
 
-  [[nodiscard]] bool isUniform() const { return span == 0 && strides == Box{}; }
+  [[nodiscard]] bool isUniform() const {
+    return (span | strides[0] | strides[1] | strides[2]) == 0;
+  }
+  [[nodiscard]] bool isParallelTo(const Spread& other) const {
+    return strides[0] == other.strides[0] && strides[1] == other.strides[1] &&
+           strides[2] == other.strides[2];
+  }
   /// The same values, with no record of which item has which.
   [[nodiscard]] Spread flattened(const Box& size) const;
   /// Covers both.

@@ -50,7 +50,7 @@ bool canSumTo(std::span<const Unknown> unknowns, std::int64_t least, std::int64_
 } // namespace
 
 bool mayCrossItems(const AccessForm& first, const AccessForm& second, const Box& size) {
-  const bool areParallel = first.offsets.strides == second.offsets.strides;
+  const bool areParallel = first.offsets.isParallelTo(second.offsets);
   const Spread left = areParallel ? first.offsets : first.offsets.flattened(size);
   const Spread right = areParallel ? second.offsets : second.offsets.flattened(size);
 

@@ -2,6 +2,8 @@
 
 #include "opencl/constant_space.hpp"
 #include "plan/lookup.hpp"
+#include "queue/fuse_setting.hpp"
+#include "queue/fusible_kernel.hpp"
 #include "support/text.hpp"
 #include "support/trace.hpp"
 
@@ -12,9 +14,10 @@ namespace kiln::detail {
 namespace {
 
 /// Passes are queued in bursts, and a cancellation is seen between bursts. A burst doubles until
-/// the wait at its end no longer matters.
+/// the wait at its end no longer matters. Passes that may fuse gain from longer ones.
 constexpr int largestBurst = 64;
 constexpr std::chrono::milliseconds longEnoughBurst{1};
+constexpr std::chrono::milliseconds longEnoughToFuse{20};
 /// A device that could read more host memory in place is faster doing so than copying it.
 constexpr std::size_t largestCopyOfShared = std::size_t{64} << 10;
 
@@ -157,7 +160,10 @@ bool DeviceRun::tryHoldPass() {
 void DeviceRun::runPasses() {
   const TimedSpan span(profile_.kernelTime, "kernel", job_.name(), context_.device().name);
   Tuner* const tuner = dispatch_.tuner;
-  int burst = 1;
+  const bool isFusible =
+      job_.passes() > 1 && !report_ && fuseSetting() != FuseSetting::Off &&
+      FusibleKernel::obstacleTo(*job_.translation(), *layout_.variant) == nullptr;
+  int burst = isFusible && fuseSetting() == FuseSetting::Always ? largestBurst : 1;
   for (int pass = 0;;) {
     const int count = std::min(dispatch_.choice.isTrial ? 1 : burst, job_.passes() - pass);
     // Reading the clock is a noticeable part of the shortest launches.
@@ -166,7 +172,7 @@ void DeviceRun::runPasses() {
         isTimed ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point{};
     if (report_) report_->clear(transfers_);
     transfers_.noteQueued();
-    const bool mayFuse = count > 1;
+    const bool mayFuse = isFusible && count > 1;
     bool wasHeld = false;
     for (const int end = pass + count; pass < end; ++pass) {
       setPass(dispatch_.operands, pass);
@@ -191,7 +197,7 @@ void DeviceRun::runPasses() {
       profile_.isTuning = tuner->record(dispatch_.choice, time.count(), count);
     if (pass == job_.passes() || job_.isCancelled()) return;
     // A pass that can fail is checked before the next one starts.
-    if (!report_ && time * burst / count < longEnoughBurst)
+    if (!report_ && time * burst / count < (isFusible ? longEnoughToFuse : longEnoughBurst))
       burst = std::min(2 * burst, largestBurst);
     if (tuner != nullptr) chooseProgram();
   }

@@ -35,6 +35,9 @@ std::uint64_t byteCount(const Region& region, const std::byte* holder, const std
   return __builtin_mul_overflow(count, region.elementSize, &bytes) ? UINT64_MAX : bytes;
 }
 
+/// Only such a region can have a window.
+bool isHostArray(const Region& region) { return isHostMemory(region) && !region.isObject; }
+
 /// Whether what planning a layout reads there is in memory.
 bool canFollow(const Region& region, const Extent& extent) {
   const std::size_t size = region.source == Source::Buffer ? sizeof(BufferHandle)
@@ -180,7 +183,8 @@ void Footprint::fitToWindow(std::size_t index, Extent& extent) {
 }
 
 const Windows* Footprint::windows() const {
-  if (!windows_ && range_ && descriptor_.bounds.text != nullptr)
+  if (!windows_ && range_ && descriptor_.bounds.text != nullptr &&
+      std::ranges::any_of(descriptor_.regions, isHostArray))
     windows_ = findWindows(*this, *range_, passes_);
   return windows_.get();
 }

@@ -124,7 +124,7 @@ void sendToDevice(const Sequence& sequence, std::span<const Dispatch> launches) 
           sendUpTo(whole, !turn.isTimed);
         };
         if (turn.isTimed) {
-          run.time = timeOnIdleDevice(backlog, send);
+          run.time = timeOnIdleDevice(*launches.front().context, sequence.describe(), send);
         } else {
           send();
         }

@@ -40,12 +40,12 @@ Backlog::Mark Dispatch::send(bool& hasStarted) const {
 }
 
 Backlog::Mark Dispatch::sendAndMeasure(bool& hasStarted) const {
-  if (!choice.wantsTime && !settings().printsStatistics) return send(hasStarted);
+  if (!choice.wantsTime && !settings().timesEveryLaunch()) return send(hasStarted);
   Backlog::Mark mark = 0;
-  const auto time = timeOnIdleDevice(context->backlog(), [&] { mark = send(hasStarted); });
-  if (tuner != nullptr) tuner->record(choice, time.count(), 1);
-  countUsage(choice.built->name, context->device().name,
-             {.time = std::chrono::duration_cast<std::chrono::nanoseconds>(time)});
+  const auto time =
+      timeOnIdleDevice(*context, choice.built->name, [&] { mark = send(hasStarted); });
+  if (tuner != nullptr) tuner->record(choice, std::chrono::duration<double>(time).count(), 1);
+  countUsage(choice.built->name, context->device().name, {.time = time});
   return mark;
 }
 

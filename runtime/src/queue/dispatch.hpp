@@ -1,6 +1,7 @@
 #pragma once
 
 #include "queue/operand.hpp"
+#include "support/trace.hpp"
 #include "tune/tuner.hpp"
 
 namespace kiln::detail {
@@ -21,7 +22,7 @@ struct Dispatch {
   void enqueue(bool& hasStarted) const;
   /// Enqueues it, adds it to the backlog, and tells its `Buffer`s. Gives its mark.
   Backlog::Mark send(bool& hasStarted) const;
-  /// The same, but first waits for the queue and times it, if the tuner or `KILN_STATS` asks.
+  /// The same, but first waits for the queue and times it, if the tuner or a report asks.
   Backlog::Mark sendAndMeasure(bool& hasStarted) const;
   /// Tells its `Buffer`s which work they now depend on.
   void noteQueued(Backlog::Mark mark) const;
@@ -29,12 +30,13 @@ struct Dispatch {
 
 /// How long the work that `send` queues takes on an idle device, with the cost of queueing it.
 template <class Send>
-std::chrono::duration<double> timeOnIdleDevice(Backlog& backlog, const Send& send) {
-  backlog.settle();
-  const auto start = std::chrono::steady_clock::now();
-  send();
-  backlog.settle();
-  return std::chrono::steady_clock::now() - start;
+std::chrono::nanoseconds timeOnIdleDevice(Context& context, std::string_view name,
+                                          const Send& send) {
+  context.backlog().settle();
+  return timeKernel(name, context.device().name, [&] {
+    send();
+    context.backlog().settle();
+  });
 }
 
 } // namespace kiln::detail

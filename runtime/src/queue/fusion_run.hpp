@@ -26,7 +26,7 @@ void runWithTrial(const Sequence& sequence, const Run& run) {
   std::optional<FusionTrial::Turn> turn;
   if (fuseSetting() != FuseSetting::Always) turn = sequence.fusions().trial.next();
   FusionTrial::Turn given = turn.value_or(FusionTrial::Turn{true, false});
-  given.isTimed |= settings().printsStatistics;
+  given.isTimed |= settings().timesEveryLaunch();
   recordRun(sequence, turn, run(given));
 }
 

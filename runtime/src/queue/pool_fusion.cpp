@@ -2,18 +2,9 @@
 
 #include "queue/fusion_run.hpp"
 #include "support/statistics.hpp"
+#include "support/trace.hpp"
 
 namespace kiln::detail {
-
-namespace {
-
-std::chrono::duration<double> timeOf(const auto& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::steady_clock::now() - start;
-}
-
-} // namespace
 
 void learnOnPool(const Sequence& sequence) {
   Fusions& fusions = sequence.fusions();
@@ -30,16 +21,15 @@ void runOnPool(const Sequence& sequence, std::span<const LaneLaunch> launches) n
     std::size_t bytes = 0;
     for (const Operand& array : sequence.arrays()) bytes += array.size;
     runWithTrial(sequence, [&](FusionTrial::Turn turn) {
-      return FusionRun{turn.isFused, timeOf([&] {
+      return FusionRun{turn.isFused, timeKernel(sequence.describe(), sequence.device().name, [&] {
                          if (turn.isFused) return runInTiles(launches.first(done), bytes);
                          for (const LaneLaunch& launch : launches.first(done)) runAlone(launch);
                        })};
     });
   }
   for (const LaneLaunch& launch : launches.subspan(done)) {
-    const auto time = timeOf([&] { runAlone(launch); });
-    countUsage(launch.name, sequence.device().name,
-               {.time = std::chrono::duration_cast<std::chrono::nanoseconds>(time)});
+    const auto time = timeKernel(launch.name, sequence.device().name, [&] { runAlone(launch); });
+    countUsage(launch.name, sequence.device().name, {.time = time});
   }
 }
 

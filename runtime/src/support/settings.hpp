@@ -25,6 +25,9 @@ struct Settings {
   std::string cacheDirectory; ///< Empty if there is no disk cache.
   std::uint64_t cacheBytes = 0;
   std::string openClLibrary;
+
+  /// Then even a queued launch is waited for.
+  [[nodiscard]] bool timesEveryLaunch() const { return printsStatistics || !tracePath.empty(); }
 };
 
 const Settings& settings();

@@ -27,4 +27,16 @@ private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
+/// How long `work` takes, which is recorded as a kernel's slice.
+template <class Work>
+std::chrono::nanoseconds timeKernel(std::string_view name, std::string_view device,
+                                    const Work& work) {
+  std::chrono::nanoseconds time{};
+  {
+    const TimedSpan span(time, "kernel", name, device);
+    work();
+  }
+  return time;
+}
+
 } // namespace kiln::detail

@@ -2,6 +2,8 @@
 
 #include "opencl/disk_cache.hpp"
 #include "support/log.hpp"
+#include "support/process.hpp"
+#include "tune/background.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -33,7 +35,8 @@ Search::Search(MergedBuilds& builds, const Workload& workload, const Candidate& 
   enter(forced);
 }
 
-Search::Search(MergedBuilds& builds, const Workload& workload, std::string recordKey)
+Search::Search(MergedBuilds& builds, const Workload& workload, std::string recordKey,
+               Ranking ranking)
     : builds_(builds), device_(workload.device), facts_(workload.facts), size_(workload.size),
       bytes_(workload.bytes), recordKey_(std::move(recordKey)) {
   const char* const name = builds.kernel().name;
@@ -46,11 +49,18 @@ Search::Search(MergedBuilds& builds, const Workload& workload, std::string recor
     logDebug("'", name, "' runs as ", winner->text(), ", which won in an earlier process");
     return;
   }
-  for (const Candidate& candidate : rankCandidates(workload)) enter(candidate);
+  if (!recordKey_.empty()) phase_ = Phase::Watching;
+  isRanked_ = ranking == Ranking::Now;
+  isRanked_ ? startFrom(rankCandidates(workload)) : enter({});
+}
+
+void Search::startFrom(const std::vector<Candidate>& ranked) {
+  isRanked_ = true;
+  entrants_.clear();
+  for (const Candidate& candidate : ranked) enter(candidate);
   // On a CPU, a launch that is too short to merge is as good as it will get.
-  const bool isSettled = device_.kind == DeviceKind::Cpu && entrants_.size() == 1;
-  if (!recordKey_.empty() && !isSettled) phase_ = Phase::Watching;
-  logDebug("'", name, "' starts as ", leader().candidate.text(),
+  if (device_.kind == DeviceKind::Cpu && entrants_.size() == 1) phase_ = Phase::Done;
+  logDebug("'", builds_.kernel().name, "' starts as ", leader().candidate.text(),
            entrants_.size() == 1 && leader().build == nullptr
                ? ": merging is not expected to speed up this launch"
                : ", the model's guess");
@@ -65,10 +75,15 @@ void Search::enter(const Candidate& candidate) {
                                       : nullptr});
 }
 
-bool Search::isTuning() const {
-  if (leader().build != nullptr && leader().build->state == State::Queued) return true;
-  if (phase_ != Phase::Watching) return phase_ != Phase::Done;
+bool Search::isLongEnoughToTune() const {
   return latestSeconds_ >= (entrants_.size() == 1 ? shortestSurprise : shortestTunedSeconds);
+}
+
+bool Search::isTuning() const {
+  const State state = leader().build != nullptr ? leader().build->state.load() : State::Ready;
+  if (state == State::Queued) return true;
+  if (phase_ != Phase::Watching) return phase_ != Phase::Done;
+  return !isRanked_ || state == State::Unbuilt || isLongEnoughToTune();
 }
 
 bool Search::needs(const MergedBuild& build) const {
@@ -78,8 +93,26 @@ bool Search::needs(const MergedBuild& build) const {
 
 std::size_t Search::next() {
   ++launches_;
+  if (ranking_.valid() && ranking_.wait_for(std::chrono::seconds(0)) == std::future_status::ready &&
+      !isExiting()) {
+    startFrom(ranking_.get());
+    spendEarnings();
+  }
   if (phase_ != Phase::Watching && phase_ != Phase::Done) advance();
   return contest_.next();
+}
+
+void Search::spendEarnings() {
+  if (isRanked_ && isLongEnoughToTune()) {
+    startPhase(Phase::Shapes, {});
+  } else if (leader().build != nullptr) {
+    builds_.buildLater(*leader().build);
+  } else if (!isRanked_ && !ranking_.valid()) {
+    const auto rank = std::make_shared<std::packaged_task<std::vector<Candidate>()>>(
+        [workload = workload()] { return rankCandidates(workload); });
+    ranking_ = rank->get_future();
+    if (!buildInBackground([rank] { (*rank)(); }, Urgency::First)) (*rank)();
+  }
 }
 
 void Search::advance() {
@@ -129,7 +162,7 @@ void Search::record(std::optional<std::size_t> entrant, double seconds, int pass
   if (phase_ == Phase::Watching && isTuning()) {
     totalSeconds_ += seconds * double(std::max<std::size_t>(launches, 1));
     if (totalSeconds_ < secondsBeforeTuning(device_) || launches_ < 3) return;
-    startPhase(Phase::Shapes, {});
+    spendEarnings();
   }
   const std::size_t leader = contest_.leader();
   if (const auto verdict = entrant ? contest_.record(*entrant, latestSeconds_) : std::nullopt) {

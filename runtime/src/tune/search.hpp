@@ -4,6 +4,8 @@
 #include "tune/contest.hpp"
 #include "tune/merged_builds.hpp"
 
+#include <future>
+
 namespace kiln::detail {
 
 /// The choice between candidates for launches of about one size, for which some facts hold.
@@ -15,9 +17,12 @@ public:
     MergedBuild* build;
   };
 
-  /// Starts from an earlier process's winner, or else from the model's guess. `recordKey` is empty
-  /// if nothing is to be measured.
-  Search(MergedBuilds& builds, const Workload& workload, std::string recordKey);
+  /// Ranking the candidates takes milliseconds, which a short launch would not repay.
+  enum class Ranking : std::uint8_t { Now, OnceEarned };
+
+  /// Starts from an earlier process's winner, or else from the model's guess, or until there is one
+  /// from the plain program. `recordKey` is empty if nothing is to be measured.
+  Search(MergedBuilds& builds, const Workload& workload, std::string recordKey, Ranking ranking);
   /// Has only this candidate.
   Search(MergedBuilds& builds, const Workload& workload, const Candidate& forced);
 
@@ -26,6 +31,7 @@ public:
   [[nodiscard]] std::size_t launches() const { return launches_; }
   [[nodiscard]] bool isTuning() const;
   [[nodiscard]] bool isDone() const { return phase_ == Phase::Done; }
+  [[nodiscard]] bool isRanked() const { return isRanked_; }
   /// Whether this program has won, or still could.
   [[nodiscard]] bool needs(const MergedBuild& build) const;
   [[nodiscard]] bool isInTrial() const { return contest_.hasChallenger(); }
@@ -44,7 +50,11 @@ private:
   enum class Phase : std::uint8_t { Watching, Shapes, Details, Groups, Done };
 
   [[nodiscard]] Workload workload() const;
+  [[nodiscard]] bool isLongEnoughToTune() const;
   void enter(const Candidate& candidate);
+  void startFrom(const std::vector<Candidate>& ranked);
+  /// Takes the next step for which a kernel must first have run for a while.
+  void spendEarnings();
   void advance();
   void startPhase(Phase phase, const std::vector<Candidate>& newcomers);
   void finish();
@@ -56,6 +66,9 @@ private:
   std::size_t bytes_;
   std::string recordKey_;
 
+  bool isRanked_ = true;
+  /// Valid while another thread is working it out.
+  std::future<std::vector<Candidate>> ranking_;
   std::vector<Entrant> entrants_;
   /// Those that have not had their turn.
   std::vector<std::size_t> waiting_;

@@ -3,6 +3,7 @@
 #include "memory/buffer_storage.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"
+#include "tune/cost_model.hpp"
 #include "tune/merge_setting.hpp"
 
 #include <algorithm>
@@ -26,13 +27,18 @@ constexpr std::size_t mostSearches = 6;
 /// About how long a driver takes to build a merged program.
 double buildSeconds(const ClDevice& device) { return device.kind == DeviceKind::Cpu ? 1 : 0.1; }
 
+/// A shorter launch waits neither for the cost model's ranking nor for a merged program.
+constexpr double longLaunchSeconds = 200e-6;
+
 /// A launch that has to wait for some program may as well wait for a merged one. But plain ones are
 /// built several at a time, so only a process's first long launches do that.
-bool mayWaitInstead(double plainSeconds) {
-  constexpr double shortestSeconds = 200e-6;
+bool mayWaitInstead() {
   static constinit std::atomic<int> left{2};
-  return plainSeconds >= shortestSeconds && left > 0 && left-- > 0;
+  return left > 0 && left-- > 0;
 }
+
+/// With no builds in the background, waiting is the only way to get a program.
+bool alwaysWaits() { return !settings().tunes || mergeSetting().isEager; }
 
 SizeClass classOf(const LaunchSummary& launch) {
   return mergeSetting().shape ? SizeClass() : sizeClassOf(launch.size);
@@ -142,7 +148,8 @@ Search* Tuner::findSearch(const LaunchSummary& launch) {
   return nullptr;
 }
 
-Search& Tuner::startSearch(const LaunchSummary& launch) {
+/// `passes` is 0 on a thread that no launch is waiting for.
+Search& Tuner::startSearch(const LaunchSummary& launch, int passes) {
   const std::optional<BlockShape> forced = mergeSetting().shape;
   const ClassKey key{classOf(launch), forced};
   std::deque<Search>& searches = classes_[key];
@@ -153,25 +160,32 @@ Search& Tuner::startSearch(const LaunchSummary& launch) {
   }
   if (searches.size() + 1 >= mostSearches) facts.forgetScalars();
   const Workload workload = workloadOf(launch, facts);
-  if (!forced) return searches.emplace_back(builds_, workload, recordKey(key, facts));
-  return searches.emplace_back(
-      builds_, workload, estimate(workload, fitShape(builds_.code(), facts, *forced)).candidate);
+  if (forced) {
+    return searches.emplace_back(
+        builds_, workload, estimate(workload, fitShape(builds_.code(), facts, *forced)).candidate);
+  }
+  const double seconds = estimate(workload, {.isPlain = true}).seconds;
+  const bool isShort = passes != 0 && !alwaysWaits() && seconds * passes < longLaunchSeconds &&
+                       seconds >= shortestMergedSeconds(device_);
+  return searches.emplace_back(builds_, workload, recordKey(key, facts),
+                               isShort ? Search::Ranking::OnceEarned : Search::Ranking::Now);
 }
 
 void Tuner::provideLeader(const Search& search, const LaunchSummary& launch, int passes,
                           Profile& profile) {
   MergedBuild* const build = search.leader().build;
   if (build == nullptr || build->state >= State::Ready) return;
-  // With no builds in the background, there would be no other way to get the program.
-  if (mergeSetting().shape || ((!settings().tunes || mergeSetting().isEager) && waitsLeft_ > 0))
+  if (mergeSetting().shape || (alwaysWaits() && waitsLeft_ > 0))
     return builds_.buildNow(*build, profile.compileTime);
   if (!settings().tunes) return;
 
   const Workload workload = workloadOf(launch, search.facts());
   const double plain = estimate(workload, {.isPlain = true}).seconds * passes;
-  const double saving = plain - estimate(workload, build->shape).seconds * passes;
-  if (waitsLeft_ > 0 && (builds_.isCached(*build) || saving >= buildSeconds(device_) ||
-                         (!builds_.hasPlain() && mayWaitInstead(plain)))) {
+  const double saving =
+      plain >= longLaunchSeconds ? plain - estimate(workload, build->shape).seconds * passes : 0;
+  if (waitsLeft_ > 0 && plain >= longLaunchSeconds &&
+      (builds_.isCached(*build) || saving >= buildSeconds(device_) ||
+       (!builds_.hasPlain() && mayWaitInstead()))) {
     --waitsLeft_;
     builds_.buildNow(*build, profile.compileTime);
   } else if (search.isDone() || saving >= buildSeconds(device_) / 100) {
@@ -183,7 +197,7 @@ void Tuner::buildLeader(const LaunchSummary& launch) {
   const std::lock_guard lock(mutex_);
   waitsLeft_ = settings().tunes ? 0 : waitsLeft_;
   std::chrono::nanoseconds unused{};
-  if (MergedBuild* build = startSearch(launch).leader().build) builds_.buildNow(*build, unused);
+  if (MergedBuild* build = startSearch(launch, 0).leader().build) builds_.buildNow(*build, unused);
 }
 
 /// The best of the programs that are built and would be right, which may be the plain one.
@@ -194,9 +208,11 @@ const Search::Entrant& Tuner::standIn(const Search& search, const LaunchSummary&
     return best;
   const Workload workload = workloadOf(launch, search.facts());
   best = {};
+  const auto isReady = [](const MergedBuild& build) { return build.state == State::Ready; };
+  if (std::ranges::none_of(builds_.all(), isReady)) return best;
   double bestSeconds = estimate(workload, {.isPlain = true}).seconds;
   for (MergedBuild& build : builds_.all()) {
-    if (build.state != State::Ready || !build.facts.holdFor(launch.observation)) continue;
+    if (!isReady(build) || !build.facts.holdFor(launch.observation)) continue;
     if (const auto [candidate, seconds] = estimate(workload, build.shape); seconds < bestSeconds) {
       best = {candidate, &build};
       bestSeconds = seconds;
@@ -227,7 +243,7 @@ Choice Tuner::choose(const LaunchSummary& launch, int passes, Profile& profile) 
   Search* found = findSearch(launch);
   if (found == nullptr) {
     const auto start = std::chrono::steady_clock::now();
-    found = &startSearch(launch);
+    found = &startSearch(launch, passes);
     if (found->leader().build != nullptr && waitsLeft_ > 0)
       profile.compileTime += std::chrono::steady_clock::now() - start;
     provideLeader(*found, launch, passes, profile);
@@ -242,7 +258,7 @@ Choice Tuner::choose(const LaunchSummary& launch, int passes, Profile& profile) 
   choice.wantsTime = search.wantsTime();
   choice.isTuning = search.isTuning();
   const Search::Entrant* entrant = &search[*choice.entrant];
-  if (entrant->build != nullptr && entrant->build->state != State::Ready) {
+  if (!search.isRanked() || (entrant->build != nullptr && entrant->build->state != State::Ready)) {
     choice.entrant.reset();
     if (mergeSetting().shape) return choice;
     entrant = &standIn(search, launch);

@@ -64,7 +64,7 @@ private:
   using ClassKey = std::pair<SizeClass, std::optional<BlockShape>>;
 
   Search* findSearch(const LaunchSummary& launch);
-  Search& startSearch(const LaunchSummary& launch);
+  Search& startSearch(const LaunchSummary& launch, int passes);
   void provideLeader(const Search& search, const LaunchSummary& launch, int passes,
                      Profile& profile);
   [[nodiscard]] std::string recordKey(const ClassKey& key, const Facts& facts) const;

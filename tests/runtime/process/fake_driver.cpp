@@ -121,6 +121,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, QUERY) {
   const FakeDriver& driver = fakeDriver();
   const auto number = [&](cl_ulong given) { return answer(&given, sizeof given, value, needed); };
   if (name == CL_DEVICE_TYPE && driver.isCpu) return number(CL_DEVICE_TYPE_CPU);
+  if (name == CL_DEVICE_TYPE && driver.isGpu) return number(CL_DEVICE_TYPE_GPU);
   if (name == CL_DEVICE_DOUBLE_FP_CONFIG && !driver.hasDouble) return number(0);
   if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE && driver.allocationLimit)
     return number(*driver.allocationLimit);

@@ -13,7 +13,9 @@ struct FakeDriver {
   // Set these before the first use of Kiln.
   bool hasPlatform = true;
   bool hasDouble = true;
-  bool isCpu = false; ///< Otherwise it is what it is.
+  /// With neither, it is what it is.
+  bool isCpu = false;
+  bool isGpu = false;
   /// How many times the first real device is listed. Each gets a context of its own.
   unsigned deviceCount = 1;
   std::optional<std::size_t> allocationLimit;
