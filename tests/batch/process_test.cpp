@@ -129,20 +129,15 @@ TEST(Queue, ShortLaunchesOnAGpuWaitForNoMergedProgramButEarnOne) {
   onDevice({{"KILN_FUSE", "off"}, {"KILN_CACHE_SIZE", "0"}}, [] {
     fakeDriver().isGpu = true;
     // The cost model expects some tens of microseconds.
-    constexpr int side = 128;
-    const int rows = 64 * getDefaultDevice().getComputeUnits();
-    const Buffer<float> in(side * (side + rows)), out(side * rows);
+    const int items = getDefaultDevice().getComputeUnits() << 17;
+    const Words in(items), out(items);
     in.fill(1);
-    auto multiply = makeKernel([&](int x, int y) {
-      float total = 0;
-      for (int k = 0; k < side; ++k) total += in[y * side + k] * in[k * side + x];
-      out[y * side + x] += total;
-    });
+    auto add = makeKernel([&](int i) { out[i] += in[i]; });
     const Batch batch;
-    int launches = 0;
+    unsigned launches = 0;
     const auto launch = [&] {
       ++launches;
-      return multiply.execute(Range::create2D(side, rows)).getProfile();
+      return add.execute(items).getProfile();
     };
     Profile profile = launch();
     EXPECT_THAT(profile.mergedItems, Each(1));
@@ -151,7 +146,7 @@ TEST(Queue, ShortLaunchesOnAGpuWaitForNoMergedProgramButEarnOne) {
       EXPECT_EQ(profile.compileTime.count(), 0);
     }
     EXPECT_THAT(profile.mergedItems, Not(Each(1)));
-    EXPECT_THAT(contents(out), Each(float(launches * side)));
+    EXPECT_THAT(contents(out), Each(launches));
   });
 }
 
