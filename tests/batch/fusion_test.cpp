@@ -208,6 +208,17 @@ TEST(Fusion, RoundsAsSeparateLaunchesDo) {
   EXPECT_EQ(run("always"), std::pair(std::size_t{4}, apart));
 }
 
+TEST(Fusion, NarrowValuesPassBetweenCallsOfInexactFunctions) {
+  const Buffer<std::uint8_t> bytes(count);
+  const Buffer<std::int16_t> words(count);
+  const std::size_t launches = fusedIn("always", [&] {
+    parallelFor(count, [&](int i) { bytes[i] = std::uint8_t(200.5F + std::sin(float(bytes[i]))); });
+    parallelFor(count, [&](int i) { words[i] = std::int16_t(-100 * bytes[i]); });
+  });
+  EXPECT_EQ(launches, 2U);
+  EXPECT_THAT(contents(words), Each(-20000));
+}
+
 TEST(Fusion, PassesBecomeALoop) {
   const Buffer<int> total(count);
   auto add = makeKernel([=](int i) { total[i] = total[i] / 2 + getPassId(); });

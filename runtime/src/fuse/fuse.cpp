@@ -202,12 +202,18 @@ private:
       } else {
         if (each.op == Op::Phi) phis.push_back(ref);
         if (each.op == Op::Store && seals_ && source.arrayOf(source[ref]).space == Space::Global)
-          each.operands[1] = out_.add(Op::Seal, each.type, {each.operand(1)});
+          each.operands[1] = sealed(each.operand(1), each.type);
         copied = out_.add(std::move(each));
       }
     }
     for (const Ref phi : phis)
       out_[copies[std::size_t(phi)]].operands[1] = copies[std::size_t(source[phi].operand(1))];
+  }
+
+  /// OpenCL C has no arithmetic that is narrower than `int`.
+  Ref sealed(Ref value, Type type) {
+    const Type wide = sizeOf(type) < sizeOf(Type::I32) ? Type::I32 : type;
+    return out_.resize(out_.add(Op::Seal, wide, {out_.resize(value, wide)}), type);
   }
 
   static std::int64_t lastDimension(const Kernel& kernel) {

@@ -10,15 +10,20 @@ cl_context createContext(const ClDevice& device) {
   return KILN_CL_CREATE(clCreateContext, properties.data(), 1U, &device.id, nullptr, nullptr);
 }
 
+/// Oclgrind's queue is not thread-safe.
+std::size_t mostLanes(const ClDevice& device) {
+  return device.isOclgrind ? 1 : StagingRing::laneCount;
+}
+
 } // namespace
 
 Context::Context(const ClDevice& device)
     : device_(device), handle_(createContext(device)),
       queue_(KILN_CL_CREATE(clCreateCommandQueue, handle(), device.id, 0U)),
-      pool_(device, handle()), staging_(handle(), queue()) {}
+      pool_(device, handle()), staging_(handle(), queue(), mostLanes(device)) {}
 
 Context::Context(const ClDevice& device, ClContext handle, ClQueue queue)
     : device_(device), handle_(std::move(handle)), queue_(std::move(queue)),
-      pool_(device, handle_.get()), staging_(handle_.get(), queue_.get()) {}
+      pool_(device, handle_.get()), staging_(handle_.get(), queue_.get(), mostLanes(device)) {}
 
 } // namespace kiln::detail

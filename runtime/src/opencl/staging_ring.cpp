@@ -34,7 +34,7 @@ void StagingRing::download(cl_mem from, std::span<const Piece> pieces) {
 
 template <class Start, class Finish>
 void StagingRing::pump(Interval whole, Start start, Finish finish) {
-  const std::size_t threads = std::min(laneCount, std::size_t(ThreadPool::size()));
+  const std::size_t threads = std::min(mostLanes_, std::size_t(ThreadPool::size()));
   const std::size_t step =
       std::clamp(roundUp(whole.size() / (4 * threads), 4096), smallestWindow, chunkSize);
   const std::size_t windows = (whole.size() + step - 1) / step;

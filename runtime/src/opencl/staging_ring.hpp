@@ -18,8 +18,8 @@ public:
   static constexpr std::size_t laneCount = 12;
   static constexpr std::size_t chunkSize = std::size_t{4} << 20;
 
-  StagingRing(cl_context context, cl_command_queue queue) noexcept
-      : context_(context), queue_(queue) {}
+  StagingRing(cl_context context, cl_command_queue queue, std::size_t mostLanes) noexcept
+      : context_(context), queue_(queue), mostLanes_(mostLanes) {}
 
   /// Both return when the transfer is complete.
   void upload(cl_mem to, const Image& image);
@@ -42,6 +42,7 @@ private:
 
   cl_context context_;
   cl_command_queue queue_;
+  std::size_t mostLanes_;
   std::mutex mutex_;
   std::array<Lane, laneCount> lanes_;
 };
