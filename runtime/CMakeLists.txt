@@ -91,6 +91,7 @@ add_library(kiln_objects OBJECT
   src/queue/history.cpp
   src/queue/operand.cpp
   src/queue/pool_fusion.cpp
+  src/queue/sender.cpp
   src/queue/sequence.cpp
   src/queue/stream.cpp
   src/launch/async_queue.cpp

@@ -69,6 +69,53 @@ TEST(Queue, ALongBatchWaitsNowAndThen) {
   });
 }
 
+/// The order of its launches shows in the result. They drop more `Buffer`s than the pool keeps.
+void runLongChain(int steps) {
+  const Words total(count), ones(count);
+  ones.fill(1);
+  unsigned expected = 0;
+  for (int step = 0; step < steps; ++step, expected = 3 * expected + unsigned(step)) {
+    const Words doubled(step % 50 == 49 ? 64 * step : count);
+    doubleInto(doubled, total);
+    addTo(total, doubled, unsigned(step) + 1);
+    if (step % 70 == 69) addCoefficient(ones, {unsigned(step), 0});
+  }
+  std::exception_ptr error;
+  std::thread([&] {
+    try {
+      EXPECT_THAT(contents(total), Each(expected));
+    } catch (const DeviceError&) {
+      error = std::current_exception();
+    }
+  }).join();
+  if (error) std::rethrow_exception(error);
+}
+
+TEST(Queue, AnotherThreadSendsALongRunAndLosesNothingSilently) {
+  onDevice({{"KILN_FUSE", "off"}, {"KILN_THREADS", "2"}}, [] {
+    FakeDriver& driver = fakeDriver();
+    // The reader makes one call. Whether launches come quickly enough depends on the machine's
+    // load.
+    int rounds = 0;
+    for (; driver.callsOnOtherThreads <= rounds + 100 && rounds < 200; ++rounds) {
+      const Batch batch;
+      runLongChain(4000);
+    }
+    EXPECT_GT(driver.callsOnOtherThreads, rounds + 100);
+    for (long call = 100; call < 400 && !HasFailure(); call += 7) {
+      driver.callsUntilFailure = call;
+      try {
+        Batch batch;
+        runLongChain(150);
+        batch.wait();
+      } catch (const DeviceError& error) {
+        EXPECT_THAT(error.what(), HasSubstr("failed with CL_"));
+      }
+      driver.repair();
+    }
+  });
+}
+
 TEST(Queue, ShortAsynchronousLaunchesShareTheirWaits) {
   onDevice({}, [] {
     const Words total(count);

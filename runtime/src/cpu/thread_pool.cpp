@@ -4,6 +4,7 @@
 #include "support/log.hpp"
 #include "support/process.hpp"
 #include "support/sanitizer.hpp"
+#include "support/spin.hpp"
 #include "support/thread.hpp"
 
 #include <chrono>
@@ -14,35 +15,6 @@
 #include <vector>
 
 namespace kiln::detail {
-
-namespace {
-
-/// Long enough to bridge the gap between launches in a loop, where sleeping would cost far more.
-constexpr std::chrono::microseconds spinTime{200};
-
-void relax() noexcept {
-#if defined(__x86_64__) || defined(__i386__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  asm volatile("yield");
-#endif
-}
-
-template <class Condition>
-bool spinUntil(Condition holds) {
-  if (holds()) return true;
-  const auto deadline = std::chrono::steady_clock::now() + spinTime;
-  do {
-    for (int spin = 0; spin < 256; ++spin) {
-      if (holds()) return true;
-      relax();
-    }
-    std::this_thread::yield();
-  } while (std::chrono::steady_clock::now() < deadline);
-  return false;
-}
-
-} // namespace
 
 /// A thread with a mailbox, which is empty, holds an offered task, or holds it marked as taken.
 class alignas(128) ThreadPool::Worker {

@@ -179,7 +179,7 @@ void DeviceRun::runPasses() {
       if (mayFuse && tryHoldPass()) {
         wasHeld = true;
       } else {
-        dispatch_.enqueue(hasStarted_);
+        dispatch_.enqueue(context_.queue(), hasStarted_);
       }
       job_.startPass(pass);
     }

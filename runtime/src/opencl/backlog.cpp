@@ -7,12 +7,7 @@ namespace kiln::detail {
 
 namespace {
 
-/// The wait at this length idles a GPU for about two launches.
-constexpr Backlog::Mark mostCommands = 1024;
 constexpr std::size_t mostSourceBytes = std::size_t{32} << 20;
-/// A driver may hold commands back until a flush. After a wait the device is idle, so flushes start
-/// at once, and then thin out to this.
-constexpr Backlog::Mark commandsPerFlush = 64;
 
 } // namespace
 
@@ -37,6 +32,16 @@ Backlog::Mark Backlog::add(std::vector<std::byte> source) {
   return mark;
 }
 
+void Backlog::limitAt(Mark mark) noexcept {
+  if (mark >= done_ + mostCommands) settle(mark);
+}
+
+void Backlog::loseFrom(Mark first, const std::string& cause) {
+  const std::lock_guard lock(mutex_);
+  losses_.push_back({first, latest(), cause});
+  ++lossCount_;
+}
+
 Backlog::Mark Backlog::addLost(const std::string& cause) {
   const std::lock_guard lock(mutex_);
   const Mark mark = ++latest_;
@@ -51,7 +56,10 @@ void Backlog::flush() noexcept {
 }
 
 void Backlog::finish() {
-  await([this] { KILN_CL(clFinish, queue_); });
+  await([this] {
+    catchUp();
+    KILN_CL(clFinish, queue_);
+  });
 }
 
 void Backlog::settle(Mark mark) noexcept {

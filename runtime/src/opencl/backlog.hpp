@@ -26,7 +26,37 @@ public:
   using Mark = std::uint64_t;
   static constexpr Mark anyLater = UINT64_MAX;
 
+  /// The wait at this length idles a GPU for about two launches.
+  static constexpr Mark mostCommands = 1024;
+  /// A driver may hold commands back until a flush. After a wait the device is idle, so flushes
+  /// start at once, and then thin out to this.
+  static constexpr Mark commandsPerFlush = 64;
+
+  /// Has commands that are numbered, but have not reached the driver yet.
+  class Intermediary {
+  public:
+    /// Returns once they have.
+    virtual void catchUp() noexcept = 0;
+
+  protected:
+    ~Intermediary() = default;
+  };
+
   explicit Backlog(cl_command_queue queue) : queue_(queue) {}
+
+  /// It must last as long as this object.
+  void setIntermediary(Intermediary& intermediary) noexcept { intermediary_ = &intermediary; }
+  [[nodiscard]] Intermediary* intermediary() const noexcept { return intermediary_; }
+  /// Call this before giving the driver any other command, or freeing memory that those may use.
+  void catchUp() const noexcept {
+    if (Intermediary* const known = intermediary()) known->catchUp();
+  }
+  /// For the intermediary's commands. `limitAt` must follow.
+  Mark reserve() noexcept { return ++latest_; }
+  /// Waits if too many are outstanding up to `mark`.
+  void limitAt(Mark mark) noexcept;
+  /// For one of those that could not be enqueued. The later ones may depend on it.
+  void loseFrom(Mark first, const std::string& cause);
 
   /// For commands that have just been enqueued. `source` is host memory that they read.
   Mark add(std::vector<std::byte> source = {});
@@ -89,6 +119,7 @@ private:
   }
 
   cl_command_queue queue_;
+  std::atomic<Intermediary*> intermediary_{nullptr};
   std::atomic<Mark> latest_{0};
   std::atomic<Mark> done_{0};
   std::atomic<std::size_t> lossCount_{0};

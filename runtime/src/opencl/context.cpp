@@ -20,10 +20,11 @@ std::size_t mostLanes(const ClDevice& device) {
 Context::Context(const ClDevice& device)
     : device_(device), handle_(createContext(device)),
       queue_(KILN_CL_CREATE(clCreateCommandQueue, handle(), device.id, 0U)),
-      pool_(device, handle()), staging_(handle(), queue(), mostLanes(device)) {}
+      pool_(device, handle(), backlog_), staging_(handle(), queue(), mostLanes(device)) {}
 
 Context::Context(const ClDevice& device, ClContext handle, ClQueue queue)
     : device_(device), handle_(std::move(handle)), queue_(std::move(queue)),
-      pool_(device, handle_.get()), staging_(handle_.get(), queue_.get(), mostLanes(device)) {}
+      pool_(device, handle_.get(), backlog_),
+      staging_(handle_.get(), queue_.get(), mostLanes(device)) {}
 
 } // namespace kiln::detail

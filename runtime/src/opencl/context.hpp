@@ -17,7 +17,11 @@ public:
 
   [[nodiscard]] const ClDevice& device() const noexcept { return device_; }
   [[nodiscard]] cl_context handle() const noexcept { return handle_.get(); }
-  [[nodiscard]] cl_command_queue queue() const noexcept { return queue_.get(); }
+  /// The driver then has every launch that has been sent.
+  [[nodiscard]] cl_command_queue queue() const noexcept {
+    backlog_.catchUp();
+    return queue_.get();
+  }
   MemoryPool& pool() noexcept { return pool_; }
   StagingRing& staging() noexcept { return staging_; }
   Backlog& backlog() noexcept { return backlog_; }
@@ -27,9 +31,9 @@ private:
   const ClDevice& device_;
   ClContext handle_;
   ClQueue queue_;
+  Backlog backlog_{queue_.get()};
   MemoryPool pool_;
   StagingRing staging_;
-  Backlog backlog_{queue_.get()};
   SmallCopies smallCopies_;
 };
 

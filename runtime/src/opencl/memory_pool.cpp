@@ -38,8 +38,8 @@ DeviceMemory::~DeviceMemory() {
   }
 }
 
-MemoryPool::MemoryPool(const ClDevice& device, cl_context context)
-    : device_(device), context_(context) {
+MemoryPool::MemoryPool(const ClDevice& device, cl_context context, const Backlog& backlog)
+    : device_(device), context_(context), backlog_(backlog) {
   idle_.reserve(mostIdleBuffers + 1);
 }
 
@@ -56,6 +56,9 @@ DeviceMemory MemoryPool::allocate(std::size_t size, const char* name) {
       return reused;
     }
   }
+  // Drivers allocate lazily. This ends a run of launches, so the first to use the memory is
+  // enqueued by its caller, who can make room.
+  backlog_.catchUp();
   return {ClMemory(KILN_CL_CREATE(clCreateBuffer, context_, CL_MEM_READ_WRITE, capacity, nullptr)),
           capacity, this};
 }
@@ -69,6 +72,7 @@ DeviceMemory MemoryPool::wrap(std::byte* host, std::size_t size, const char* nam
 
 bool MemoryPool::trim() noexcept {
   const std::lock_guard lock(mutex_);
+  backlog_.catchUp();
   idle_.clear();
   return std::exchange(idleBytes_, 0) != 0;
 }
@@ -91,11 +95,12 @@ std::size_t MemoryPool::capacityFor(std::size_t size) const noexcept {
 
 void MemoryPool::recycle(ClMemory handle, std::size_t capacity) noexcept {
   const std::size_t limit = std::min(device_.globalMemorySize / 4, mostIdleBytes);
-  if (capacity > limit) return;
+  if (capacity > limit) return backlog_.catchUp();
   const std::lock_guard lock(mutex_);
   idle_.push_back({std::move(handle), capacity});
   idleBytes_ += capacity;
   while (idle_.size() > mostIdleBuffers || idleBytes_ > limit) {
+    backlog_.catchUp();
     idleBytes_ -= idle_.front().capacity;
     idle_.erase(idle_.begin());
   }

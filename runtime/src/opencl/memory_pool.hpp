@@ -1,5 +1,6 @@
 #pragma once
 
+#include "opencl/backlog.hpp"
 #include "opencl/cl_device.hpp"
 
 #include <mutex>
@@ -48,7 +49,7 @@ private:
 /// Keeps a bounded amount of freed device memory for later launches.
 class MemoryPool {
 public:
-  MemoryPool(const ClDevice& device, cl_context context);
+  MemoryPool(const ClDevice& device, cl_context context, const Backlog& backlog);
 
   /// Room for `size` bytes and the padding, with unspecified contents. `name` is for messages.
   DeviceMemory allocate(std::size_t size, const char* name);
@@ -72,6 +73,7 @@ private:
 
   const ClDevice& device_;
   cl_context context_;
+  const Backlog& backlog_;
   std::mutex mutex_;
   std::vector<Idle> idle_; ///< Oldest first.
   std::size_t idleBytes_ = 0;

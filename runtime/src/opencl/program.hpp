@@ -59,6 +59,8 @@ struct BuiltKernel {
   ClKernel kernel;
   std::size_t maxGroupSize = 0;
   std::string source; ///< Kept only for `printIfNew`.
+  /// Whether the driver has taken a launch of it.
+  std::atomic<bool> hasRun{false};
   /// Held from setting the arguments until the launch is queued.
   std::mutex argumentMutex;
   KernelArguments arguments;

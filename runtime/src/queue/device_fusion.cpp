@@ -133,9 +133,7 @@ void sendToDevice(const Sequence& sequence, std::span<const Dispatch> launches) 
     }
     sendUpTo(launches.size(), true);
   } catch (const std::exception& error) {
-    const Backlog::Mark lost =
-        backlog.addLost(concat("kernel '", launches[sent].choice.built->name, "' failed on ",
-                               sequence.device().name, ": ", error.what()));
+    const Backlog::Mark lost = backlog.addLost(launches[sent].describeFailure(error));
     for (const Dispatch& launch : launches.subspan(sent)) launch.noteQueued(lost);
   }
 }

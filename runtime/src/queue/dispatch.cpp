@@ -1,11 +1,12 @@
 #include "queue/dispatch.hpp"
 
+#include "queue/sender.hpp"
 #include "support/settings.hpp"
 #include "support/statistics.hpp"
 
 namespace kiln::detail {
 
-void Dispatch::enqueue(bool& hasStarted) const {
+void Dispatch::enqueue(cl_command_queue queue, bool& hasStarted) const {
   BuiltKernel& built = *choice.built;
   const std::lock_guard lock(built.argumentMutex);
   for (std::size_t number = 0; number < choice.grid->sliceCount(); ++number) {
@@ -23,16 +24,16 @@ void Dispatch::enqueue(bool& hasStarted) const {
       }
       ++index;
     }
-    KILN_CL(clEnqueueNDRangeKernel, context->queue(), built.kernel.get(), cl_uint(dims), nullptr,
+    KILN_CL(clEnqueueNDRangeKernel, queue, built.kernel.get(), cl_uint(dims), nullptr,
             slice.global.data(), slice.local.data(), 0, nullptr, nullptr);
     hasStarted = true;
   }
+  if (!built.hasRun) built.hasRun = true;
 }
 
 Backlog::Mark Dispatch::send(bool& hasStarted) const {
-  enqueue(hasStarted);
+  Backlog::Mark mark = Sender::of(*context).send(*this, hasStarted);
   Backlog& backlog = context->backlog();
-  Backlog::Mark mark = backlog.add();
   if (backlog.lossCount() != losses && backlog.causeOfLoss(mark, mark).empty())
     mark = backlog.addLost(backlog.causeAfter(losses));
   noteQueued(mark);
@@ -53,6 +54,11 @@ void Dispatch::noteQueued(Backlog::Mark mark) const {
   for (const Operand& operand : operands) {
     if (operand.buffer != nullptr) operand.buffer->noteQueued(*context, mark);
   }
+}
+
+std::string Dispatch::describeFailure(const std::exception& error) const {
+  return concat("kernel '", choice.built->name, "' failed on ", context->device().name, ": ",
+                error.what());
 }
 
 } // namespace kiln::detail

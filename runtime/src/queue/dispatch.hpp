@@ -19,13 +19,14 @@ struct Dispatch {
   std::size_t losses = 0;
 
   /// Sets `hasStarted` once the driver has taken any part of it.
-  void enqueue(bool& hasStarted) const;
-  /// Enqueues it, adds it to the backlog, and tells its `Buffer`s. Gives its mark.
+  void enqueue(cl_command_queue queue, bool& hasStarted) const;
+  /// Gives it to the `Sender`, and tells its `Buffer`s. Gives its mark.
   Backlog::Mark send(bool& hasStarted) const;
   /// The same, but first waits for the queue and times it, if the tuner or a report asks.
   Backlog::Mark sendAndMeasure(bool& hasStarted) const;
   /// Tells its `Buffer`s which work they now depend on.
   void noteQueued(Backlog::Mark mark) const;
+  [[nodiscard]] std::string describeFailure(const std::exception& error) const;
 };
 
 /// How long the work that `send` queues takes on an idle device, with the cost of queueing it.

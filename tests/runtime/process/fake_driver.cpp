@@ -5,6 +5,7 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -52,6 +53,7 @@ bool shouldFail(const char* name) {
   }
   FakeDriver& driver = fakeDriver();
   if (FloatMode::current() != FloatMode{}) ++driver.callsInUnusualMode;
+  if (gettid() != getpid()) ++driver.callsOnOtherThreads;
   if (driver.callsUntilFailure-- == 0) return driver.hasFailed = true;
   return driver.hasFailed && driver.staysBroken;
 }

@@ -32,6 +32,8 @@ struct FakeDriver {
 
   /// Calls from a thread whose floating-point mode was not the default.
   std::atomic<int> callsInUnusualMode{0};
+  /// Calls that can fail, from threads other than the process's first.
+  std::atomic<int> callsOnOtherThreads{0};
 
   void repair() {
     callsUntilFailure = -1;
