@@ -6,7 +6,7 @@ file(RELATIVE_PATH lib_to_bin "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FU
 file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Kiln")
 
-install(TARGETS kiln EXPORT KilnTargets)
+install(TARGETS kiln kiln-managed EXPORT KilnTargets)
 install(DIRECTORY runtime/include/kiln TYPE INCLUDE)
 
 set_property(TARGET kiln-info APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
@@ -30,5 +30,7 @@ set(sanitizers "")
 if(KILN_SANITIZE)
   set(sanitizers " -fsanitize=${KILN_SANITIZE}")
 endif()
-configure_file(cmake/kiln.pc.in packaging/kiln.pc @ONLY)
-install(FILES "${PROJECT_BINARY_DIR}/packaging/kiln.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+foreach(package IN ITEMS kiln kiln-managed)
+  configure_file(cmake/${package}.pc.in packaging/${package}.pc @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/packaging/${package}.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endforeach()

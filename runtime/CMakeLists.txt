@@ -11,9 +11,11 @@ endforeach()
 # The code is an object library so that tests can reach what the shared library hides. Each folder
 # includes only from those before it.
 add_library(kiln_objects OBJECT
+  src/support/code_names.cpp
   src/support/float_environment.cpp
   src/support/interval_list.cpp
   src/support/interval_set.cpp
+  src/support/managed_heap.cpp
   src/support/process.cpp
   src/support/safe_read.cpp
   src/support/settings.cpp
@@ -94,6 +96,12 @@ add_library(kiln_objects OBJECT
   src/queue/sender.cpp
   src/queue/sequence.cpp
   src/queue/stream.cpp
+  src/heap/fault_service.cpp
+  src/heap/heap_loan.cpp
+  src/heap/heap_pager.cpp
+  src/heap/mirror.cpp
+  src/heap/pages.cpp
+  src/heap/read_ahead.cpp
   src/launch/async_queue.cpp
   src/launch/device_choice.cpp
   src/launch/device_run.cpp
@@ -112,6 +120,7 @@ add_library(kiln_objects OBJECT
   src/api/buffer.cpp
   src/api/device.cpp
   src/api/event.cpp
+  src/api/fetch.cpp
   src/api/kernel.cpp
   src/api/opencl.cpp
   src/api/program.cpp
@@ -157,6 +166,8 @@ if(KILN_SANITIZE)
     target_link_options(${target} PUBLIC -fsanitize=${KILN_SANITIZE})
   endforeach()
 endif()
+
+add_subdirectory(managed)
 
 add_executable(kiln-info tools/kiln_info.cpp)
 kiln_own_target(kiln-info)

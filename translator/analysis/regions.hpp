@@ -40,7 +40,9 @@ public:
   void follow(RawSlot pointer, bool isArray);
   /// Makes the raw pointer that has led to this object lead to an array. False if it is too late.
   bool widen(unsigned region);
-  /// Counts those changes. An analysis that was made before one is stale.
+  /// Makes a raw array an open one. No analysis depends on that.
+  void open(unsigned region) { regions_[region].isOpen = true; }
+  /// Counts `follow`'s and `widen`'s changes. An analysis that was made before one is stale.
   [[nodiscard]] std::size_t version() const { return followedSlots_.size(); }
   /// Allows no more of them, so that a kernel's variants agree.
   void freeze() { isFrozen_ = true; }

@@ -83,7 +83,8 @@ std::string translateKernels(DeviceUnit& unit, const TranslateOptions& options,
   std::vector<TranslatedKernel> translated;
   std::vector<Diagnostic> warnings;
   markObjections(unit);
-  Pipeline pipeline(unit, options.trace);
+  unit.hasManagedHeap = options.command.has("-DKILN_DETAIL_MANAGED");
+  Pipeline pipeline(unit, findOpenArrays, options.trace);
   for (const Kernel& kernel : unit.kernels) {
     try {
       TranslatedKernel result{kernel, {}, {}};

@@ -103,7 +103,7 @@ private:
                   slot.extentOffset, slot.count, slot.element->size,
                   region.tableBytes.empty() ? slot.element->alignment : 1, pointers, repeats,
                   address, region.isFamily, region.isObject(), slot.isConst,
-                  slot.isConstantView && !region.isFamily);
+                  slot.isConstantView && !region.isFamily, region.isOpen);
   }
 
   std::string spellVariant(const std::optional<LoweredVariant>& variant,
@@ -200,14 +200,15 @@ private:
         lowered.isForCpus
             ? "{}"
             : list("const char*", translated.sources[0].fileScopeNames, stringLiteral);
-    return braced(
-        stringLiteral(kernel.key), stringLiteral(kernel.name), stringLiteral(entryName(kernel)),
-        kernel.shape->size, kernel.isShared, kernel.entry == nullptr, lowered.usesGroups,
-        lowered.guardedDims, inAnyVariant(&LoweredVariant::usesDouble),
-        inAnyVariant(&LoweredVariant::usesLongAtomics), unit_.fastMath,
-        braced(limits(0), limits(1), limits(2)), regions, variants[0], variants[1], variants[2],
-        state, mergeable, spellSimdCode(translated.simd), bounds,
-        translated.standInIr.empty() ? "nullptr" : stringLiteral(translated.standInIr), names);
+    return braced(stringLiteral(kernel.key), stringLiteral(kernel.name),
+                  stringLiteral(entryName(kernel)), kernel.shape->size, kernel.isShared,
+                  kernel.entry == nullptr, lowered.usesGroups, lowered.guardedDims,
+                  inAnyVariant(&LoweredVariant::usesDouble),
+                  inAnyVariant(&LoweredVariant::usesLongAtomics), unit_.fastMath,
+                  braced(limits(0), limits(1), limits(2)), regions, variants[0], variants[1],
+                  variants[2], state, mergeable, spellSimdCode(translated.simd), bounds,
+                  translated.standInIr.empty() ? "nullptr" : stringLiteral(translated.standInIr),
+                  names, unit_.hasManagedHeap);
   }
 
   const DeviceUnit& unit_;

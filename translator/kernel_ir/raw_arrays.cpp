@@ -33,6 +33,7 @@ std::vector<ir::ArrayRole> rolesOf(const LoweredKernel& lowered) {
     made.parent = region.parent;
     made.isFamily = region.isFamily;
     made.isObject = region.isObject();
+    made.isOpen = region.isOpen;
   }
   const LoweredVariant& variant = lowered.plain();
   SmallVector<std::int32_t> arrays;
@@ -88,18 +89,21 @@ std::string sourceOfData(const ir::BoundsAnalysis& analysis, const LoweredVarian
   return each.op == Op::Iteration ? "a loop with no known limit" : "";
 }
 
-Faults findOpenIndices(const VariantIr& plainIr, const LoweredKernel& lowered) {
-  const LoweredVariant& variant = lowered.plain();
-  const ir::BoundsAnalysis analysis(*plainIr.code(), rolesOf(lowered));
-  const ir::Kernel& code = analysis.kernel();
-  const std::vector<ir::Range> arguments = anyArguments(lowered, code);
+std::set<Ref> findOpenAccesses(const ir::BoundsAnalysis& analysis, const LoweredKernel& lowered) {
+  const std::vector<ir::Range> arguments = anyArguments(lowered, analysis.kernel());
   std::set<Ref> open;
   for (const ir::Reach& reach :
        analysis.evaluate({arguments, {largeNumber, largeNumber, largeNumber}, {}, {}}))
     if (reach.offsets.isOpen()) open.insert(reach.access);
+  return open;
+}
 
+Faults findOpenIndices(const VariantIr& plainIr, const LoweredKernel& lowered) {
+  const LoweredVariant& variant = lowered.plain();
+  const ir::BoundsAnalysis analysis(*plainIr.code(), rolesOf(lowered));
+  const ir::Kernel& code = analysis.kernel();
   Faults faults;
-  for (const Ref access : open) {
+  for (const Ref access : findOpenAccesses(analysis, lowered)) {
     const std::int32_t array = code[access].array;
     const std::string source =
         sourceOfData(analysis, variant, code[access].operand(0), analysis.roleOf(array).table);
@@ -112,6 +116,18 @@ Faults findOpenIndices(const VariantIr& plainIr, const LoweredKernel& lowered) {
 }
 
 } // namespace
+
+std::vector<int> findOpenArrays(const LoweredKernel& lowered) try {
+  const VariantIr made(lowered, "kernel", VariantIr::Use::BoundsOnly);
+  if (!made.code()) return {};
+  const ir::BoundsAnalysis analysis(*made.code(), rolesOf(lowered));
+  std::vector<int> regions;
+  for (const Ref access : findOpenAccesses(analysis, lowered))
+    regions.push_back(lowered.plain().arrays[analysis.kernel()[access].array].region);
+  return regions;
+} catch (const ir::InvalidKernel& error) {
+  throw Refusal(Problem::Internal, error.what());
+}
 
 std::string writeBoundsIr(const LoweredKernel& lowered, const std::string& entry) try {
   const VariantIr made(lowered, entry, VariantIr::Use::BoundsOnly);

@@ -67,6 +67,7 @@ struct DeviceUnit {
   std::vector<Objection> objections;
   std::vector<DialectFact> dialect;
   bool fastMath = false;
+  bool hasManagedHeap = false;
 };
 
 /// The front end calls this before each container's `operator[]`:

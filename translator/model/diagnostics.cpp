@@ -87,8 +87,8 @@ constexpr auto specialEntries = std::to_array<SpecialAdvice>({
     {Advice::CaptureConstant, "capture a std::span of the constant, and compare with that"},
     {Advice::ComputeOnHost, "store the value in a variable that is not const, and capture that"},
     {Advice::LaunchGroups, "use the global id, or launch a kernel of your own with groups"},
-    {Advice::BoundIndex, "capture std::span(pointer, count) in its place, or index it by "
-                         "std::clamp(index, 0, count - 1)"},
+    {Advice::BoundIndex, "capture std::span(pointer, count) in its place, index it by "
+                         "std::clamp(index, 0, count - 1), or build with MANAGED"},
     {Advice::ExportGlobal, "it is private to another source; make it an ordinary global there, or "
                            "pass it as an argument"},
 });

@@ -99,6 +99,11 @@ inline constexpr llvm::StringLiteral guardMetadata = "kiln.guard";
 /// word about which nothing is known.
 inline constexpr llvm::StringLiteral unknownFunction = "kiln.unknown";
 
+/// `i64(ptr)`, for a pointer into an open array: its index there, and the array's length. The index
+/// of a pointer into any other array is within the length.
+inline constexpr llvm::StringLiteral heapIndexFunction = "kiln.heap_index";
+inline constexpr llvm::StringLiteral heapLengthFunction = "kiln.heap_length";
+
 /// These give pointers to the launch's report, and to a word that one group shares.
 inline constexpr llvm::StringLiteral reportFunction = "kiln_builtin_report";
 inline constexpr llvm::StringLiteral groupFlagFunction = "kiln_builtin_group_flag";

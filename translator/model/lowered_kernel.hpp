@@ -28,6 +28,7 @@ struct Region {
   unsigned depth = 0;
   Slot slot;
   bool isFamily = false; ///< It stands for several arrays, as for the rows of a nested container.
+  bool isOpen = false;
   HostName locator;
   std::string tableBytes;
 

@@ -9,6 +9,7 @@
 #include "passes/pipeline.hpp"
 
 #include "model/limits.hpp"
+#include "passes/failures/check_open_arrays.hpp"
 #include "passes/failures/lower_failures.hpp"
 #include "passes/failures/lower_printf.hpp"
 #include "passes/failures/redirect_items.hpp"
@@ -78,7 +79,7 @@ void verifyAfter(StringRef stage, const Function& function) {
 LoweredKernel Pipeline::lower(const Kernel& kernel, function_ref<void(LoweredKernel&)> check) {
   faults_.clear();
   try {
-    LoweredKernel lowered = lowerVariants(kernel);
+    LoweredKernel lowered = lowerKernel(kernel);
     if (lowered.hasPlain()) check(lowered);
     if (faults_.empty()) return lowered;
   } catch (const Refusal& refusal) {
@@ -87,10 +88,9 @@ LoweredKernel Pipeline::lower(const Kernel& kernel, function_ref<void(LoweredKer
   throw Refusal(rootCauses(std::move(faults_), kernel, unit_));
 }
 
-LoweredKernel Pipeline::lowerVariants(const Kernel& kernel) {
+LoweredKernel Pipeline::lowerKernel(const Kernel& kernel) {
   Function& entry = *kernel.entry;
   RegionTable regions(*kernel.shape);
-  LoweredKernel lowered;
 
   // No later pass or analysis looks across a call.
   run_.printHeading(kernel.name);
@@ -101,13 +101,31 @@ LoweredKernel Pipeline::lowerVariants(const Kernel& kernel) {
   // Only now has the function got all of the user's code, and so all of its tables.
   if (run_("copy-host-tables", copyHostTables, entry, unit_)) simplify(entry);
 
+  // Only a finished variant shows which arrays are open, and their checks come early. So a kernel
+  // that has any is lowered again.
+  for (;;) {
+    ValueToValueMapTy copied;
+    LoweredKernel lowered = lowerVariants(
+        kernel, unit_.hasManagedHeap ? *CloneFunction(&entry, copied) : entry, regions);
+    if (!lowered.hasPlain()) return lowered;
+    const std::vector<int> numbers = keepUsedRegions(lowered, regions);
+    if (!unit_.hasManagedHeap || !faults_.empty() || !lowered.plain().hasRawArrays())
+      return lowered;
+    const std::vector<int> open = findOpenArrays_(lowered);
+    if (open.empty()) return lowered;
+    for (const int region : open) regions.open(find(numbers, region) - numbers.begin());
+  }
+}
+
+LoweredKernel Pipeline::lowerVariants(const Kernel& kernel, Function& entry, RegionTable& regions) {
+  LoweredKernel lowered;
   // A variant is copied as late as it can be, so that the work before that is done once.
   run_.printHeading(kernel.name + ", plain variant");
   LoweredVariant plain;
   plain.function = &entry;
   LoweredVariant checked = copyAs(Mode::Checked, plain);
   const bool hasChecks = run_("remove-index-checks", removeIndexChecks, entry);
-  lowerToReport(plain, kernel);
+  lowerToReport(plain, kernel, regions);
   legalize(entry);
   LoweredVariant aliased = copyAs(Mode::Aliased, plain);
   finish(plain, lowered, regions);
@@ -123,13 +141,12 @@ LoweredKernel Pipeline::lowerVariants(const Kernel& kernel) {
   }
   if (!isRefused && hasChecks) {
     run_.printHeading(kernel.name + ", checked variant");
-    lowerToReport(checked, kernel);
+    lowerToReport(checked, kernel, regions);
     legalize(*checked.function);
     finish(checked, lowered, regions);
     lowered.variants[2] = std::move(checked);
   }
   lowered.variants[0] = std::move(plain);
-  keepUsedRegions(lowered, regions);
   return lowered;
 }
 
@@ -160,7 +177,7 @@ void Pipeline::resolveCalls(Function& function, RegionTable& regions) {
 }
 
 /// Turns failures and `printf` into writes to the launch's report.
-void Pipeline::lowerToReport(LoweredVariant& variant, const Kernel& kernel) {
+void Pipeline::lowerToReport(LoweredVariant& variant, const Kernel& kernel, RegionTable& regions) {
   Function& function = *variant.function;
   // Only now is it known what each message needs.
   if (run_("prune-costly-messages", pruneCostlyMessages, function)) simplify(function);
@@ -168,7 +185,13 @@ void Pipeline::lowerToReport(LoweredVariant& variant, const Kernel& kernel) {
   if (run_("refuse-static-initialisers", refuseStaticInitialisers, function, faults_))
     simplify(function);
   run_("lower-printf", lowerPrintf, variant, faults_);
-  // This adds failures of its own.
+  // These two add failures of their own.
+  if (any_of(regions.all(), [](const Region& region) { return region.isOpen; })) {
+    scalarize(function);
+    run_("expand-constants", expandConstants, function);
+    PointsTo pointsTo(function, regions, unit_);
+    run_("check-open-arrays", checkOpenArrays, function, pointsTo);
+  }
   if (run_("redirect-items", redirectItems, function, faults_)) simplify(function);
   run_("lower-failures", lowerFailures, variant, kernel, unit_);
   verifyAfter("lower failures", function);

@@ -10,9 +10,14 @@ namespace kiln::translator {
 /// passes in order.
 class Pipeline {
 public:
+  /// Gives the raw arrays of a kernel's plain variant whose indices come from data, but that are
+  /// not open yet.
+  using FindOpenArrays = std::vector<int> (*)(const LoweredKernel&);
+
   /// `trace`, if not null, receives the IR after each pass.
-  Pipeline(const DeviceUnit& unit, llvm::raw_ostream* trace)
-      : unit_(unit), run_(trace), inliner_(unit, simplifier_, run_) {}
+  Pipeline(const DeviceUnit& unit, FindOpenArrays findOpenArrays, llvm::raw_ostream* trace)
+      : unit_(unit), findOpenArrays_(findOpenArrays), run_(trace),
+        inliner_(unit, simplifier_, run_) {}
 
   /// For a kernel that cannot run on a device, throws a `Refusal` with all of the reasons. `check`
   /// may throw more of them, and is given the plain variant even if there are some already.
@@ -20,11 +25,13 @@ public:
 
 private:
   /// If there are faults, the result has at most the plain variant.
-  LoweredKernel lowerVariants(const Kernel& kernel);
+  LoweredKernel lowerKernel(const Kernel& kernel);
+  /// The regions keep the table's numbers.
+  LoweredKernel lowerVariants(const Kernel& kernel, llvm::Function& entry, RegionTable& regions);
 
   // The stages, in order.
   void resolveCalls(llvm::Function& function, RegionTable& regions);
-  void lowerToReport(LoweredVariant& variant, const Kernel& kernel);
+  void lowerToReport(LoweredVariant& variant, const Kernel& kernel, RegionTable& regions);
   void scalarize(llvm::Function& function);
   void legalize(llvm::Function& function);
   void finish(LoweredVariant& variant, LoweredKernel& kernel, RegionTable& regions);
@@ -35,6 +42,7 @@ private:
   void clean(llvm::Function& function);
 
   const DeviceUnit& unit_;
+  FindOpenArrays findOpenArrays_;
   PassRunner run_;
   Simplifier simplifier_;
   Inliner inliner_;

@@ -15,6 +15,7 @@
 #include <kiln/device.hpp>
 #include <kiln/error.hpp>
 #include <kiln/event.hpp>
+#include <kiln/fetch.hpp>
 #include <kiln/function_kernel.hpp>
 #include <kiln/group.hpp>
 #include <kiln/kernel.hpp>

@@ -84,6 +84,7 @@ Kernel::~Kernel() {
 Kernel& Kernel::execute(const Range& range, int passes) {
   Launch launch(*this, stateIn(state_), range, passes, false);
   launch.enlist();
+  beginManagedBatch();
   launch.run(isBatching() ? Launch::Return::Early : Launch::Return::WhenDone);
   return *this;
 }

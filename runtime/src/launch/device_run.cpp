@@ -4,6 +4,7 @@
 #include "plan/lookup.hpp"
 #include "queue/fuse_setting.hpp"
 #include "queue/fusible_kernel.hpp"
+#include "support/managed_heap.hpp"
 #include "support/text.hpp"
 #include "support/trace.hpp"
 
@@ -90,6 +91,8 @@ Backlog::Mark DeviceRun::queue(bool mayHold) {
   Backlog::Mark mark = context_.backlog().latest();
   runAndCollect([&] {
     for (int pass = 0; job_.tryStartPass(pass); ++pass) {
+      if (ManagedHeap* heap = pass % largestBurst == largestBurst - 1 ? managedHeap() : nullptr)
+        heap->admitSignals();
       if (pass != 0 && dispatch_.tuner != nullptr) chooseProgram();
       setPass(dispatch_.operands, pass);
       if (mayHold && tryHoldPass()) continue;
@@ -168,8 +171,7 @@ void DeviceRun::runPasses() {
     const int count = std::min(dispatch_.choice.isTrial ? 1 : burst, job_.passes() - pass);
     // Reading the clock is a noticeable part of the shortest launches.
     const bool isTimed = tuner != nullptr || pass + count < job_.passes();
-    const auto start =
-        isTimed ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point{};
+    const auto start = isTimed ? steadyNow() : std::chrono::steady_clock::time_point{};
     if (report_) report_->clear(transfers_);
     transfers_.noteQueued();
     const bool mayFuse = isFusible && count > 1;
@@ -192,9 +194,10 @@ void DeviceRun::runPasses() {
     if (const std::string cause = context_.backlog().causeAfter(dispatch_.losses); !cause.empty())
       throw DeviceError(cause);
     if (!isTimed) return;
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    const std::chrono::duration<double> time = steadyNow() - start;
     if (tuner != nullptr && !wasHeld)
       profile_.isTuning = tuner->record(dispatch_.choice, time.count(), count);
+    if (ManagedHeap* heap = managedHeap()) heap->admitSignals(); // A handler may cancel.
     if (pass == job_.passes() || job_.isCancelled()) return;
     // A pass that can fail is checked before the next one starts.
     if (!report_ && time * burst / count < (isFusible ? longEnoughToFuse : longEnoughBurst))

@@ -1,6 +1,7 @@
 #include "launch/kernel_state.hpp"
 
 #include "queue/stream.hpp"
+#include "support/managed_heap.hpp"
 
 #include <utility>
 
@@ -13,7 +14,7 @@ void KernelState::awaitQueued() {
   if (!last) return;
   releaseHeld();
   const auto [backlog, mark] = last->work;
-  auto end = std::chrono::steady_clock::now();
+  auto end = steadyNow();
   if (backlog != nullptr && !isDriverInherited()) {
     backlog->settle(last->isLastMark ? mark : backlog->latest());
     end = std::max(backlog->lastRetired(), last->start);

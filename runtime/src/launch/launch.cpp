@@ -9,6 +9,7 @@
 #include "queue/batching.hpp"
 #include "queue/fuse_setting.hpp"
 #include "support/log.hpp"
+#include "support/managed_heap.hpp"
 #include "support/process.hpp"
 #include "support/statistics.hpp"
 
@@ -47,8 +48,11 @@ Launch::Launch(Kernel& kernel, KernelState& state, const Range& range, int passe
       isAsync_(wantsAsync && choice_.first->kind != DeviceKind::Sequential &&
                !ItemRunner::isInsideKernel()),
       residency_(state.isExplicit ? &state.residency : nullptr) {
+  if (descriptor_ != nullptr && descriptor_->wantsManagedHeap) warnIfHeapIsMissing();
+  // A fiber's stack may be a heap block, and hold the kernel's data.
+  keepOnHost(__builtin_frame_address(0), "a stack");
   if (!choice_.isRace || job_.isEmpty() || isExiting()) return;
-  const FloatScope scope = FloatScope::inDefaultMode();
+  const OwnWork own;
   const std::span<DeviceInfo* const> devices = allDevices().first(choice_.fallbacks.size() + 1);
   race_ = &DeviceRace::of(job_, devices);
   choice_.first = &race_->next();
@@ -60,7 +64,10 @@ void Launch::enlist() {
     ticket_.reset();
     if (job_.translation() != nullptr && !job_.isEmpty()) {
       Ticket::awaitUnknownLaunches();
-      footprint_.emplace(*job_.translation(), binding_.object, job_.range(), job_.passes());
+      footprint_.emplace(*job_.translation(), binding_.object, job_.range(), job_.passes(),
+                         residency_ == nullptr && HeapLoan::isPossibleOn(*choice_.first)
+                             ? Footprint::RawExtents::HeapBlocks
+                             : Footprint::RawExtents::Windows);
     }
     ticket_.emplace(footprint_ ? &*footprint_ : nullptr, Ticket::Order{isAsync_, &queueDevice()});
     if (!footprint_ || !footprint_->hasRawArrays()) break;
@@ -134,10 +141,10 @@ void Launch::run(Return when) {
 }
 
 void Launch::runInRace() {
-  const auto start = std::chrono::steady_clock::now();
+  const auto start = steadyNow();
   runWithFallback();
-  const FloatScope scope = FloatScope::inDefaultMode();
-  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  const OwnWork own;
+  const std::chrono::duration<double> time = steadyNow() - start;
   if (job_.isCancelled()) return;
   profile_.isTuning |=
       race_->record(*choice_.first, profile_, time.count(), job_.range().getItemCount());
@@ -222,7 +229,8 @@ bool Launch::tryHoldOnPool(const Layout& layout, int pass, const LaneLaunch& lau
     operand.buffer->hostOwns.store(false, std::memory_order_relaxed);
   }
   if (!tryHold({*descriptor_, *layout.variant, job_.size()}, operands, launch)) return false;
-  if (!queued_) queued_ = {{}, false, std::chrono::steady_clock::now()};
+  if (!queued_) queued_ = {{}, false, steadyNow()};
+  noteBatchUses({});
   return true;
 }
 
@@ -234,7 +242,8 @@ void Launch::runOnHostDevice(const DeviceInfo& device) {
   } else {
     releaseHeld();
   }
-  bringDataToHost(device);
+  HostPins pins;
+  bringDataToHost(device, pins);
   const char* obstacle = descriptor_ != nullptr ? "it is KILN_HOST_ONLY" : "it was not translated";
   const bool wantsChecks = footprint_ ? isChecked(*descriptor_) : settings().checkIndices;
   // The sequential device is for debuggers, so it leaves the host compiler's code only for checks.
@@ -255,13 +264,13 @@ void Launch::runOnHostDevice(const DeviceInfo& device) {
   runOnHost(device, job_, profile_);
 }
 
-bool Launch::mayQueueOn(const ClDevice& device) const {
+bool Launch::mayQueueOn(const ClDevice& device, const Layout& layout) const {
   if (return_ == Return::WhenDone || isExiting()) return false;
   if (return_ == Return::EarlyIfShort) {
     const std::lock_guard lock(state_.mutex);
     if (job_.passes() > 1 || job_.range().getItemCount() > state_.shortItems) return false;
   }
-  return DeviceRun::canQueue(device, *layout_);
+  return DeviceRun::canQueue(device, layout);
 }
 
 void Launch::runOnOpenCL(ClDevice& device) {
@@ -269,37 +278,58 @@ void Launch::runOnOpenCL(ClDevice& device) {
     logWarning("kernel '", job_.name(), "' runs on ", device.name,
                ", which rounds to nearest, although this thread does not");
   }
-  const FloatScope scope = FloatScope::inDefaultMode();
+  const OwnWork own;
   Context& context = device.open();
-  Backlog& backlog = context.backlog();
-  const bool isQueued = mayQueueOn(device);
-  const bool mayHold = isQueued && return_ == Return::Early;
-  mayHold ? releaseHeldUnlessOn(device) : releaseHeld();
-  if (mayHold) noteBatchUses({&backlog, backlog.latest() + 1});
-  // Its time should be its own, and earlier events should not have to wait for it.
-  if (!isQueued) backlog.settle();
   for (bool isRetry = false;; isRetry = true) {
-    DeviceRun run(context, job_, *layout_, residency_, profile_,
-                  isQueued ? Pace::Queue : Pace::Wait);
+    HeapLoan heap(context, *layout_);
     try {
-      if (!isQueued) return run.execute();
-      const auto start = std::chrono::steady_clock::now();
-      queued_ = {{&backlog, run.queue(mayHold)},
-                 !mayHold,
-                 start + profile_.compileTime + profile_.transferTime};
-      return;
+      return attemptOn(context, heap);
     } catch (const DeviceError& error) {
-      areInputsIntact_ = run.areInputsIntact();
-      // Drivers allocate lazily, so any call may be the one to find that the pool holds too much.
-      const auto* call = dynamic_cast<const ClError*>(&error);
-      const bool isOutOfMemory = call != nullptr && call->isOutOfMemory();
       releaseHeld(); // It may keep dropped `Buffer`s alive.
-      if (isRetry || !areInputsIntact_ || !isOutOfMemory || !context.pool().trim()) throw;
+      if (!areInputsIntact_) heap.spoil(error.what());
+      // Drivers allocate lazily, so any call may be the one to find that the device is full.
+      const auto* call = dynamic_cast<const ClError*>(&error);
+      if (!areInputsIntact_ || call == nullptr || !call->isOutOfMemory()) throw;
+      const bool hasEvicted = heap.tryMakeRoom();
+      if ((!context.pool().trim() || isRetry) && !hasEvicted) throw;
     }
   }
 }
 
-void Launch::bringDataToHost(const DeviceInfo& device) {
+void Launch::attemptOn(Context& context, HeapLoan& heap) {
+  Backlog& backlog = context.backlog();
+  heap.begin(residency_ == nullptr, profile_);
+  const bool isQueued = mayQueueOn(context.device(), heap.layout());
+  const bool isBatched = isQueued && return_ == Return::Early;
+  const bool mayHold = isBatched && !heap.needsLaunchSent();
+  mayHold ? releaseHeldUnlessOn(context.device()) : releaseHeld();
+  if (isBatched) noteBatchUses({&backlog, backlog.latest() + 1});
+  // Its time should be its own, and earlier events should not have to wait for it.
+  if (!isQueued) backlog.settle();
+  DeviceRun run(context, job_, heap.layout(), residency_, profile_,
+                isQueued ? Pace::Queue : Pace::Wait);
+  heap.checkSent();
+  try {
+    if (isQueued) {
+      const auto start = steadyNow();
+      queued_ = {{&backlog, run.queue(mayHold)},
+                 !mayHold,
+                 start + profile_.compileTime + profile_.transferTime};
+    } else {
+      run.execute();
+    }
+    heap.commit(profile_);
+  } catch (const DeviceError&) {
+    areInputsIntact_ = run.areInputsIntact();
+    throw;
+  } catch (...) {
+    areInputsIntact_ = run.areInputsIntact();
+    if (!areInputsIntact_) heap.commit(profile_);
+    throw;
+  }
+}
+
+void Launch::bringDataToHost(const DeviceInfo& device, HostPins& pins) {
   if (!footprint_) return;
   for (std::size_t index = 0; index < footprint_->regionCount(); ++index) {
     const Region& region = footprint_->region(index);
@@ -308,6 +338,11 @@ void Launch::bringDataToHost(const DeviceInfo& device) {
       throw DeviceError(concat("'", region.name, "' needs ", extent.size,
                                " bytes of local memory, and the device has ",
                                device.localMemorySize));
+    }
+    if (isHeapResident() && isHostMemory(region) && footprint_->mayAccess(index)) {
+      const PageAccess access = footprint_->mayWrite(index) ? PageAccess::Write : PageAccess::Read;
+      for (const Extent& each : footprint_->extents(index))
+        pins.add(each.interval(), access, "a launch on the host");
     }
     if (region.source == Source::Buffer && extent.begin != nullptr &&
         footprint_->mayAccess(index)) {

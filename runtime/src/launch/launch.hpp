@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/lane_launch.hpp"
+#include "heap/heap_loan.hpp"
 #include "launch/device_choice.hpp"
 #include "launch/kernel_state.hpp"
 #include "launch/scheduler.hpp"
@@ -49,11 +50,12 @@ private:
   void runWithFallback();
   void runOn(DeviceInfo& device);
   void runOnOpenCL(ClDevice& device);
+  void attemptOn(Context& context, HeapLoan& heap);
   void runOnHostDevice(const DeviceInfo& device);
-  [[nodiscard]] bool mayQueueOn(const ClDevice& device) const;
+  [[nodiscard]] bool mayQueueOn(const ClDevice& device, const Layout& layout) const;
   [[nodiscard]] bool mayHoldOnPool() const;
   bool tryHoldOnPool(const Layout& layout, int pass, const LaneLaunch& launch);
-  void bringDataToHost(const DeviceInfo& device);
+  void bringDataToHost(const DeviceInfo& device, HostPins& pins);
   void publishProfile();
 
   KernelState& state_;

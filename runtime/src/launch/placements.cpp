@@ -50,11 +50,30 @@ void checkCapacity(const ClDevice& device, const Layout& layout) {
     if (std::ranges::any_of(block.unsure.intervals(), isMostlyAbsent))
       throw DeviceError(concat("the bounds of '", block.name, "' span ", block.size,
                                " bytes, far more than the memory behind them"));
-    total += block.size;
+    // Several arrays may lie in one block of the managed heap.
+    if (block.buffer == nullptr ||
+        &*std::ranges::find(layout.blocks, block.buffer, &Block::buffer) == &block)
+      total += block.size;
   }
   if (total > device.globalMemorySize) {
     throw DeviceError(concat("its data needs ", total, " bytes of memory, and the device has ",
                              device.globalMemorySize));
+  }
+}
+
+/// The device would have two copies of those bytes.
+void checkViewsOfBuffers(const Layout& layout) {
+  for (const Block& buffer : layout.blocks) {
+    if (buffer.buffer == nullptr) continue;
+    const Interval onHost{buffer.hostOrigin(), buffer.hostOrigin() + buffer.size};
+    for (const Block& view : layout.blocks) {
+      if (view.kind != Block::Kind::Host || (!buffer.isWritten && !view.isWritten)) continue;
+      Pieces shared;
+      appendWithin(view.segments, onHost, shared);
+      if (shared.empty()) continue;
+      throw DeviceError(concat("'", view.name, "' is the host's copy of the Buffer '", buffer.name,
+                               "', and the kernel uses both"));
+    }
   }
 }
 
@@ -67,6 +86,7 @@ Placements::Placements(Context& context, const KernelDescriptor& kernel, const L
 
 void Placements::upload(Transfers& transfers) {
   checkCapacity(context_.device(), layout_);
+  if (!context_.device().sharesHostMemory) checkViewsOfBuffers(layout_);
   const std::size_t bytesBefore = profile_.bytesToDevice;
   for (std::size_t index = 0; index < placements_.size(); ++index) {
     place(layout_.blocks[index], placements_[index], transfers);

@@ -3,6 +3,7 @@
 #include "launch/device_choice.hpp"
 #include "opencl/constant_space.hpp"
 #include "plan/lookup.hpp"
+#include "support/managed_heap.hpp"
 #include "tune/tuner.hpp"
 
 #include <algorithm>
@@ -45,7 +46,7 @@ std::size_t prepare(Kernel& kernel, const KernelDescriptor* descriptor, const Ke
                     Preparation preparation) {
   const char* name = kernelName(kernel, descriptor);
   const DeviceChoice choice = chooseDevice(state.device, descriptor, name);
-  const FloatScope scope = FloatScope::inDefaultMode();
+  const OwnWork own;
   DeviceInfo* device = choice.first;
   for (auto next = choice.fallbacks.begin(); device->isOpenCL(); device = *next++) {
     try {

@@ -213,7 +213,7 @@ BufferStorage::Reference BufferStorage::clone(Profile& profile) {
   for (const Interval part : source.valid.missing(whole())) copyOnHost(part);
   Transfers transfers(*source.context, profile);
   for (const Interval part : source.valid.present(whole())) {
-    transfers.copy(source.memory, target.memory, part);
+    transfers.copy(source.memory, part, target.memory, part.begin);
     target.valid.add(part);
   }
   transfers.finish();

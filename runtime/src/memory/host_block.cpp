@@ -1,5 +1,6 @@
 #include "memory/host_block.hpp"
 
+#include "support/managed_heap.hpp"
 #include "support/process.hpp"
 
 #include <sys/mman.h>
@@ -82,6 +83,7 @@ HostBlock::HostBlock(std::size_t size, std::size_t alignment) {
   if (posix_memalign(&memory, std::max(alignment, leastAlignment), size) != 0)
     throw std::bad_alloc();
   data_ = static_cast<std::byte*>(memory);
+  keepOnHost(data_, "a Buffer");
 }
 
 HostBlock::~HostBlock() {

@@ -36,6 +36,8 @@ void Resident::fetch(const Pieces& parts, Profile& profile) {
   for (const Piece& part : parts) {
     for (const Interval result : results_.present(part.onHost())) wanted.push_back(part.at(result));
   }
+  HostPins pins;
+  for (const Piece& part : wanted) pins.add(part.onHost(), PageAccess::Write, "explicit mode");
   Transfers transfers(*context_, profile);
   for (auto first = wanted.begin(); first != wanted.end();) {
     auto end = std::next(first);
@@ -49,6 +51,8 @@ void Resident::fetch(const Pieces& parts, Profile& profile) {
 }
 
 void Resident::send(const Pieces& parts, Profile& profile) {
+  HostPins pins;
+  for (const Piece& part : parts) pins.add(part.onHost(), PageAccess::Read, "explicit mode");
   Transfers transfers(*context_, profile);
   // One upload also overwrites whatever lies between its pieces.
   const std::size_t step = parts == segments_ ? parts.size() : 1;

@@ -53,6 +53,12 @@ public:
   void execute(const std::string& name, const Range& range, const std::size_t* local) {
     Ticket ticket(claims());
     ticket.start();
+    HostPins pins;
+    for (const Array& array : arrays_) {
+      pins.add(array.onHost().onHost(), array.isWritten ? PageAccess::Write : PageAccess::Read,
+               "a Program");
+    }
+    const OwnWork own;
     context_.backlog().settle(); // So that a loss shows before its `Buffer` is used.
     Transfers transfers(context_, profile_);
     for (Array& array : arrays_) place(array, transfers);

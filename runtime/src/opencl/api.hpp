@@ -1,7 +1,7 @@
 // The OpenCL library, opened at run time so that programs also start where there is none.
 #pragma once
 
-#include "support/float_environment.hpp"
+#include "support/managed_heap.hpp"
 
 #include <kiln/error.hpp>
 
@@ -60,8 +60,8 @@ struct ClApi {
 #undef KILN_DECLARE
 };
 
-/// The way to the driver, as in `cl()->clFinish(queue)`. While it lives the thread is in the
-/// default floating-point mode: a driver's compiler needs that, and any call may start threads.
+/// The way to the driver, as in `cl()->clFinish(queue)`. It is `OwnWork`: a driver's compiler
+/// needs the default floating-point mode, and any call may start threads.
 class ClAccess {
 public:
   /// Throws `DeviceError` if there is no library, or this process must not call it.
@@ -69,7 +69,7 @@ public:
   const ClApi* operator->() const noexcept { return api_; }
 
 private:
-  FloatScope scope_ = FloatScope::inDefaultMode();
+  OwnWork own_;
   const ClApi* api_;
 };
 

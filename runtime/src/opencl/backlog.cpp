@@ -1,5 +1,7 @@
 #include "opencl/backlog.hpp"
 
+#include "support/managed_heap.hpp"
+
 #include <algorithm>
 #include <bit>
 
@@ -75,7 +77,7 @@ void Backlog::settle(Mark mark) noexcept {
 void Backlog::retire(Mark covered) {
   const std::lock_guard lock(mutex_);
   done_ = std::max(done_.load(), covered);
-  lastRetired_ = std::chrono::steady_clock::now();
+  lastRetired_ = steadyNow();
   for (; !sources_.empty() && sources_.front().mark <= covered; sources_.pop_front())
     sourceBytes_ -= sources_.front().bytes.size();
 }

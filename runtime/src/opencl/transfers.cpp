@@ -110,9 +110,10 @@ void Transfers::fill(const DeviceMemory& to, Interval part, std::span<const std:
   }
 }
 
-void Transfers::copy(const DeviceMemory& from, const DeviceMemory& to, Interval part) {
+void Transfers::copy(const DeviceMemory& from, Interval part, const DeviceMemory& to,
+                     std::size_t offset) {
   isQueueBusy_ = true;
-  KILN_CL(clEnqueueCopyBuffer, context_.queue(), from.handle(), to.handle(), part.begin, part.begin,
+  KILN_CL(clEnqueueCopyBuffer, context_.queue(), from.handle(), to.handle(), part.begin, offset,
           part.size(), 0, nullptr, nullptr);
 }
 

@@ -35,7 +35,7 @@ public:
 
   /// Repeats `pattern` over `part`, whose ends are multiples of its size.
   void fill(const DeviceMemory& to, Interval part, std::span<const std::byte> pattern);
-  void copy(const DeviceMemory& from, const DeviceMemory& to, Interval part);
+  void copy(const DeviceMemory& from, Interval part, const DeviceMemory& to, std::size_t offset);
 
   /// Waits for the copies queued so far.
   void finish();

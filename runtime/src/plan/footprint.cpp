@@ -1,5 +1,6 @@
 #include "plan/footprint.hpp"
 
+#include "support/managed_heap.hpp"
 #include "support/safe_read.hpp"
 #include "support/text.hpp"
 
@@ -46,6 +47,24 @@ bool canFollow(const Region& region, const Extent& extent) {
   return size == 0 || isReadable(extent.begin, size);
 }
 
+/// The bytes of `block` that come before its first element, for elements in step with `pointer`.
+std::size_t leadOf(Interval block, std::uintptr_t pointer, const Region& region) {
+  return std::size_t(
+      ir::modulo(std::int64_t(pointer - block.begin), std::int64_t(region.elementSize)));
+}
+
+/// The large heap block that a raw array lies in, if that is an array of its elements which could
+/// be lent to a device. A window that is too wide may reach beyond the block.
+const HeapBlock* lendableBlockOf(const Region& region, std::uintptr_t pointer,
+                                 const Window& window) {
+  const Stretch known = window.sure.empty() || region.isFamily ? window.used : window.sure;
+  const std::uintptr_t first = pointer + std::uintptr_t(known.begin);
+  const HeapBlock* const block = managedHeap()->firstBlockIn({first, first + 1});
+  if (block == nullptr || block->pins != 0 || block->isKept) return nullptr;
+  const bool isInside = pointer + std::uintptr_t(known.end) <= block->pages().end;
+  return isInside && leadOf(block->bytes(), pointer, region) == 0 ? block : nullptr;
+}
+
 } // namespace
 
 Footprint::Footprint(const KernelDescriptor& descriptor, void* object, Members members)
@@ -56,8 +75,9 @@ Footprint::Footprint(const KernelDescriptor& descriptor, void* object, Members m
 }
 
 Footprint::Footprint(const KernelDescriptor& descriptor, void* object, const Range& range,
-                     int passes)
+                     int passes, RawExtents rawExtents)
     : Footprint(descriptor, object) {
+  rawExtents_ = rawExtents;
   range_ = range;
   passes_ = passes;
   if (!hasRawArrays_) return;
@@ -141,8 +161,23 @@ void Footprint::addSlots(std::size_t index, const std::byte* holder,
   if (begin != nullptr && (mayDangle || members_ == Members::MayBeUnset) &&
       (extent.size > addressOffsetMask || !canFollow(own, extent)))
     extent = {isHostMemory(own) ? begin : nullptr, 0, holder};
+  if (own.isOpen && begin != nullptr) fitToHeapBlock(own, extent);
   if (windows_) fitToWindow(index, extent);
   extents_.push_back(extent);
+}
+
+/// A pointer that leads to no memory at all is left empty, as the kernel may not follow it.
+void Footprint::fitToHeapBlock(const Region& own, Extent& extent) {
+  const ManagedHeap* const heap = managedHeap();
+  const std::uintptr_t pointer = addressOf(extent.begin);
+  if (const std::optional<Interval> block =
+          heap != nullptr ? heap->extentOf(pointer) : std::nullopt) {
+    const std::size_t lead = leadOf(*block, pointer, own);
+    extent = {std::bit_cast<std::byte*>(block->begin + lead),
+              (block->size() - lead) / own.elementSize * own.elementSize, extent.holder};
+  } else if (heap == nullptr || isReadable(extent.begin, 1)) {
+    unbounded_ = &own;
+  }
 }
 
 /// A raw array gets whole elements. Bytes may hold anything, so they start at a multiple of 16.
@@ -160,6 +195,12 @@ void Footprint::fitToWindow(std::size_t index, Extent& extent) {
                                                      : std::int64_t(addressOffsetMask) / 2)) {
     unbounded_ = &own;
     return;
+  }
+  if (rawExtents_ == RawExtents::HeapBlocks && !isTable) {
+    if (const HeapBlock* block = lendableBlockOf(own, addressOf(extent.begin), *known)) {
+      extent = {std::bit_cast<std::byte*>(block->begin), block->size, extent.holder};
+      return;
+    }
   }
   const auto size = std::int64_t(own.elementSize);
   const std::uintptr_t first = addressOf(extent.begin) + std::uintptr_t(known->used.begin);
@@ -191,8 +232,8 @@ const Windows* Footprint::windows() const {
 
 std::uintptr_t Footprint::originOf(std::size_t index, const Extent& extent) const {
   const Region& own = region(index);
-  return isRawArray(own) ? loadAt<std::uintptr_t>(extent.holder + own.pointerOffset)
-                         : addressOf(extent.begin);
+  return isRawArray(own) && !own.isOpen ? loadAt<std::uintptr_t>(extent.holder + own.pointerOffset)
+                                        : addressOf(extent.begin);
 }
 
 std::int64_t Footprint::distanceTo(const Argument& argument) const {

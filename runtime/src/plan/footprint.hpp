@@ -48,10 +48,14 @@ public:
   /// are left empty, and a pointer to an object that cannot be read counts as null.
   enum class Members : std::uint8_t { Valid, MayBeUnset };
 
-  /// Follows every region's path from the kernel object. Raw arrays are left empty.
+  /// Follows every region's path from the kernel object. Raw arrays are left empty, unless open.
   Footprint(const KernelDescriptor& descriptor, void* object, Members members = Members::Valid);
+  /// With `HeapBlocks`, a raw array in a large block of the managed heap extends over all of it,
+  /// and so starts where the block's copy on a device does.
+  enum class RawExtents : std::uint8_t { Windows, HeapBlocks };
   /// For a launch, which gives them their extents.
-  Footprint(const KernelDescriptor& descriptor, void* object, const Range& range, int passes);
+  Footprint(const KernelDescriptor& descriptor, void* object, const Range& range, int passes,
+            RawExtents rawExtents = RawExtents::Windows);
 
   [[nodiscard]] const KernelDescriptor& descriptor() const noexcept { return descriptor_; }
   [[nodiscard]] std::size_t regionCount() const noexcept { return descriptor_.regions.size(); }
@@ -72,6 +76,10 @@ public:
 
   /// The value of an `ArgumentKind::Distance`.
   [[nodiscard]] std::int64_t distanceTo(const Argument& argument) const;
+  /// That of an `ArgumentKind::Length`, for a region that is not a family.
+  [[nodiscard]] std::size_t lengthOf(std::size_t index) const {
+    return extent(index).size / region(index).elementSize;
+  }
   /// Whether the way to the region has a raw pointer in it, which may dangle. Its own does not
   /// count.
   [[nodiscard]] bool isBehindRawPointer(std::size_t region) const;
@@ -85,7 +93,8 @@ public:
     return windows_ && windows_->byRegion[region] ? &*windows_->byRegion[region] : nullptr;
   }
   [[nodiscard]] bool hasRawArrays() const noexcept { return hasRawArrays_; }
-  /// A raw array that has no extent, because its window is far too wide; or null. Only the host
+  /// A raw array that has no extent, because its window is far too wide, or it is open and
+  /// not on the heap; or null. Only the host
   /// compiler's code can then run the launch.
   [[nodiscard]] const Region* unbounded() const noexcept { return unbounded_; }
 
@@ -93,6 +102,7 @@ private:
   void follow();
   void addChildren(std::size_t index, Extent parent);
   void addSlots(std::size_t index, const std::byte* holder, std::span<const Repeat> repeats);
+  void fitToHeapBlock(const Region& own, Extent& extent);
   void fitToWindow(std::size_t index, Extent& extent);
 
   const KernelDescriptor& descriptor_;
@@ -102,6 +112,7 @@ private:
   std::vector<std::size_t> starts_;
   std::optional<Range> range_;
   int passes_ = 0;
+  RawExtents rawExtents_ = RawExtents::Windows;
   mutable std::shared_ptr<const Windows> windows_;
   bool hasRawArrays_ = false;
   const Region* unbounded_ = nullptr;

@@ -3,6 +3,7 @@
 #include "plan/packing.hpp"
 #include "plan/patches.hpp"
 #include "plan/results.hpp"
+#include "support/heap_interface.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"
 
@@ -15,8 +16,7 @@ namespace kiln::detail {
 
 namespace {
 
-void writeScalar(const Packing& packing, const Argument& argument, const Range& range,
-                 std::byte* to) {
+void writeScalar(Packing& packing, const Argument& argument, const Range& range, std::byte* to) {
   const Footprint& footprint = packing.footprint();
   const auto store = [&](auto value) {
     std::memcpy(to, &value, std::min<std::size_t>(argument.size, sizeof value));
@@ -32,6 +32,11 @@ void writeScalar(const Packing& packing, const Argument& argument, const Range& 
       std::memcpy(to, object.begin + argument.offset, argument.size);
     break;
   case ArgumentKind::Distance: store(footprint.distanceTo(argument)); break;
+  case ArgumentKind::Length:
+    store(footprint.region(argument.index).isFamily
+              ? packing.layout().blocks[packing.planOf(argument.index).block].size
+              : footprint.lengthOf(argument.index));
+    break;
   default: break;
   }
 }
@@ -71,7 +76,15 @@ bool suitsPlain(const Packing& packing) {
 bool wouldMoveLess(const Footprint& footprint) {
   for (std::size_t index = 0; index < footprint.regionCount(); ++index) {
     const Window* window = footprint.window(index);
-    if (window == nullptr || isRawArray(footprint.region(index))) continue;
+    if (window == nullptr) continue;
+    if (isRawArray(footprint.region(index))) {
+      // It is as wide as its window, unless it extends over a heap block.
+      const auto width = std::size_t(window->used.end - window->used.begin);
+      if (canBeNarrowed(footprint, index) &&
+          footprint.extent(index).size > width + smallestLargeBlock)
+        return true;
+      continue;
+    }
     const Stretch whole{0, std::int64_t(footprint.extent(index).size)};
     const auto isPart = [&](Stretch part) {
       return part.begin > whole.begin || part.end < whole.end;
@@ -129,9 +142,12 @@ const Variant& preferredVariant(const KernelDescriptor& descriptor) {
 
 Layout planLayout(const Footprint& footprint, const Range& range, Narrowing narrowing) {
   const KernelDescriptor& descriptor = footprint.descriptor();
-  if (const Region* region = footprint.unbounded())
-    throw DeviceError(
-        concat("the indices of '", region->name, "' have no useful bounds in this launch"));
+  if (const Region* region = footprint.unbounded()) {
+    throw DeviceError(concat("the indices of '", region->name,
+                             region->isOpen
+                                 ? "' come from data, and it does not point into the managed heap"
+                                 : "' have no useful bounds in this launch"));
+  }
   const Variant& preferred = preferredVariant(descriptor);
   const bool isPlain = &preferred == &descriptor.plain;
   Packing first(footprint, preferred, Sharing::WhenOverlapping);

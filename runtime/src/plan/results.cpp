@@ -84,6 +84,7 @@ void addUnsureParts(Packing& packing) {
   std::vector<std::vector<Interval>> parts;
   for (const HostRange& range : packing.ranges()) {
     const Region& region = packing.footprint().region(range.region);
+    if (region.isOpen) continue;
     if (!isRawArray(region) && (region.isObject || !mayBeAbsent(packing, range.region))) continue;
     const Window* window = packing.windowOf(range.region);
     const Interval whole{addressOf(range.begin), addressOf(range.begin) + range.size};

@@ -3,7 +3,7 @@
 #include "ir/bounds/roles.hpp"
 #include "ir/text.hpp"
 #include "plan/footprint.hpp"
-#include "support/float_environment.hpp"
+#include "support/managed_heap.hpp"
 #include "support/safe_read.hpp"
 
 #include <kiln/detail/buffer_handle.hpp>
@@ -24,7 +24,7 @@ std::int32_t regionOf(const ir::Array& array, const KernelDescriptor& descriptor
 }
 
 ir::BoundsAnalysis analyse(const KernelDescriptor& descriptor) {
-  const FloatScope scope = FloatScope::inDefaultMode();
+  const OwnWork own;
   ir::Kernel kernel = ir::parse(descriptor.bounds.text);
   std::vector<std::int32_t> regions;
   regions.reserve(kernel.arrays.size());
@@ -61,7 +61,8 @@ WindowState& stateOf(const KernelDescriptor& descriptor) {
 std::optional<std::int64_t> read(const Footprint& footprint, const Windows::Input& input) {
   const Extent extent = footprint.extent(input.region);
   const auto size = std::size_t(sizeOf(input.type));
-  const bool isRaw = isRawArray(footprint.region(input.region));
+  const bool isRaw =
+      isRawArray(footprint.region(input.region)) && !footprint.region(input.region).isOpen;
   if (extent.begin == nullptr ||
       (!isRaw && (input.offset < 0 || std::size_t(input.offset) + size > extent.size)))
     return std::nullopt;
@@ -105,6 +106,10 @@ std::int64_t valueOf(const Argument& argument, ir::Type type, const Footprint& f
     return read(footprint, {argument.index, std::int64_t(argument.offset), type, {}, true})
         .value_or(0);
   case ArgumentKind::Distance: return footprint.distanceTo(argument);
+  case ArgumentKind::Length:
+    return footprint.region(argument.index).isFamily
+               ? INT64_MAX
+               : std::int64_t(footprint.lengthOf(argument.index));
   case ArgumentKind::GlobalOffset: return range.getOffset(int(argument.index));
   case ArgumentKind::GlobalSize: return range.getGlobalSize(int(argument.index));
   default: return 0;

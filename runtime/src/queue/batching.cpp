@@ -5,6 +5,7 @@
 #include "support/process.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <memory>
 #include <utility>
 
@@ -22,6 +23,8 @@ struct ThreadBatch {
 constinit thread_local ThreadBatch* threadBatch = nullptr;
 
 void settleBatch() noexcept {
+  if (threadBatch == nullptr) return;
+  const OwnWork own;
   releaseHeld();
   for (const QueuedWork& first : threadBatch->firsts) first.backlog->settle();
 }
@@ -33,17 +36,25 @@ void beginBatch() {
   ++threadBatch->depth;
 }
 
-std::vector<std::string> endBatch() noexcept {
-  std::vector<std::string> causes;
-  if (threadBatch == nullptr) return causes;
+void endBatch() noexcept {
   settleBatch();
-  if (--threadBatch->depth > 0) return causes;
+  if (threadBatch == nullptr || --threadBatch->depth > 0) return;
   const std::unique_ptr<ThreadBatch> ended(std::exchange(threadBatch, nullptr));
   for (const auto& [backlog, first] : ended->firsts) {
-    if (const std::vector<std::string> own = backlog->unreported(first); !own.empty())
-      causes.push_back(own.front());
+    if (const std::vector<std::string> causes = backlog->unreported(first); !causes.empty())
+      std::fprintf(stderr, "kiln: error in a Batch that nobody waited for: %s\n",
+                   causes[0].c_str());
   }
-  return causes;
+}
+
+void beginManagedBatch() {
+  struct ManagedBatch {
+    ManagedBatch() { beginBatch(); }
+    ~ManagedBatch() { endBatch(); }
+  };
+  if (threadBatch == nullptr && isHeapResident() && !isExiting()) {
+    thread_local const ManagedBatch batch;
+  }
 }
 
 bool isBatching() noexcept {
@@ -51,7 +62,10 @@ bool isBatching() noexcept {
 }
 
 void noteBatchUses(QueuedWork first) {
-  if (std::ranges::count(threadBatch->firsts, first.backlog, &QueuedWork::backlog) != 0) return;
+  if (ManagedHeap* heap = managedHeap()) heap->beforeNextClock(settleBatch);
+  if (first.backlog == nullptr ||
+      std::ranges::count(threadBatch->firsts, first.backlog, &QueuedWork::backlog) != 0)
+    return;
   threadBatch->firsts.push_back(first);
   finishAtExit(*first.backlog);
 }
@@ -63,7 +77,6 @@ void reportBatchLosses() {
 }
 
 void awaitBatch() {
-  if (threadBatch == nullptr) return;
   settleBatch();
   reportBatchLosses();
 }

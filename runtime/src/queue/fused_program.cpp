@@ -3,6 +3,7 @@
 #include "ir/opencl/print_opencl.hpp"
 #include "ir/text.hpp"
 #include "support/log.hpp"
+#include "support/managed_heap.hpp"
 
 #include <algorithm>
 
@@ -59,7 +60,7 @@ void FusedProgram::describe() {
 }
 
 void FusedProgram::build() noexcept {
-  const FloatScope scope = FloatScope::inDefaultMode();
+  const OwnWork own;
   // These are faults in Kiln or the driver. The launches give the same result one by one.
   const auto warn = [&](const std::exception& error) {
     logWarning("cannot build '", name_, "': ", error.what());

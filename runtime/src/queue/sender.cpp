@@ -2,6 +2,7 @@
 
 #include "cpu/thread_pool.hpp"
 #include "queue/fuse_setting.hpp"
+#include "support/managed_heap.hpp"
 #include "support/process.hpp"
 #include "support/spin.hpp"
 #include "support/thread.hpp"
@@ -50,7 +51,7 @@ Backlog::Mark Sender::send(const Dispatch& dispatch, bool& hasStarted) {
     dispatch.enqueue(queue_, hasStarted);
     mark = backlog_.add();
   }
-  lastSend_.store(std::chrono::steady_clock::now(), std::memory_order_relaxed);
+  lastSend_.store(steadyNow(), std::memory_order_relaxed);
   return *mark;
 }
 
@@ -58,7 +59,7 @@ bool Sender::shouldPost(const Dispatch& dispatch) {
   // A program's first launch is the one that may fail, and can then still fall back.
   if (!mayPost_ || !dispatch.choice.built->hasRun) return false;
   if (claimed_ != sent_) return true;
-  const bool isQuick = std::chrono::steady_clock::now() - lastSend_.load() < longestGap;
+  const bool isQuick = steadyNow() - lastSend_.load() < longestGap;
   const int run = isQuick ? std::min(run_ + 1, shortestRun) : 0;
   run_.store(run, std::memory_order_relaxed);
   const bool isForced = fuseSetting() == FuseSetting::Always;

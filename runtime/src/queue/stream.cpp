@@ -5,6 +5,7 @@
 #include "queue/fuse_setting.hpp"
 #include "queue/pool_fusion.hpp"
 #include "support/log.hpp"
+#include "support/managed_heap.hpp"
 #include "support/process.hpp"
 
 #include <pthread.h>
@@ -102,7 +103,7 @@ private:
 
   void release() noexcept {
     if (!isHolding()) return;
-    const FloatScope scope = FloatScope::inDefaultMode();
+    const OwnWork own;
     if (!dispatches_.empty()) sendToDevice(sequence_, dispatches_);
     if (!lanes_.empty()) runOnPool(sequence_, lanes_);
     dispatches_.clear();
@@ -113,7 +114,7 @@ private:
   void end() noexcept {
     if (sequence_.empty()) return;
     if (sequence_.wholeLength() > 1) {
-      const FloatScope scope = FloatScope::inDefaultMode();
+      const OwnWork own;
       context_ != nullptr ? learnOnDevice(*context_, sequence_) : learnOnPool(sequence_);
     }
     release();
@@ -146,7 +147,7 @@ bool tryHold(const Offer& offer, const Dispatch& dispatch,
 bool tryHold(const Offer& offer, std::span<const Operand> operands, const LaneLaunch& launch) {
   // A child would otherwise find `Buffer`s on the host that lack the held launches' results.
   static const bool isWatched = pthread_atfork(releaseHeld, nullptr, nullptr) == 0;
-  const FloatScope scope = FloatScope::inDefaultMode();
+  const OwnWork own;
   return isWatched && perProcess<Stream>().tryHold(offer, operands, launch);
 }
 

@@ -16,6 +16,7 @@ public:
   void clear() noexcept { beginByEnd_.clear(); }
 
   [[nodiscard]] bool empty() const noexcept { return beginByEnd_.empty(); }
+  [[nodiscard]] std::size_t intervalCount() const noexcept { return beginByEnd_.size(); }
   [[nodiscard]] bool contains(Interval part) const noexcept;
   /// The parts of `whole` that are in the set.
   [[nodiscard]] std::vector<Interval> present(Interval whole) const;

@@ -1,5 +1,7 @@
 #include "support/safe_read.hpp"
 
+#include "support/managed_heap.hpp"
+
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -17,6 +19,9 @@ constexpr std::size_t smallestPage = 4096;
 /// How many bytes come before the first that cannot be read. Where the call itself is refused, the
 /// memory is taken to be there.
 std::size_t readStart(std::byte* to, const std::byte* from, std::size_t size) noexcept {
+  const auto address = reinterpret_cast<std::uintptr_t>(from);
+  HostPins pins;
+  pins.add({address, address + size}, PageAccess::Read, "a launch's preparation");
   const iovec local{to, size};
   const iovec remote{const_cast<std::byte*>(from), size};
   const ssize_t count = process_vm_readv(gettid(), &local, 1, &remote, 1, 0);

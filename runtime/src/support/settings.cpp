@@ -74,6 +74,7 @@ Settings readSettings() {
   read.localRank = localRank();
   read.checkIndices = flag("KILN_CHECK", false);
   read.zeroCopy = flag("KILN_ZERO_COPY", true);
+  read.managesHeap = flag("KILN_MANAGED", true);
   read.tunes = flag("KILN_TUNE", true);
   read.printsPrograms = flag("KILN_PRINT_PROGRAMS", false);
   read.printsStatistics = flag("KILN_STATS", false);

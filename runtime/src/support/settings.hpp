@@ -14,6 +14,7 @@ struct Settings {
   int localRank = 0;  ///< Among the MPI ranks on this machine.
   bool checkIndices = false;
   bool zeroCopy = true;
+  bool managesHeap = true;
   bool tunes = true;
   bool printsPrograms = false;
   bool printsStatistics = false;

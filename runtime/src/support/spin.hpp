@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/managed_heap.hpp"
+
 #include <chrono>
 #include <thread>
 
@@ -20,14 +22,14 @@ inline void relax() noexcept {
 template <class Condition>
 bool spinUntil(Condition holds) {
   if (holds()) return true;
-  const auto deadline = std::chrono::steady_clock::now() + spinTime;
+  const auto deadline = steadyNow() + spinTime;
   do {
     for (int spin = 0; spin < 256; ++spin) {
       if (holds()) return true;
       relax();
     }
     std::this_thread::yield();
-  } while (std::chrono::steady_clock::now() < deadline);
+  } while (steadyNow() < deadline);
   return false;
 }
 

@@ -1,5 +1,6 @@
 #include "support/statistics.hpp"
 
+#include "support/code_names.hpp"
 #include "support/device_info.hpp"
 #include "support/process.hpp"
 #include "support/settings.hpp"
@@ -72,7 +73,13 @@ std::vector<std::pair<Names, Value>> ranked(const std::map<Names, Value>& entrie
                        concat(usage.bytesFromDevice)});
   }
   std::vector<Row> fetches{{"host access", "last written as", "count", "bytes down"}};
-  for (const auto& [names, total] : ranked(statistics.fetches, &Statistics::Fetches::bytes))
+  std::map<Names, Statistics::Fetches> described;
+  for (const auto& [names, own] : statistics.fetches) {
+    Statistics::Fetches& total = described[{describeLabel(names.first), names.second}];
+    total.count += own.count;
+    total.bytes += own.bytes;
+  }
+  for (const auto& [names, total] : ranked(described, &Statistics::Fetches::bytes))
     fetches.push_back({names.first, names.second, concat(total.count), concat(total.bytes)});
   for (const std::vector<Row>* rows : {&kernels, &fetches}) {
     if (rows->size() > 1) std::fputs(tabulate(*rows).c_str(), stderr);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/float_environment.hpp"
+#include "support/managed_heap.hpp"
 
 #include <pthread.h>
 
@@ -13,7 +13,7 @@ namespace kiln::detail {
 /// Throws `std::system_error` if there is no thread to be had.
 template <class Body>
 void startThread(const char* name, Body body) {
-  const FloatScope inherited = FloatScope::inDefaultMode();
+  const OwnWork own;
   std::thread([name, body = std::move(body)] {
     pthread_setname_np(pthread_self(), name);
     body();

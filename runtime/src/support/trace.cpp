@@ -2,6 +2,7 @@
 
 #include "support/file.hpp"
 #include "support/log.hpp"
+#include "support/managed_heap.hpp"
 #include "support/process.hpp"
 
 #include <mutex>
@@ -50,7 +51,7 @@ std::string microseconds(std::chrono::nanoseconds time) {
 } // namespace
 
 TimedSpan::~TimedSpan() {
-  const auto duration = std::chrono::steady_clock::now() - start_;
+  const auto duration = steadyNow() - start_;
   total_ += duration;
   if (settings().tracePath.empty()) return;
   perProcess<TraceFile>().append(concat(

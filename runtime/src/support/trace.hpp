@@ -1,6 +1,8 @@
 // Timing, for profiles and for the timeline that `KILN_TRACE` asks for.
 #pragma once
 
+#include "support/managed_heap.hpp"
+
 #include <chrono>
 #include <cstddef>
 #include <string_view>
@@ -24,7 +26,7 @@ private:
   std::string_view name_;
   std::string_view device_;
   std::size_t bytes_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point start_ = steadyNow();
 };
 
 /// How long `work` takes, which is recorded as a kernel's slice.

@@ -1,6 +1,7 @@
 #include "tune/background.hpp"
 
 #include "cpu/thread_pool.hpp"
+#include "support/managed_heap.hpp"
 #include "support/process.hpp"
 #include "support/thread.hpp"
 
@@ -36,9 +37,7 @@ private:
   /// An exit waits for every build that has begun, which a short run would notice.
   [[nodiscard]] int mostThreads() const {
     constexpr std::chrono::seconds shortRun{5};
-    return std::chrono::steady_clock::now() - start_ < shortRun
-               ? 1
-               : std::clamp(ThreadPool::size() / 4, 1, 4);
+    return steadyNow() - start_ < shortRun ? 1 : std::clamp(ThreadPool::size() / 4, 1, 4);
   }
 
   void serve() {
@@ -63,7 +62,7 @@ private:
   std::mutex mutex_;
   std::deque<std::function<void()>> waiting_;
   int threads_ = 0;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point start_ = steadyNow();
 };
 
 } // namespace

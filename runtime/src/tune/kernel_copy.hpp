@@ -1,7 +1,7 @@
 #pragma once
 
 #include "merge/merged_program.hpp"
-#include "support/float_environment.hpp"
+#include "support/managed_heap.hpp"
 
 #include <kiln/detail/descriptor.hpp>
 
@@ -17,7 +17,7 @@ public:
   explicit KernelCopy(const KernelDescriptor& original)
       : name_(original.name), source_(original.plain.source),
         arguments_(original.plain.arguments.begin(), original.plain.arguments.end()) {
-    const FloatScope scope = FloatScope::inDefaultMode();
+    const OwnWork own;
     code_ = readForMerging(original.mergeable.text);
     copy_.name = name_.c_str();
     copy_.entry = code_.name.c_str();

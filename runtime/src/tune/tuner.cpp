@@ -2,6 +2,7 @@
 
 #include "memory/buffer_storage.hpp"
 #include "support/log.hpp"
+#include "support/managed_heap.hpp"
 #include "support/process.hpp"
 #include "tune/cost_model.hpp"
 #include "tune/merge_setting.hpp"
@@ -242,10 +243,10 @@ Choice Tuner::choose(const LaunchSummary& launch, int passes, Profile& profile) 
   const std::lock_guard lock(mutex_);
   Search* found = findSearch(launch);
   if (found == nullptr) {
-    const auto start = std::chrono::steady_clock::now();
+    const auto start = steadyNow();
     found = &startSearch(launch, passes);
     if (found->leader().build != nullptr && waitsLeft_ > 0)
-      profile.compileTime += std::chrono::steady_clock::now() - start;
+      profile.compileTime += steadyNow() - start;
     provideLeader(*found, launch, passes, profile);
   }
   Search& search = *found;

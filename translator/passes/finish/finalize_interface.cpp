@@ -21,7 +21,7 @@ bool isUnused(const WeakVH& placeholder) { return !placeholder || placeholder->u
 
 bool namesRegion(const detail::Argument& argument) {
   return is_contained({ArgumentKind::Memory, ArgumentKind::Address, ArgumentKind::Value,
-                       ArgumentKind::Distance, ArgumentKind::Start},
+                       ArgumentKind::Distance, ArgumentKind::Start, ArgumentKind::Length},
                       argument.kind);
 }
 
@@ -108,7 +108,7 @@ void finalizeInterface(LoweredVariant& variant, RegionTable& regions) {
       variant.uses[region].patched = false;
 }
 
-void keepUsedRegions(LoweredKernel& kernel, const RegionTable& regions) {
+std::vector<int> keepUsedRegions(LoweredKernel& kernel, const RegionTable& regions) {
   std::vector<bool> isKept(regions.all().size());
   const auto keep = [&](std::size_t used) {
     for (auto region = static_cast<int>(used); region >= 0; region = regions[region].parent)
@@ -144,6 +144,7 @@ void keepUsedRegions(LoweredKernel& kernel, const RegionTable& regions) {
       if (namesRegion(parameter.argument))
         parameter.argument.index = numbers[parameter.argument.index];
   }
+  return numbers;
 }
 
 } // namespace kiln::translator

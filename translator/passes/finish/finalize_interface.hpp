@@ -9,7 +9,8 @@ namespace kiln::translator {
 /// too large for constant memory become regions. Throws a `Refusal` past the private memory limit.
 void finalizeInterface(LoweredVariant& variant, RegionTable& regions);
 
-/// Gives the kernel the regions that its variants use, with those that lead to them.
-void keepUsedRegions(LoweredKernel& kernel, const RegionTable& regions);
+/// Gives the kernel the regions that its variants use, with those that lead to them. Returns each
+/// region's new number, or -1.
+std::vector<int> keepUsedRegions(LoweredKernel& kernel, const RegionTable& regions);
 
 } // namespace kiln::translator

@@ -121,9 +121,42 @@ private:
     return {first.inUnits(builder, unit), second.inUnits(builder, unit), unit};
   }
 
+  /// The pointer's offset, given that it is in this array.
+  Offset offsetIn(Builder& builder, Value& pointer, unsigned array) {
+    if (forms_.arraysOf(pointer).size() == 1) return forms_.offsetOf(pointer, array);
+    return {0, {{builder.CreateSub(forms_.addressOf(pointer), layout_.addressOfArray(array)), 1}}};
+  }
+
+  /// The values of `heapIndexFunction` and `heapLengthFunction`.
+  std::pair<Value*, Value*> placeInHeap(Builder& builder, Value& pointer) {
+    const SmallVector<unsigned> arrays = forms_.arraysOf(pointer);
+    Value* index = builder.getInt64(0);
+    Value* length = builder.getInt64(0);
+    for (const unsigned array : arrays) {
+      const int number = variant_.arrays[array].region;
+      const Region* region = number < 0 ? nullptr : &pointsTo_.objects().regions()[number];
+      const bool isOpen = region != nullptr && region->isOpen;
+      const auto unit = std::int64_t(isOpen && !region->isFamily ? region->slot.element->size : 1);
+      Value* own = offsetIn(builder, pointer, array).elementOf(builder, unit);
+      Value* limit =
+          isOpen ? layout_.lengthOfRegion(number) : builder.getInt64(detail::addressOffsetMask / 2);
+      Value* isHere = arrays.size() == 1
+                          ? builder.getTrue()
+                          : layout_.contains(builder, array, forms_.addressOf(pointer));
+      index = builder.CreateSelect(isHere, own, index);
+      length = builder.CreateSelect(isHere, limit, length);
+    }
+    return {index, length};
+  }
+
   /// The replacement for an instruction that makes an integer from pointers.
   Value* lowerUse(Instruction& instruction) {
     Builder builder(&instruction);
+    if (const auto* call = dyn_cast<CallInst>(&instruction);
+        call && is_contained({heapIndexFunction, heapLengthFunction}, calleeName(*call))) {
+      const auto [index, length] = placeInHeap(builder, *call->getArgOperand(0));
+      return calleeName(*call) == heapIndexFunction ? index : length;
+    }
     if (isa<PtrToIntInst>(instruction))
       return builder.CreateTrunc(forms_.addressOf(*instruction.getOperand(0)),
                                  instruction.getType());
@@ -215,12 +248,7 @@ private:
   }
 
   Value* element(Builder& builder, const Access& access, Type* type, unsigned array) {
-    const Offset offset = forms_.arraysOf(*access.pointer()).size() == 1
-                              ? forms_.offsetOf(*access.pointer(), array)
-                              : Offset{0,
-                                       {{builder.CreateSub(forms_.addressOf(*access.pointer()),
-                                                           layout_.addressOfArray(array)),
-                                         1}}};
+    const Offset offset = offsetIn(builder, *access.pointer(), array);
     if (variant_.arrays[array].record) return recordMember(builder, variant_.arrays[array], offset);
     const auto size = static_cast<std::int64_t>(access.size());
     const bool isTyped = offset.divisor() % size == 0;

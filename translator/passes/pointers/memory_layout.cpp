@@ -162,6 +162,12 @@ Value* MemoryLayout::addressOfRegion(unsigned region) {
                          (name.empty() ? "self" : name) + "_address", true);
 }
 
+Value* MemoryLayout::lengthOfRegion(unsigned region) {
+  return scalarParameter(variant_, {detail::ArgumentKind::Length, region, 0, 0},
+                         Type::getInt64Ty(variant_.function->getContext()),
+                         regions_[region].name + "_length", true);
+}
+
 Value* MemoryLayout::addressOfArray(unsigned array) {
   const int region = variant_.arrays[array].region;
   return region >= 0 ? addressOfRegion(region)

@@ -22,6 +22,7 @@ public:
 
   llvm::Value* addressOfArray(unsigned array);
   llvm::Value* addressOfRegion(unsigned region);
+  llvm::Value* lengthOfRegion(unsigned region);
   /// For an alloca, a function, or a global that is no region.
   std::uint64_t addressOfVariable(llvm::Value& variable);
   /// Whether an address is in the array, given that it is in some array.

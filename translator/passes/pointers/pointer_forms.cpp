@@ -84,6 +84,13 @@ Value* Offset::inUnits(Builder& builder, std::int64_t unit) const {
   return !sum ? rest : constant == 0 ? sum : builder.CreateNSWAdd(sum, rest);
 }
 
+Value* Offset::elementOf(Builder& builder, std::int64_t size) const {
+  const Offset aligned{constant - modulo(constant, size), terms};
+  return aligned.divisor() % size == 0
+             ? aligned.inUnits(builder, size)
+             : builder.CreateUDiv(inUnits(builder, 1), builder.getInt64(size));
+}
+
 SmallVector<unsigned> PointerForms::arraysOf(Value& pointer) {
   SmallVector<unsigned> arrays;
   for (const Target& target : pointsTo_.of(pointer))

@@ -13,6 +13,9 @@ struct Offset {
   [[nodiscard]] std::int64_t divisor() const;
   /// Computes the offset in units that divide it, as an i64.
   llvm::Value* inUnits(Builder& builder, std::int64_t unit) const;
+  /// The index of the element of this size that the offset lies in. It is negative or huge for a
+  /// negative offset.
+  llvm::Value* elementOf(Builder& builder, std::int64_t size) const;
 };
 
 /// Builds, on demand, two integer forms of each pointer: its offset, if it stays in one array, and

@@ -68,6 +68,9 @@ struct Region {
   bool isObject; ///< One object, not a container: other threads may be using its other members.
   bool isConst;  ///< Declared const, so it may lie in read-only pages whatever `written` says.
   bool isConstantView; ///< Reached through a `Constant`; see `Variant::source`.
+  /// A raw array whose indices come from data. Its extent is the heap block that it points into,
+  /// and the kernel checks each access against that.
+  bool isOpen = false;
 };
 
 constexpr bool isRawArray(const Region& kilnRegion) noexcept {
@@ -111,6 +114,7 @@ enum class ArgumentKind : std::uint8_t {
   Report,       ///< A buffer that starts with a `Report`.
   GroupScratch, ///< Group memory for the group functions: `offset` bytes for each item.
   Start,        ///< How many bytes into its buffer, or into group memory, region `index` starts.
+  Length,       ///< The elements in region `index`; for a family, the bytes in its buffer.
 };
 
 struct Argument {
@@ -220,6 +224,7 @@ struct KernelDescriptor {
   /// What the plain variant's source defines outside its functions. Renaming those lets it share a
   /// program with its neighbours. Empty for a kernel that should not be built before it is needed.
   std::span<const char* const> fileScopeNames = {};
+  bool wantsManagedHeap = false;
 };
 
 /// The kernels of one translated unit.

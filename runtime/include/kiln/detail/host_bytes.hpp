@@ -1,4 +1,4 @@
-// The memory that `Kernel::put` and `Kernel::get` move for a container.
+// The memory that `Kernel::put`, `Kernel::get` and `fetch` move for a container.
 #pragma once
 
 #include <kiln/buffer.hpp>

@@ -20,6 +20,7 @@ inline ArrayRole roleOfRegion(std::span<const Region> regions, std::span<const U
     holdsAddresses |= regions[child].parent == index && uses[child].patched;
 
   ArrayRole role{.isOnHost = !region.isFamily && !holdsAddresses};
+  if (region.isOpen) return role;
   if (isRawArray(region)) {
     role.wanted = ArrayRole::Wanted::Yes;
     const auto table = std::ranges::find(arrays, region.parent);

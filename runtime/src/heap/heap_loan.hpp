@@ -1,0 +1,64 @@
+// What one attempt at a launch does with the managed heap. Arrays in large blocks are *lent* to the
+// device, in two steps: their pages are sent before the launch, and made absent once it is queued.
+// All other host memory that the launch uses is pinned, and copied as it is without that heap.
+#pragma once
+
+#include "heap/heap_pager.hpp"
+#include "plan/layout.hpp"
+
+namespace kiln::detail {
+
+class HeapLoan {
+public:
+  /// Whether launches on this device can leave heap blocks there.
+  static bool isPossibleOn(const DeviceInfo& device) noexcept;
+
+  HeapLoan(Context& context, const Layout& layout) : context_(context), given_(layout) {}
+  HeapLoan(const HeapLoan&) = delete;
+  HeapLoan& operator=(const HeapLoan&) = delete;
+  ~HeapLoan();
+
+  /// The first step. Without `mayLend` it only pins.
+  void begin(bool mayLend, Profile& profile);
+  /// The given layout, with a `Buffer` in place of each array that is lent.
+  [[nodiscard]] const Layout& layout() const noexcept { return lent_ ? *lent_ : given_; }
+  /// Whether `commit` gives the device commands, before which the launch must have been sent.
+  [[nodiscard]] bool needsLaunchSent() const noexcept;
+  /// Throws `DeviceError` if what `begin` queued is known to be lost.
+  void checkSent() const;
+
+  /// The second step, for a launch that has been queued or has run.
+  void commit(Profile& profile);
+  /// For one that has failed after it began.
+  void spoil(const std::string& cause) noexcept;
+  /// For one that found the device full: evicts another block, and says whether there was any.
+  bool tryMakeRoom();
+
+private:
+  struct Use {
+    std::size_t index; ///< Of the layout's block.
+    HeapBlock* home;
+    Mirror* mirror = nullptr;
+    Interval written{0, 0};
+    /// A kernel's array starts its device buffer. One that does not start the heap block is copied
+    /// to this and back, on the device.
+    std::optional<DeviceArray> view = {};
+  };
+
+  void pin(const Block& block);
+  [[nodiscard]] bool tryClaim(HeapPager& pager, Use& use) const;
+  void lend(HeapPager& pager, Use& use, Profile& profile);
+  void end() noexcept;
+
+  Context& context_;
+  const Layout& given_;
+  std::optional<Layout> lent_;
+  HostPins pins_;
+  std::vector<Use> uses_;
+  bool isOpen_ = false;
+  /// Its mirrors' `lastUse`.
+  std::uint64_t use_ = UINT64_MAX;
+  std::size_t losses_ = 0;
+};
+
+} // namespace kiln::detail

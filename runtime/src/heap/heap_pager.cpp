@@ -1,0 +1,136 @@
+#include "heap/heap_pager.hpp"
+
+#include "memory/transfer_log.hpp"
+#include "support/code_names.hpp"
+#include "support/process.hpp"
+
+#include <algorithm>
+#include <system_error>
+
+namespace kiln::detail {
+
+namespace {
+
+/// Each takes a few of the system's 65,530 mappings.
+constexpr std::size_t mostMirrors = 8192;
+
+} // namespace
+
+HeapPager& HeapPager::instance() { return perProcess<HeapPager>(); }
+
+Mirror* HeapPager::tryClaim(HeapBlock& block) {
+  if (block.isKept || (block.mirror == nullptr && (block.pins != 0 || isExiting()))) return nullptr;
+  if (!isServing_) {
+    try {
+      service_.start([this](const PageRequest& request) { return tryServe(request); });
+    } catch (const std::system_error&) {
+      return nullptr;
+    }
+    isServing_ = true;
+  }
+  if (block.mirror == nullptr) {
+    if (mirrors_.size() >= mostMirrors) return nullptr;
+    block.mirror = &mirrors_.emplace_back(block);
+    block.pager = this;
+  }
+  for (std::atomic<HeapBlock::Run>& run : block.home) {
+    if (run.load().end != 0) run = HeapBlock::Run();
+  }
+  return block.pins != 0 || block.isKept || managedHeap()->isForking() ? nullptr : block.mirror;
+}
+
+void HeapPager::evict(Mirror& mirror, const char* why) {
+  Profile moved;
+  mirror.evict(moved);
+  logTransfers(why, moved, mirror.lastWrittenAs());
+}
+
+bool HeapPager::tryEvict(const Context& context, std::uint64_t use) {
+  const auto ageOf = [&](const Mirror& mirror) {
+    return mirror.isOn(context) && mirror.loans == 0 ? mirror.lastUse : UINT64_MAX;
+  };
+  const auto oldest = std::ranges::min_element(mirrors_, {}, ageOf);
+  if (oldest == mirrors_.end() || ageOf(*oldest) >= use) return false;
+  evict(*oldest, "eviction from a full device");
+  return true;
+}
+
+void HeapPager::makeRoom(const Context& context, std::size_t bytes, std::uint64_t use) {
+  const auto bytesInUse = [&] {
+    std::size_t total = 0;
+    for (const Mirror& mirror : mirrors_)
+      total += mirror.isOn(context) ? mirror.array()->memory().capacity() : 0;
+    return total;
+  };
+  // Drivers allocate lazily, and a failure in a queued launch comes too late to be repaired.
+  const std::size_t room = context.device().globalMemorySize / 8 * 7;
+  while (bytesInUse() + bytes > room && tryEvict(context, use)) {
+  }
+}
+
+void HeapPager::bringHome(HeapBlock& block, Interval bytes, PageAccess access,
+                          const char* caller) noexcept {
+  service_.request({block, pagesRound(bytes), access, caller, {}});
+}
+
+void HeapPager::serveFault(HeapBlock& block, std::uintptr_t address, PageAccess access,
+                           std::span<void* const> frames) noexcept {
+  service_.request({block, pagesRound({address, address + 1}), access, nullptr, frames});
+}
+
+bool HeapPager::tryServe(const PageRequest& request) {
+  const Lock lock(*this);
+  HeapBlock& block = request.block;
+  Mirror* const mirror = block.mirror;
+  const Interval pages = request.pages.clippedTo(block.pages());
+  if (mirror == nullptr || pages.empty()) return true;
+  const bool isFault = request.caller == nullptr;
+  const PageAccess access = isFault && mirror->isAbsent(pages) ? PageAccess::Read : request.access;
+  // A kernel that calls `exit` never ends its loan.
+  if (mirror->loans != 0 && (!isFault || access == PageAccess::Write) && !isExiting()) return false;
+
+  Profile moved;
+  mirror->bringHome(pages, access, moved);
+  if (moved.bytesFromDevice != 0 && settings().printsStatistics) {
+    countFetch(isFault ? labelOfStack(request.frames) : request.caller, mirror->lastWrittenAs(),
+               moved.bytesFromDevice);
+  }
+  if (block.isKept && access == PageAccess::Write && pages == block.pages() && mirror->loans == 0)
+    remove(block);
+  return true;
+}
+
+Interval HeapPager::zero(HeapBlock& block, Interval bytes) noexcept {
+  const Lock lock(*this);
+  Mirror* const mirror = block.mirror != nullptr ? tryClaim(block) : nullptr;
+  if (mirror == nullptr || mirror->loans != 0) return {0, 0};
+  const Interval own = block.bytes();
+  const Interval pages{bytes.begin <= own.begin ? block.pages().begin
+                                                : roundUp(bytes.begin, heapPage),
+                       bytes.end >= own.end ? block.pages().end : bytes.end / heapPage * heapPage};
+  return pages.empty() ? pages : mirror->zero(pages).clippedTo(bytes);
+}
+
+bool HeapPager::discard(HeapBlock& block) noexcept {
+  const Lock lock(*this);
+  if (block.mirror == nullptr) return false;
+  if (block.mirror->array() == nullptr || tryClaim(block) == nullptr) {
+    remove(block);
+    return false;
+  }
+  block.mirror->discard();
+  return true;
+}
+
+void HeapPager::forget(HeapBlock& block) noexcept {
+  const Lock lock(*this);
+  remove(block);
+}
+
+void HeapPager::remove(HeapBlock& block) {
+  mirrors_.remove_if([&](const Mirror& mirror) { return &mirror == block.mirror; });
+  block.mirror = nullptr;
+  block.pager = nullptr;
+}
+
+} // namespace kiln::detail

@@ -1,0 +1,59 @@
+// The mirrors of all the heap's blocks, and the one lock that they share.
+//
+// The fault service needs that lock, and so whoever holds it must never fault: it touches no memory
+// of the user's, but for pages that it has just found to be readable.
+#pragma once
+
+#include "heap/fault_service.hpp"
+#include "heap/mirror.hpp"
+
+#include <list>
+#include <mutex>
+
+namespace kiln::detail {
+
+class HeapPager final : public Pager {
+public:
+  class Lock {
+  public:
+    explicit Lock(HeapPager& pager) : guard_(pager.mutex_) {}
+
+  private:
+    OwnWork own_;
+    std::lock_guard<std::mutex> guard_;
+  };
+
+  static HeapPager& instance();
+
+  /// The rest needs a `Lock`. This gives the block's mirror, whose pages may then become more
+  /// protected until the lock is released; or null if they may not.
+  Mirror* tryClaim(HeapBlock& block);
+  /// A value for `Mirror::lastUse` that is later than all before.
+  std::uint64_t nextUse() noexcept { return ++uses_; }
+  /// Evicts mirrors that were last used before `use`, until the device has room for this many
+  /// bytes.
+  void makeRoom(const Context& context, std::size_t bytes, std::uint64_t use);
+  /// Evicts the oldest such mirror, and says whether there was any.
+  bool tryEvict(const Context& context, std::uint64_t use);
+  static void evict(Mirror& mirror, const char* why);
+
+private:
+  void bringHome(HeapBlock& block, Interval bytes, PageAccess access,
+                 const char* caller) noexcept override;
+  void serveFault(HeapBlock& block, std::uintptr_t address, PageAccess access,
+                  std::span<void* const> frames) noexcept override;
+  Interval zero(HeapBlock& block, Interval bytes) noexcept override;
+  bool discard(HeapBlock& block) noexcept override;
+  void forget(HeapBlock& block) noexcept override;
+
+  bool tryServe(const PageRequest& request);
+  void remove(HeapBlock& block);
+
+  std::mutex mutex_;
+  std::list<Mirror> mirrors_;
+  std::uint64_t uses_ = 0;
+  bool isServing_ = false;
+  FaultService service_;
+};
+
+} // namespace kiln::detail

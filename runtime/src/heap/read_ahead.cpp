@@ -1,0 +1,27 @@
+#include "heap/read_ahead.hpp"
+
+#include <bit>
+#include <utility>
+
+namespace kiln::detail {
+
+Interval ReadAhead::widen(Interval wanted, Interval block) {
+  const std::size_t step = std::bit_ceil(std::max(least_, taken_ + 1));
+  Interval wide = Interval{wanted.begin / step * step, roundUp(wanted.end, step)}.clippedTo(block);
+  for (const Interval habit : last_.present(block)) {
+    if (!habit.clippedTo(wanted).empty()) wide = wide.joinedWith(habit);
+  }
+  for (const Interval fresh : current_.missing(wide)) taken_ += fresh.size();
+  current_.add(wide);
+  return wide;
+}
+
+void ReadAhead::endRound() {
+  // Nothing shows whether the host still uses all that it is given, so it has to ask again.
+  constexpr unsigned roundsRemembered = 16;
+  if (std::exchange(taken_, 0) == 0) return;
+  last_ = std::exchange(current_, {});
+  if (++rounds_ % roundsRemembered == 0) last_.clear();
+}
+
+} // namespace kiln::detail
