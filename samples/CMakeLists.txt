@@ -75,13 +75,18 @@ endif()
 
 if(MPI_CXX_FOUND)
   kiln_sample_program(heat_mpi MPI::MPI_CXX)
+  kiln_sample_program(heat_mpi_managed MPI::MPI_CXX)
+  kiln_add_kernels(heat_mpi_managed MANAGED)
   foreach(device IN LISTS devices)
-    foreach(ranks IN ITEMS 1 2 3)
-      kiln_sample_test(heat_mpi.${ranks} ${device}
-        ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:heat_mpi> 50 30)
+    # The program, the ranks, and the plate's side.
+    foreach(run IN ITEMS heat_mpi.1.50 heat_mpi.2.50 heat_mpi.3.50 heat_mpi_managed.3.400)
+      string(REPLACE . ";" words ${run})
+      list(POP_FRONT words program ranks side)
+      kiln_sample_test(${program}.${ranks} ${device}
+        ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${program}> ${side} 30)
       # PoCL copies as a GPU would. Open MPI stays in shared memory, and accepts a container's user
       # and few cores.
-      set_property(TEST samples.heat_mpi.${ranks}.${device} APPEND PROPERTY ENVIRONMENT
+      set_property(TEST samples.${program}.${ranks}.${device} APPEND PROPERTY ENVIRONMENT
         KILN_ZERO_COPY=0 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_rmaps_base_oversubscribe=1
         OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
     endforeach()

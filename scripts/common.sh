@@ -16,7 +16,7 @@ runtime_packages=(g++ cmake ninja-build ccache ocl-icd-opencl-dev libboost-conte
   test_packages=("${runtime_test_packages[@]}" "${benchmark_packages[@]}"
     cmark-gfm oclgrind csmith libcsmith-dev libeigen3-dev librandom123-dev libomp-19-dev
     libclblast-dev libopenmpi-dev openmpi-bin make python3 meson git dpkg-dev file gdb clangd-19
-    llvm-19-tools libopencv-core-dev)
+    llvm-19-tools libopencv-core-dev libjemalloc2)
 }
 
 say() {

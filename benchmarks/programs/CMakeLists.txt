@@ -3,6 +3,13 @@ kiln_add_kernels(program_benchmarks)
 kiln_own_target(program_benchmarks)
 target_link_libraries(program_benchmarks PRIVATE benchmark_common)
 
+add_executable(managed_benchmarks
+  heap_benchmark.cpp heap_programs.cpp kiln_programs.cpp program_benchmark.cpp)
+kiln_add_kernels(managed_benchmarks MANAGED)
+kiln_own_target(managed_benchmarks)
+target_compile_definitions(managed_benchmarks PRIVATE KILN_ON_THE_HEAP)
+target_link_libraries(managed_benchmarks PRIVATE benchmark_common)
+
 add_executable(startup_benchmark startup_benchmark.cpp)
 kiln_add_kernels(startup_benchmark)
 kiln_own_target(startup_benchmark)
@@ -15,4 +22,5 @@ if(CMAKE_CUDA_COMPILER AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.
   target_compile_options(program_cuda_peer PRIVATE -std=c++20 -O3 --extended-lambda)
   target_compile_definitions(program_cuda_peer INTERFACE KILN_HAVE_CUDA)
   target_link_libraries(program_benchmarks PRIVATE program_cuda_peer)
+  target_link_libraries(managed_benchmarks PRIVATE program_cuda_peer)
 endif()

@@ -20,6 +20,8 @@ struct WholeProgram {
 
 /// The same programs in the same order.
 std::vector<WholeProgram> kilnPrograms();
+std::vector<WholeProgram> vectorPrograms();
+std::vector<WholeProgram> newArrayPrograms();
 std::vector<WholeProgram> cudaPrograms();
 
 /// Whether Kiln's are run in a `Batch`.

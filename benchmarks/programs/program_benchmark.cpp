@@ -1,5 +1,8 @@
 // Whole programs by the wall clock: in a `Batch`, the same without fusion, with no `Batch`, and in
 // CUDA with its best block size. Kiln's three must give the same bits, and CUDA nearly the same.
+//
+// Under MANAGED every launch is batched. The second and third forms are then on `std::vector`s and
+// on `new[]`, in place of `Buffer`s.
 #include "common/sizes.hpp"
 #include "common/turns.hpp"
 #include "program.hpp"
@@ -56,22 +59,29 @@ void wholeProgram(benchmark::State& state) {
   state.SetLabel(program.name);
   const int shrink = sizeForDevice(1, 2);
   std::vector<double> want;
-  const auto kilnSide = [&](const std::string& name, bool isBatched, const char* fuse) {
-    return Side{name, [&, name, isBatched, fuse] {
+  const auto kilnSide = [&](const std::string& name, const WholeProgram& form, bool isBatched,
+                            const char* fuse) {
+    return Side{name, [&, name, form, isBatched, fuse] {
                   setBatching(isBatched);
                   detail::overrideFuse(fuse);
-                  const ProgramRun run = program.run(shrink);
+                  const ProgramRun run = form.run(shrink);
                   if (want.empty()) want = run.result;
                   requireClose(run.result, want, 0, name);
                   return Seconds{run.time.count()};
                 }};
   };
-  std::vector sides{kilnSide("kiln", true, "auto"), kilnSide("unfused", true, "off"),
-                    kilnSide("unbatched", false, "off")};
+  std::vector sides{kilnSide("kiln", program, true, "auto"),
+#ifdef KILN_ON_THE_HEAP
+                    kilnSide("vectors", vectorPrograms().at(index), false, "auto"),
+                    kilnSide("new_arrays", newArrayPrograms().at(index), false, "auto")
+#else
+                    kilnSide("unfused", program, true, "off"),
+                    kilnSide("unbatched", program, false, "off")
+#endif
+  };
   for (const auto end = std::chrono::steady_clock::now() + warmUp();
        std::chrono::steady_clock::now() < end;) {
-    sides[0].turn();
-    sides[1].turn();
+    for (const Side& side : sides) side.turn();
   }
 #ifdef KILN_HAVE_CUDA
   if (shrink == 1 && hasCudaDevice()) sides.push_back(cudaSide(cudaPrograms().at(index), want));

@@ -42,9 +42,10 @@ kiln_integration_test(sources g++ clang++-19)
 kiln_integration_test(projects clang++-19 g++)
 kiln_integration_test(deployment g++)
 kiln_integration_test(translate g++)
+kiln_integration_test(managed g++ clang++-19)
 
 # The ways to get Kiln. Those that build it again take this build's objects, so they need its commands.
-set_property(TARGET kiln_objects kiln-info kiln_command kiln_ir kiln_translator kiln-launch kiln-translate
+set_property(TARGET kiln_objects kiln-managed kiln-info kiln_command kiln_ir kiln_translator kiln-launch kiln-translate
   PROPERTY EXPORT_COMPILE_COMMANDS ON)
 # Not a version manager's wrapper, which would take longer than the copying.
 execute_process(COMMAND "${Python3_EXECUTABLE}" -c "import sys; print(sys.executable, end='')"

@@ -127,6 +127,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, QUERY) {
   if (name == CL_DEVICE_DOUBLE_FP_CONFIG && !driver.hasDouble) return number(0);
   if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE && driver.allocationLimit)
     return number(*driver.allocationLimit);
+  if (name == CL_DEVICE_GLOBAL_MEM_SIZE && driver.memorySize) return number(*driver.memorySize);
   if (name == CL_DRIVER_VERSION && driver.driverVersion) {
     return answer(driver.driverVersion->c_str(), driver.driverVersion->size() + 1, value, needed);
   }

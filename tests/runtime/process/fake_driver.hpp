@@ -19,6 +19,8 @@ struct FakeDriver {
   /// How many times the first real device is listed. Each gets a context of its own.
   unsigned deviceCount = 1;
   std::optional<std::size_t> allocationLimit;
+  /// What it says it has. That alone makes nothing fail.
+  std::optional<std::size_t> memorySize;
   std::optional<std::string> driverVersion;
 
   /// Allocations that would take the total above this fail.

@@ -15,7 +15,7 @@ namespace {
 [[noreturn]] void runChild(const Environment& environment, const std::function<void()>& body) {
   for (const char* name : {"KILN_DEVICE", "KILN_THREADS", "KILN_CHECK", "KILN_LOG", "KILN_TRACE",
                            "KILN_ZERO_COPY", "KILN_CACHE_SIZE", "KILN_OPENCL_LIBRARY", "KILN_MERGE",
-                           "KILN_TUNE", "KILN_SIMD", "KILN_FUSE", "KILN_STATS"}) {
+                           "KILN_TUNE", "KILN_SIMD", "KILN_FUSE", "KILN_STATS", "KILN_MANAGED"}) {
     unsetenv(name);
   }
   for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);

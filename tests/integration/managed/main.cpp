@@ -1,0 +1,3 @@
+extern "C" void runSteps();
+
+int main() { runSteps(); }
