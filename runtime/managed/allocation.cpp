@@ -3,6 +3,7 @@
 #include "allocation.hpp"
 
 #include "interpose.hpp"
+#include "large_blocks.hpp"
 #include "small_blocks.hpp"
 #include "state.hpp"
 
@@ -34,7 +35,13 @@ public:
   ~InAllocator() { heapThread.isInAllocator = false; }
 };
 
-[[gnu::always_inline]] inline void* askNext(const LargeRequest& request, std::size_t size) {
+/// Set by the first allocation that finds the heap managed, and then lets `malloc` and `free` skip
+/// all other tests.
+constinit std::atomic<std::size_t> quickLimit{0};
+constinit std::atomic<void* (*)(std::size_t)> nextMalloc{nullptr};
+constinit std::atomic<void (*)(void*)> nextFree{nullptr};
+
+void* askNext(const LargeRequest& request, std::size_t size) {
   const InAllocator scope;
   if (request.wantsZeros) return KILN_NEXT(calloc)(1, size);
   if (request.alignment == 1) return KILN_NEXT(malloc)(size);
@@ -45,17 +52,22 @@ public:
   return memory;
 }
 
-[[gnu::always_inline]] inline void* allocateInline(const LargeRequest& request) {
+/// As `malloc`, `calloc` or `aligned_alloc`. The alignment must be a power of two.
+[[gnu::noinline]] void* allocate(LargeRequest request) {
   if (!isManaging()) return askNext(request, request.size);
+  if (quickLimit == 0) quickLimit = smallestLargeBlock;
   if (request.size >= smallestLargeBlock) {
-    LargeRequest large = request;
-    if (heapThread.site != nullptr) large.site = std::exchange(heapThread.site, nullptr);
-    void* const memory = allocateLarge(large);
+    if (heapThread.site != nullptr) request.site = std::exchange(heapThread.site, nullptr);
+    void* const memory = allocateLarge(request);
     return memory != nullptr ? memory : askNext(request, request.size);
   }
   void* const memory = askNext(request, SmallBlocks::paddedSize(request.size));
   if (memory != nullptr) SmallBlocks::add(numberOf(memory), request.size);
   return memory;
+}
+
+[[gnu::noinline]] void* allocateFor(std::size_t size, const void* site) {
+  return allocate({size, 1, site});
 }
 
 /// Null for memory that is not a large block's.
@@ -65,6 +77,18 @@ HeapBlock* ownerOf(const void* memory) {
   constexpr std::string_view message = "kiln: invalid pointer, or double free\n";
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
   std::abort();
+}
+
+[[gnu::noinline]] void release(void* memory) {
+  if (HeapBlock* block = ownerOf(memory)) {
+    const int error = errno;
+    freeLarge(*block);
+    errno = error;
+    return;
+  }
+  if (isManaging()) SmallBlocks::remove(numberOf(memory));
+  const InAllocator scope;
+  KILN_NEXT(free)(memory);
 }
 
 void* allocateAligned(std::size_t alignment, std::size_t size, const void* site) {
@@ -82,7 +106,10 @@ std::size_t productOrMost(std::size_t count, std::size_t size) {
 
 } // namespace
 
-void* allocate(const LargeRequest& request) noexcept { return allocateInline(request); }
+void findNextAllocator() noexcept {
+  nextFree = KILN_NEXT(free);
+  nextMalloc = KILN_NEXT(malloc);
+}
 
 bool isAllocatorReplaced() noexcept {
   void* const process = dlopen(nullptr, RTLD_LAZY);
@@ -91,7 +118,12 @@ bool isAllocatorReplaced() noexcept {
 }
 
 KILN_REPLACE(void*, malloc, (std::size_t size)) {
-  return allocateInline({size, 1, __builtin_return_address(0)});
+  if (size >= quickLimit.load(std::memory_order_acquire)) [[unlikely]]
+    return allocateFor(size, __builtin_return_address(0));
+  const InAllocator scope;
+  void* const memory = nextMalloc.load(std::memory_order_relaxed)(SmallBlocks::paddedSize(size));
+  if (memory != nullptr) SmallBlocks::add(numberOf(memory), size);
+  return memory;
 }
 
 KILN_REPLACE(void*, calloc, (std::size_t count, std::size_t size)) {
@@ -119,15 +151,15 @@ KILN_REPLACE(void*, valloc, (std::size_t size)) {
 }
 
 KILN_REPLACE(void, free, (void* memory)) {
-  if (HeapBlock* block = ownerOf(memory)) {
-    const int error = errno;
-    freeLarge(*block);
-    errno = error;
+  if (isInArena(numberOf(memory)) || quickLimit.load(std::memory_order_acquire) == 0) [[unlikely]] {
+    release(memory);
     return;
   }
+  // Every thread would write the same byte for it.
+  if (memory == nullptr) return;
   SmallBlocks::remove(numberOf(memory));
   const InAllocator scope;
-  KILN_NEXT(free)(memory);
+  nextFree.load(std::memory_order_relaxed)(memory);
 }
 
 KILN_REPLACE(std::size_t, malloc_usable_size, (void* memory)) {

@@ -1,11 +1,9 @@
 #pragma once
 
-#include "large_blocks.hpp"
-
 namespace kiln::detail {
 
-/// As `malloc`, `calloc` or `aligned_alloc`. The alignment must be a power of two.
-void* allocate(const LargeRequest& request) noexcept;
+/// Call this at the first allocation. Looking `free` up may itself free what `dlerror` holds.
+void findNextAllocator() noexcept;
 
 /// Whether the process's `malloc` and `free` are the ones in allocation.cpp.
 bool isAllocatorReplaced() noexcept;

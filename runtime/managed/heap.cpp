@@ -1,6 +1,7 @@
 // Whether the heap takes effect, and what it offers the runtime.
 #include "allocation.hpp"
 #include "clocks.hpp"
+#include "large_blocks.hpp"
 #include "signals.hpp"
 #include "small_blocks.hpp"
 #include "state.hpp"
@@ -20,6 +21,7 @@ namespace kiln::detail {
 namespace {
 
 const char* findObstacle() {
+  findNextAllocator();
   if (__sanitizer_get_ownership != nullptr) return "a sanitizer is in use";
   if (!isAllocatorReplaced())
     return "the program has another malloc, as when a library is loaded into one that was not "
@@ -28,7 +30,9 @@ const char* findObstacle() {
   void* const wanted = std::bit_cast<void*>(heapArena.end);
   void* const got = mmap(wanted, heapPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   munmap(got, heapPage);
-  return got != wanted ? "the addresses that it needs are not to be had" : nullptr;
+  return got != wanted || !SmallBlocks::tryStart()
+             ? "it cannot reserve its addresses; see ulimit -v and vm.overcommit_memory"
+             : nullptr;
 }
 
 class Heap final : public ManagedHeap {
