@@ -198,6 +198,7 @@ void afterForkInChild() {
     slot.pager = nullptr;
     slot.mirror = nullptr;
     slot.waiters = 0;
+    slot.isSettled = false;
     if (isFetched) mprotect(std::bit_cast<void*>(slot.start), slot.mapped, PROT_READ | PROT_WRITE);
   });
   --heapThread.ownDepth;

@@ -52,6 +52,10 @@ public:
     case 6: return passThroughFile(array, part);
     case 7: return sum(array, part);
     case 8: return gather(array, part);
+    case 12: return fetch(array.words.subspan(part.first, part.size));
+    case 13:
+      for (int round = 0; round < 4; ++round) scramble(array, part);
+      return;
     case 9: return static_cast<void>(std::chrono::steady_clock::now());
     case 10:
     case 11: return combine(array, part);

@@ -84,6 +84,56 @@ TEST(Residency, ClearingAnArrayDoesNotFetchIt) {
   EXPECT_EQ(words, want);
 }
 
+TEST(Residency, AVectorThatEachStepMakesNeverMoves) {
+  Words total(count + 1);
+  for (unsigned step = 0; step < 4; ++step) {
+    // As an optimised constructor does it.
+    auto* const made = static_cast<unsigned*>(operator new(90'000 * sizeof(unsigned)));
+    made[0] = 0;
+    std::memset(made + 1, 0, (90'000 - 1) * sizeof(unsigned));
+    std::size_t moved = movedBy(90'000, [&](int i) { made[i] = step; });
+    moved += movedBy(total.size(), [&](int i) { total[i] += made[i]; });
+    operator delete(made);
+    EXPECT_EQ(moved == 0, step != 0);
+  }
+  EXPECT_THAT(total, Each(6U));
+}
+
+TEST(Residency, FetchedMemoryOutlastsLaunchesOnItsNeighbours) {
+  Words words(count);
+  const std::span inner = std::span(words).subspan(10, count - 20);
+  const auto storeBySystem = [](unsigned& to, unsigned value) {
+    const iovec local{&value, sizeof value};
+    const iovec remote{&to, sizeof to};
+    return process_vm_writev(getpid(), &local, 1, &remote, 1, 0) > 0;
+  };
+  for (unsigned step = 1; step <= 4; ++step) {
+    fetch(std::span(words).first(10));
+    fetch(&words.back(), sizeof(unsigned));
+    const std::size_t moved = movedBy(inner.size(), [cells = inner.data()](int i) { ++cells[i]; });
+    EXPECT_TRUE(step == 1 || moved < 20'000);
+    EXPECT_TRUE(isAbsent(&words[count / 2]));
+    EXPECT_TRUE(storeBySystem(words[9], 100 * step) && storeBySystem(words.back(), 1000 * step));
+    leaveOnDevice(words);
+  }
+  EXPECT_THAT(std::vector({words[9], words[10], words[count - 11], words.back()}),
+              ElementsAre(401, 8, 8, 4001));
+}
+
+TEST(Residency, APointerMayLieInAnotherBlockThanItsElements) {
+  Words first(count), second(count);
+  for (unsigned step = 0; step < 6; ++step) {
+    addOne(first);
+    for (Words* target : {&first, &second}) {
+      // Its indices start where they would in a larger array.
+      const std::ptrdiff_t start = target == &first ? 0 : second.data() - first.data();
+      parallelFor(count, [start, cells = target->data() - start](int i) { ++cells[start + i]; });
+    }
+  }
+  EXPECT_THAT(first, Each(12U));
+  EXPECT_THAT(second, Each(6U));
+}
+
 TEST(Residency, AnotherSiteIsNotGivenAbsentMemory) {
   auto* const used = static_cast<unsigned*>(std::calloc(count, sizeof(unsigned)));
   leaveOnDevice({used, count});
@@ -201,21 +251,26 @@ TEST(Residency, AResultMayBeTheNextLaunchsArgumentOrBound) {
 }
 
 TEST(Residency, ThreadsUseTheNeighboursOfWhatALaunchWrites) {
-  constexpr unsigned steps = 300;
   Words words(count + 2);
   std::atomic<bool> isDone{false};
-  std::array<unsigned, 2> bumps{};
+  std::array<std::atomic<unsigned>, 2> bumps{};
   std::vector<std::jthread> threads;
   for (const int side : {0, 1}) {
     threads.emplace_back([&, side] {
       for (; !isDone; ++bumps[side]) ++std::atomic_ref(side == 0 ? words.front() : words.back());
     });
   }
-  for (unsigned step = 0; step < steps; ++step)
-    parallelFor(count, [inner = words.data() + 1](int i) { ++inner[i]; });
+  // Both threads must also get on while the launches do.
+  unsigned steps = 0;
+  for (int round = 0; round < 100; ++round) {
+    for (const unsigned first = bumps[0], second = bumps[1];
+         first == bumps[0] || second == bumps[1]; ++steps)
+      parallelFor(count, [inner = words.data() + 1](int i) { ++inner[i]; });
+  }
   isDone = true;
   threads.clear();
-  EXPECT_THAT(bumps, ElementsAre(words.front(), words.back()));
+  EXPECT_EQ(words.front(), bumps[0]);
+  EXPECT_EQ(words.back(), bumps[1]);
   EXPECT_THAT(std::vector(words.begin() + 1, words.end() - 1), Each(steps));
 }
 

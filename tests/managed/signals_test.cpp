@@ -148,6 +148,31 @@ TEST(Signals, AHandlerMayReadWhileLaunchesGoOn) {
   });
 }
 
+TEST(Signals, AHandlerMayWriteOutWhatLaunchesAreUsing) {
+  onDevice([] {
+    Words words(count);
+    shared = &words;
+    const Buffer<unsigned> other(64);
+    leaveOnDevice(words);
+    static const int file = fileno(std::tmpfile());
+    handle(
+        SIGVTALRM,
+        [](int) {
+          seen += pwrite(file, shared->data(), 4096, 0) == 4096 && time(nullptr) != 0 ? 1 : 0;
+        },
+        SA_RESTART);
+    const itimerval often{{0, 500}, {0, 500}};
+    setitimer(ITIMER_VIRTUAL, &often, nullptr);
+    unsigned passes = 1;
+    for (; seen < 50; passes += 100) {
+      makeKernel([&](int i) { ++words[i]; }).execute(count, 100);
+      other.fill(other.read()[0] + 1);
+    }
+    std::signal(SIGVTALRM, SIG_IGN);
+    EXPECT_THAT(words, Each(passes));
+  });
+}
+
 TEST(Signals, AHandlerMayCancelEndlessPasses) {
   onDevice([] {
     Words words(count);

@@ -28,6 +28,7 @@ BufferHandle* cloneBuffer(BufferHandle* buffer) {
   if (buffer == nullptr) return nullptr;
   Ticket ticket(Claims::ofBuffer(buffer, false));
   ticket.start();
+  const OwnWork own;
   Profile moved;
   BufferStorage::Reference twin = BufferStorage::of(buffer).clone(moved);
   logTransfers("Buffer::clone", moved);
@@ -57,6 +58,7 @@ void* accessBuffer(BufferHandle* buffer, std::int64_t first, std::int64_t count,
   if (!ItemRunner::isInsideKernel() || !buffer->hostOwns.load(std::memory_order_acquire)) {
     Ticket ticket(Claims::ofBuffer(buffer, access == Access::Write));
     ticket.start();
+    const OwnWork own;
     Profile moved;
     BufferStorage& storage = BufferStorage::of(buffer);
     storage.useOnHost(part, access, moved);
@@ -75,6 +77,7 @@ void fillBuffer(BufferHandle* buffer, const void* element) {
   if (buffer == nullptr) return;
   Ticket ticket(Claims::ofBuffer(buffer, true));
   ticket.start();
+  const OwnWork own;
   BufferStorage& storage = BufferStorage::of(buffer);
   reportBatchLosses();
   const QueuedWork queued =

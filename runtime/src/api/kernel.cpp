@@ -44,6 +44,7 @@ void moveResidents(KernelState& state, const IntervalList& addresses, const char
                    void (Residency::*move)(const IntervalList&, Profile&)) {
   Ticket ticket(Claims{{addresses, addresses}, {}});
   ticket.start();
+  const OwnWork own;
   const std::lock_guard lock(state.residencyMutex);
   Profile moved;
   (state.residency.*move)(addresses, moved);
@@ -154,6 +155,7 @@ Kernel& Kernel::getBytes(std::span<const ByteSpan> bytes) {
 void Kernel::dispose() {
   KernelState& state = stateIn(state_);
   waitForLaunches();
+  const OwnWork own;
   releaseHeld();
   state.residency.clear();
   if (!state.profile || !state.profile->device.isOpenCL()) return;

@@ -66,6 +66,7 @@ opencl::Loan::Loan(BufferHandle* buffer, Device device, Access access)
   if (buffer == nullptr) return;
   Ticket ticket(Claims::ofBuffer(buffer, access == Access::Write));
   ticket.start();
+  const OwnWork own;
   Context& context = asOpenCl(device).open();
   BufferStorage& storage = BufferStorage::of(buffer);
   context.backlog().settle();

@@ -8,14 +8,32 @@ namespace kiln::detail {
 
 namespace {
 
+bool fitsIn(const Block& block, const HeapBlock& home) {
+  const Interval used = block.segments[0].onHost();
+  return home.isLive && used.clippedTo(home.bytes()) == used;
+}
+
 /// The large heap block that could stand for all of a layout's block; or null.
 HeapBlock* homeOf(const Block& block, const ClDevice& device) {
   if (block.segments.size() != 1 || !block.patches.empty()) return nullptr;
-  const Interval used = block.segments[0].onHost();
-  HeapBlock* const home = managedHeap()->firstBlockIn({used.begin, used.begin + 1});
-  const bool fits = home != nullptr && used.clippedTo(home->bytes()) == used &&
+  const std::uintptr_t first = addressOf(block.segments[0].host);
+  HeapBlock* const home = managedHeap()->firstBlockIn({first, first + 1});
+  const bool fits = home != nullptr && fitsIn(block, *home) &&
                     Mirror::deviceSizeOf(*home) + devicePadding <= device.maxAllocationSize;
   return fits ? home : nullptr;
+}
+
+/// The parts of `bytes` before and after `inner`.
+std::array<Interval, 2> endsOf(Interval bytes, Interval inner) {
+  if (inner.empty()) return {bytes, {0, 0}};
+  return {bytes.clippedTo({0, inner.begin}), bytes.clippedTo({inner.end, SIZE_MAX})};
+}
+
+/// A thread that has been served needs a moment to repeat its access.
+void awaitWaiters(const HeapBlock& block) {
+  if (block.waiters == 0) return;
+  while (block.waiters != 0) std::this_thread::yield();
+  std::this_thread::sleep_for(std::chrono::microseconds(1));
 }
 
 /// The host addresses from the first that the launch may write to the last.
@@ -76,9 +94,7 @@ void HeapLoan::begin(bool mayLend, Profile& profile) {
   // A pin waits for the loans on its block, so all pins come first.
   HeapPager& pager = HeapPager::instance();
   while (!uses_.empty()) {
-    for (const Use& use : uses_) {
-      while (use.home->waiters != 0) std::this_thread::yield();
-    }
+    for (const Use& use : uses_) awaitWaiters(*use.home);
     std::optional<HeapPager::Lock> lock(std::in_place, pager);
     const auto refused =
         std::ranges::find_if_not(uses_, [&](Use& use) { return tryClaim(pager, use); });
@@ -104,11 +120,37 @@ void HeapLoan::begin(bool mayLend, Profile& profile) {
 }
 
 bool HeapLoan::tryClaim(HeapPager& pager, Use& use) const {
+  const Block& block = given_.blocks[use.index];
+  const Interval bytes = block.segments[0].onHost();
   use.mirror = pager.tryClaim(*use.home);
-  if (use.mirror == nullptr) return false;
-  if (use.mirror->array() == nullptr || use.mirror->isOn(context_)) return true;
+  if (use.mirror == nullptr || !fitsIn(block, *use.home)) return false;
+  use.isOnlyLoan = use.mirror->loans == 0;
+  use.inner = use.mirror->withoutFetchedPages(bytes);
+  // Bytes that go back unprotected must be known to be the kernel's.
+  const bool hasGaps = !block.guardedResults.empty() || block.results.size() > 1;
+  if (hasGaps && writtenPartOf(block).clippedTo(use.inner) != writtenPartOf(block)) return false;
   // Devices that share out an array would take it from each other in every step.
-  return use.mirror->loans == 0 && given_.blocks[use.index].segments[0].size > use.home->size / 2;
+  return use.mirror->array() == nullptr || use.mirror->isOn(context_) ||
+         (use.isOnlyLoan && bytes.size() > use.home->size / 2);
+}
+
+void HeapLoan::sendPages(Use& use, Profile& profile) {
+  const Block& block = given_.blocks[use.index];
+  const Interval bytes = block.segments[0].onHost();
+  Mirror& mirror = *use.mirror;
+  mirror.dropFetched(bytes);
+  for (const Interval end : endsOf(bytes, use.inner)) mirror.sendBytes(end, block.name, profile);
+  const Interval written = writtenPartOf(block);
+  needsLaunchSent_ |= !written.empty() && written.clippedTo(use.inner) != written;
+  if (use.inner.empty()) return;
+
+  const Interval skipped = overwrittenPages(block, *use.home);
+  if (const Interval part = written.clippedTo(use.inner); !part.empty())
+    use.written = pagesRound(part);
+  use.written = use.written.joinedWith(skipped);
+  if (use.isOnlyLoan) use.written = use.written.joinedWith(mirror.fragmentedPart());
+  for (const Interval part : endsOf(pagesRound(use.inner).joinedWith(use.written), skipped))
+    mirror.send(part, block.name, profile);
 }
 
 void HeapLoan::lend(HeapPager& pager, Use& use, Profile& profile) {
@@ -116,22 +158,13 @@ void HeapLoan::lend(HeapPager& pager, Use& use, Profile& profile) {
   const Piece& segment = block.segments[0];
   Mirror& mirror = *use.mirror;
   mirror.checkLosses();
-  mirror.endRound();
   if (mirror.array() == nullptr) {
     pager.makeRoom(context_, Mirror::deviceSizeOf(*use.home), use_);
     mirror.attach(context_, block.name);
+    needsLaunchSent_ |= mirror.array()->memory().isNew();
   }
-
-  const Interval joined = mirror.fragmentedPart();
-  const Interval skipped = overwrittenPages(block, *use.home);
-  use.written = pagesRound(writtenPartOf(block)).joinedWith(skipped).joinedWith(joined);
-  const Interval used = pagesRound(segment.onHost()).joinedWith(use.written);
-  if (skipped.empty()) {
-    mirror.send(used, block.name, profile);
-  } else {
-    mirror.send({used.begin, skipped.begin}, block.name, profile);
-    mirror.send({skipped.end, used.end}, block.name, profile);
-  }
+  sendPages(use, profile);
+  mirror.endRound();
 
   const DeviceArray* array = mirror.array();
   if (block.hostOrigin() != use.home->begin) {
@@ -142,17 +175,13 @@ void HeapLoan::lend(HeapPager& pager, Use& use, Profile& profile) {
     transfers.copy(array->memory(), {offset, offset + segment.size}, view.memory(), segment.offset);
     transfers.conclude();
     array = &view;
+    needsLaunchSent_ |= block.isWritten;
   }
   Block& lent = lent_->blocks[use.index];
   lent.kind = Block::Kind::Buffer;
   lent.buffer = &array->storage();
   lent.size = array->storage().size();
   lent.unsure = {};
-}
-
-bool HeapLoan::needsLaunchSent() const noexcept {
-  return std::ranges::any_of(
-      uses_, [&](const Use& use) { return use.view && given_.blocks[use.index].isWritten; });
 }
 
 void HeapLoan::checkSent() const {
@@ -173,7 +202,10 @@ void HeapLoan::commit(Profile& profile) {
                      use.mirror->array()->memory(), part.begin - use.home->begin);
       transfers.conclude();
     }
+    for (const Interval end : endsOf(writtenPartOf(block), use.inner))
+      use.mirror->fetchBytes(end, block.name, profile);
   }
+  if (needsLaunchSent_) checkSent();
   for (const Use& use : uses_) use.mirror->markWritten(use.written, given_.blocks[use.index].name);
   end();
 }

@@ -13,6 +13,10 @@ public:
   /// Whether launches on this device can leave heap blocks there.
   static bool isPossibleOn(const DeviceInfo& device) noexcept;
 
+  /// Signal handlers, and the host's writes to a lent block, wait for the launch. One with more
+  /// passes may be waiting for them to cancel it, and copying costs it little.
+  static constexpr int mostPasses = 4096;
+
   HeapLoan(Context& context, const Layout& layout) : context_(context), given_(layout) {}
   HeapLoan(const HeapLoan&) = delete;
   HeapLoan& operator=(const HeapLoan&) = delete;
@@ -22,8 +26,9 @@ public:
   void begin(bool mayLend, Profile& profile);
   /// The given layout, with a `Buffer` in place of each array that is lent.
   [[nodiscard]] const Layout& layout() const noexcept { return lent_ ? *lent_ : given_; }
-  /// Whether `commit` gives the device commands, before which the launch must have been sent.
-  [[nodiscard]] bool needsLaunchSent() const noexcept;
+  /// Whether the launch must not be held: `commit` has commands to follow it, or it is the first to
+  /// use some device memory, and so may have to make room.
+  [[nodiscard]] bool needsLaunchSent() const noexcept { return needsLaunchSent_; }
   /// Throws `DeviceError` if what `begin` queued is known to be lost.
   void checkSent() const;
 
@@ -39,7 +44,10 @@ private:
     std::size_t index; ///< Of the layout's block.
     HeapBlock* home;
     Mirror* mirror = nullptr;
-    Interval written{0, 0};
+    bool isOnlyLoan = false;
+    /// Its bytes, but for those that share a page with fetched memory. They are copied both ways.
+    Interval inner{0, 0};
+    Interval written{0, 0}; ///< Pages.
     /// A kernel's array starts its device buffer. One that does not start the heap block is copied
     /// to this and back, on the device.
     std::optional<DeviceArray> view = {};
@@ -48,6 +56,7 @@ private:
   void pin(const Block& block);
   [[nodiscard]] bool tryClaim(HeapPager& pager, Use& use) const;
   void lend(HeapPager& pager, Use& use, Profile& profile);
+  void sendPages(Use& use, Profile& profile);
   void end() noexcept;
 
   Context& context_;
@@ -56,6 +65,7 @@ private:
   HostPins pins_;
   std::vector<Use> uses_;
   bool isOpen_ = false;
+  bool needsLaunchSent_ = false;
   /// Its mirrors' `lastUse`.
   std::uint64_t use_ = UINT64_MAX;
   std::size_t losses_ = 0;

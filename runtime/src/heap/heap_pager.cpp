@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <system_error>
+#include <thread>
 
 namespace kiln::detail {
 
@@ -18,8 +19,8 @@ constexpr std::size_t mostMirrors = 8192;
 
 HeapPager& HeapPager::instance() { return perProcess<HeapPager>(); }
 
-Mirror* HeapPager::tryClaim(HeapBlock& block) {
-  if (block.isKept || (block.mirror == nullptr && (block.pins != 0 || isExiting()))) return nullptr;
+Mirror* HeapPager::mirrorOf(HeapBlock& block) {
+  if (block.mirror != nullptr || isExiting() || mirrors_.size() >= mostMirrors) return block.mirror;
   if (!isServing_) {
     try {
       service_.start([this](const PageRequest& request) { return tryServe(request); });
@@ -28,15 +29,30 @@ Mirror* HeapPager::tryClaim(HeapBlock& block) {
     }
     isServing_ = true;
   }
-  if (block.mirror == nullptr) {
-    if (mirrors_.size() >= mostMirrors) return nullptr;
-    block.mirror = &mirrors_.emplace_back(block);
-    block.pager = this;
-  }
+  for (std::atomic<HeapBlock::Run>& run : block.home) run = HeapBlock::Run();
+  // A pointer that a kernel does not follow may lead to a block that another thread is freeing.
+  block.pager = this;
+  if (block.isLive) return block.mirror = &mirrors_.emplace_back(block);
+  block.pager = nullptr;
+  return nullptr;
+}
+
+Mirror* HeapPager::tryClaim(HeapBlock& block) {
+  if (block.isKept || (block.mirror == nullptr && block.pins != 0) || mirrorOf(block) == nullptr)
+    return nullptr;
   for (std::atomic<HeapBlock::Run>& run : block.home) {
     if (run.load().end != 0) run = HeapBlock::Run();
   }
   return block.pins != 0 || block.isKept || managedHeap()->isForking() ? nullptr : block.mirror;
+}
+
+void HeapPager::fetch(Interval bytes) {
+  HostPins pins;
+  pins.add(bytes, PageAccess::Write, "kiln::fetch");
+  const Lock lock(*this);
+  for (HeapBlock* block : pins.blocks()) {
+    if (Mirror* mirror = block->isKept ? nullptr : mirrorOf(*block)) mirror->addFetched(bytes);
+  }
 }
 
 void HeapPager::evict(Mirror& mirror, const char* why) {
@@ -85,7 +101,7 @@ bool HeapPager::tryServe(const PageRequest& request) {
   const Interval pages = request.pages.clippedTo(block.pages());
   if (mirror == nullptr || pages.empty()) return true;
   const bool isFault = request.caller == nullptr;
-  const PageAccess access = isFault && mirror->isAbsent(pages) ? PageAccess::Read : request.access;
+  const PageAccess access = request.access;
   // A kernel that calls `exit` never ends its loan.
   if (mirror->loans != 0 && (!isFault || access == PageAccess::Write) && !isExiting()) return false;
 
@@ -112,7 +128,12 @@ Interval HeapPager::zero(HeapBlock& block, Interval bytes) noexcept {
 }
 
 bool HeapPager::discard(HeapBlock& block) noexcept {
-  const Lock lock(*this);
+  std::optional<Lock> lock(std::in_place, *this);
+  while (block.mirror != nullptr && block.mirror->loans != 0 && !isExiting()) {
+    lock.reset();
+    std::this_thread::yield();
+    lock.emplace(*this);
+  }
   if (block.mirror == nullptr) return false;
   if (block.mirror->array() == nullptr || tryClaim(block) == nullptr) {
     remove(block);

@@ -25,6 +25,9 @@ public:
 
   static HeapPager& instance();
 
+  /// See `kiln::fetch`.
+  void fetch(Interval bytes);
+
   /// The rest needs a `Lock`. This gives the block's mirror, whose pages may then become more
   /// protected until the lock is released; or null if they may not.
   Mirror* tryClaim(HeapBlock& block);
@@ -46,6 +49,8 @@ private:
   bool discard(HeapBlock& block) noexcept override;
   void forget(HeapBlock& block) noexcept override;
 
+  /// Made if there is none. Null if that cannot be done.
+  Mirror* mirrorOf(HeapBlock& block);
   bool tryServe(const PageRequest& request);
   void remove(HeapBlock& block);
 

@@ -33,6 +33,7 @@ Mirror::Mirror(HeapBlock& block) : block_(block), pages_(block.pages()), hostByt
 }
 
 Mirror::~Mirror() {
+  unsettle();
   if (!absent_.empty() || !onDevice_.empty()) setProtection(pages_, Protection::Writable);
 }
 
@@ -54,7 +55,8 @@ IntervalSet Mirror::guarded() const {
 
 Interval Mirror::fragmentedPart() const {
   constexpr std::size_t mostIntervals = 64;
-  if (absent_.intervalCount() + onDevice_.intervalCount() <= mostIntervals) return {0, 0};
+  if (absent_.intervalCount() + onDevice_.intervalCount() <= mostIntervals || !fetched_.empty())
+    return {0, 0};
   const std::vector<Interval> parts = guarded().present(pages_);
   return parts.front().joinedWith(parts.back());
 }
@@ -65,6 +67,7 @@ void Mirror::attach(Context& context, const char* name) {
 }
 
 void Mirror::evict(Profile& moved) noexcept {
+  unsettle();
   makeReadable(pages_, moved);
   makeWritable(pages_);
   array_.reset();
@@ -73,15 +76,22 @@ void Mirror::evict(Profile& moved) noexcept {
 void Mirror::discard() noexcept {
   constexpr std::size_t mostKeptBytes = std::size_t{1} << 20;
   array_.reset();
-  makeAbsent(pages_);
   onDevice_.clear();
   written_.clear();
   zeros_.clear();
+  fetched_.clear();
+  const Interval first{pages_.begin, pages_.begin + (startsOnHost_ ? heapPage : 0)};
+  makeAbsent({first.end, pages_.end});
+  if (startsOnHost_) {
+    setProtection(first, Protection::Writable);
+    absent_.remove(first);
+  }
   if (hostBytes_ > mostKeptBytes) {
     clearPages(pages_);
     hostBytes_ = 0;
   }
   endRound();
+  unsettle();
 }
 
 void Mirror::send(Interval pages, const char* name, Profile& profile) {
@@ -129,6 +139,7 @@ void Mirror::markWritten(Interval pages, const char* name) noexcept {
 
 void Mirror::spoil(Interval pages, const std::string& cause) noexcept {
   if (pages.empty()) return;
+  unsettle();
   if (!written_.present(pages).empty()) endForLoss(array_->context(), cause);
   for (const Interval present : absent_.missing(pages))
     setProtection(present, Protection::Writable);
@@ -145,6 +156,48 @@ void Mirror::checkLosses() noexcept {
 
 void Mirror::endRound() {
   for (ReadAhead& each : readAheads_) each.endRound();
+  if (++quietLaunches_ >= patience_ && !block_.isSettled &&
+      onDevice_.contains(pagesRound(block_.bytes())))
+    block_.isSettled = true;
+}
+
+void Mirror::unsettle() noexcept {
+  quietLaunches_ = 0;
+  block_.isSettled = false;
+}
+
+void Mirror::addFetched(Interval bytes) {
+  fetched_.emplace(bytes.begin, bytes.end);
+  unsettle();
+}
+
+Interval Mirror::withoutFetchedPages(Interval bytes) const {
+  Interval rest = bytes;
+  for (const auto& [begin, end] : fetched_) {
+    if (end <= bytes.begin) rest.begin = std::max(rest.begin, roundUp(end, heapPage));
+    if (begin >= bytes.end) rest.end = std::min(rest.end, begin / heapPage * heapPage);
+  }
+  return rest;
+}
+
+void Mirror::dropFetched(Interval bytes) {
+  std::erase_if(fetched_, [&](const auto& each) {
+    return each.first < bytes.end && bytes.begin < each.second;
+  });
+}
+
+void Mirror::sendBytes(Interval bytes, const char* name, Profile& profile) {
+  if (bytes.empty()) return;
+  array_->releaseUsers();
+  const Piece piece = pieceOf(bytes);
+  Transfers transfers(array_->context(), profile, Pace::Queue);
+  transfers.upload(array_->memory(), {{&piece, 1}}, name);
+  transfers.conclude();
+}
+
+void Mirror::fetchBytes(Interval bytes, const char* name, Profile& profile) {
+  if (!bytes.empty())
+    Transfers(array_->context(), profile).downloadAndWait(array_->memory(), pieceOf(bytes), name);
 }
 
 void Mirror::download(Interval pages, Profile& moved) noexcept {
@@ -186,6 +239,10 @@ void Mirror::makeWritable(Interval pages) noexcept {
 void Mirror::bringHome(Interval pages, PageAccess access, Profile& moved) noexcept {
   const bool isWrite = access == PageAccess::Write;
   if (!absent_.present(pages).empty() || (isWrite && !onDevice_.present(pages).empty())) {
+    constexpr std::size_t mostPatience = std::size_t{1} << 20;
+    if (block_.isSettled) patience_ = std::min(4 * patience_, mostPatience);
+    unsettle();
+    startsOnHost_ |= !array_ && pages == Interval{pages_.begin, pages_.begin + heapPage};
     const Interval wide = readAheads_[std::size_t(access)].widen(pages, pages_);
     makeReadable(wide, moved);
     if (isWrite) makeWritable(wide);
@@ -203,6 +260,7 @@ Interval Mirror::zero(Interval pages) noexcept {
   const std::vector<Interval> runs = guarded().present(pages);
   if (runs.empty()) return {0, 0};
   const Interval longest = std::ranges::max(runs, {}, &Interval::size);
+  unsettle();
   makeAbsent(longest);
   onDevice_.remove(longest);
   written_.remove(longest);

@@ -13,6 +13,8 @@
 #include "heap/read_ahead.hpp"
 #include "memory/buffer_storage.hpp"
 
+#include <set>
+
 namespace kiln::detail {
 
 /// Device memory that launches take for a `Buffer`'s. Its contents are its owner's to keep track
@@ -50,7 +52,6 @@ public:
   static std::size_t deviceSizeOf(const HeapBlock& block) noexcept {
     return block.pages().end - block.begin;
   }
-  [[nodiscard]] bool isAbsent(Interval pages) const noexcept { return absent_.contains(pages); }
   /// If protection changes so often along the block that it uses up the system's mappings: the
   /// pages that a launch should treat as written, to join them. Otherwise it is empty.
   [[nodiscard]] Interval fragmentedPart() const;
@@ -73,7 +74,18 @@ public:
   void spoil(Interval pages, const std::string& cause) noexcept;
   /// Does that to all pages if the device has lost any queued work.
   void checkLosses() noexcept;
+  /// Call this for each launch, once it has sent its pages.
   void endRound();
+
+  /// These bytes must stay writable, with no fault, until a launch uses some of them.
+  void addFetched(Interval bytes);
+  /// For a launch that uses these bytes: gives them without any page that they share with fetched
+  /// ones. Only their first and last page can be such.
+  [[nodiscard]] Interval withoutFetchedPages(Interval bytes) const;
+  void dropFetched(Interval bytes);
+  /// For bytes of such a page, which is never protected. The second waits.
+  void sendBytes(Interval bytes, const char* name, Profile& profile);
+  void fetchBytes(Interval bytes, const char* name, Profile& profile);
 
   /// Makes at least these pages allow the access, and publishes that in `HeapBlock::home`.
   void bringHome(Interval pages, PageAccess access, Profile& moved) noexcept;
@@ -87,6 +99,7 @@ public:
 
 private:
   void setProtection(Interval pages, Protection protection) noexcept;
+  void unsettle() noexcept;
   void makeAbsent(Interval pages) noexcept;
   void makeReadable(Interval pages, Profile& moved) noexcept;
   void makeWritable(Interval pages) noexcept;
@@ -107,6 +120,15 @@ private:
   /// Both are absent, and no page is in both.
   IntervalSet written_;
   IntervalSet zeros_;
+  /// Each call's bytes, as their beginning and end.
+  std::set<std::pair<std::uintptr_t, std::uintptr_t>> fetched_;
+
+  /// The launches since the host last needed a page, and how many make the block settled. That
+  /// grows each time it proves too few.
+  std::size_t quietLaunches_ = 0;
+  std::size_t patience_ = 2;
+  /// The host writes the first element before any launch, as `std::vector`'s constructor does.
+  bool startsOnHost_ = false;
 
   /// By `PageAccess`. A page that is made writable has to be sent again.
   std::array<ReadAhead, 2> readAheads_{ReadAhead(4 * heapPage), ReadAhead(heapPage)};

@@ -49,7 +49,11 @@ void protect(Interval pages, Protection protection) noexcept {
 }
 
 void clearPages(Interval pages) noexcept {
-  requireSuccess(madvise(pointerTo(pages.begin), pages.size(), MADV_DONTNEED) == 0, "madvise");
+  const auto clear = [&] {
+    return madvise(pointerTo(pages.begin), pages.size(), MADV_DONTNEED) == 0;
+  };
+  requireSuccess(clear() || (munlock(pointerTo(pages.begin), pages.size()) == 0 && clear()),
+                 "madvise");
 }
 
 void preparePages(Interval pages) noexcept {

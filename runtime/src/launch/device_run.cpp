@@ -1,5 +1,6 @@
 #include "launch/device_run.hpp"
 
+#include "heap/heap_loan.hpp"
 #include "opencl/constant_space.hpp"
 #include "plan/lookup.hpp"
 #include "queue/fuse_setting.hpp"
@@ -21,6 +22,12 @@ constexpr std::chrono::milliseconds longEnoughBurst{1};
 constexpr std::chrono::milliseconds longEnoughToFuse{20};
 /// A device that could read more host memory in place is faster doing so than copying it.
 constexpr std::size_t largestCopyOfShared = std::size_t{64} << 10;
+
+/// A handler may cancel the launch. It may also use the launch's data, so there must be no loan.
+void admitSignals(const Job& job) {
+  if (ManagedHeap* heap = job.passes() > HeapLoan::mostPasses ? managedHeap() : nullptr)
+    heap->admitSignals();
+}
 
 bool hasReport(const Variant& variant) {
   return std::ranges::count(variant.arguments, ArgumentKind::Report, &Argument::kind) != 0;
@@ -91,8 +98,7 @@ Backlog::Mark DeviceRun::queue(bool mayHold) {
   Backlog::Mark mark = context_.backlog().latest();
   runAndCollect([&] {
     for (int pass = 0; job_.tryStartPass(pass); ++pass) {
-      if (ManagedHeap* heap = pass % largestBurst == largestBurst - 1 ? managedHeap() : nullptr)
-        heap->admitSignals();
+      if (pass % largestBurst == largestBurst - 1) admitSignals(job_);
       if (pass != 0 && dispatch_.tuner != nullptr) chooseProgram();
       setPass(dispatch_.operands, pass);
       if (mayHold && tryHoldPass()) continue;
@@ -197,7 +203,7 @@ void DeviceRun::runPasses() {
     const std::chrono::duration<double> time = steadyNow() - start;
     if (tuner != nullptr && !wasHeld)
       profile_.isTuning = tuner->record(dispatch_.choice, time.count(), count);
-    if (ManagedHeap* heap = managedHeap()) heap->admitSignals(); // A handler may cancel.
+    admitSignals(job_);
     if (pass == job_.passes() || job_.isCancelled()) return;
     // A pass that can fail is checked before the next one starts.
     if (!report_ && time * burst / count < (isFusible ? longEnoughToFuse : longEnoughBurst))

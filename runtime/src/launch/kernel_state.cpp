@@ -12,6 +12,7 @@ void KernelState::awaitQueued() {
   const std::optional<Queued> last = queued;
   lock.unlock();
   if (!last) return;
+  const OwnWork own;
   releaseHeld();
   const auto [backlog, mark] = last->work;
   auto end = steadyNow();

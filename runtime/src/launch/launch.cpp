@@ -65,7 +65,7 @@ void Launch::enlist() {
     if (job_.translation() != nullptr && !job_.isEmpty()) {
       Ticket::awaitUnknownLaunches();
       footprint_.emplace(*job_.translation(), binding_.object, job_.range(), job_.passes(),
-                         residency_ == nullptr && HeapLoan::isPossibleOn(*choice_.first)
+                         mayLend() && HeapLoan::isPossibleOn(*choice_.first)
                              ? Footprint::RawExtents::HeapBlocks
                              : Footprint::RawExtents::Windows);
     }
@@ -298,7 +298,7 @@ void Launch::runOnOpenCL(ClDevice& device) {
 
 void Launch::attemptOn(Context& context, HeapLoan& heap) {
   Backlog& backlog = context.backlog();
-  heap.begin(residency_ == nullptr, profile_);
+  heap.begin(mayLend(), profile_);
   const bool isQueued = mayQueueOn(context.device(), heap.layout());
   const bool isBatched = isQueued && return_ == Return::Early;
   const bool mayHold = isBatched && !heap.needsLaunchSent();

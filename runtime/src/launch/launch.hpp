@@ -53,6 +53,9 @@ private:
   void attemptOn(Context& context, HeapLoan& heap);
   void runOnHostDevice(const DeviceInfo& device);
   [[nodiscard]] bool mayQueueOn(const ClDevice& device, const Layout& layout) const;
+  [[nodiscard]] bool mayLend() const noexcept {
+    return residency_ == nullptr && job_.passes() <= HeapLoan::mostPasses;
+  }
   [[nodiscard]] bool mayHoldOnPool() const;
   bool tryHoldOnPool(const Layout& layout, int pass, const LaneLaunch& launch);
   void bringDataToHost(const DeviceInfo& device, HostPins& pins);

@@ -34,6 +34,7 @@ void BufferStorage::Release::operator()(BufferStorage* storage) const noexcept {
   announceRelease(&storage->references_);
   if (storage->references_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
   announceAcquire(&storage->references_);
+  const OwnWork own;
   delete storage;
 }
 

@@ -58,6 +58,7 @@ void Backlog::flush() noexcept {
 }
 
 void Backlog::finish() {
+  const OwnWork own;
   await([this] {
     catchUp();
     KILN_CL(clFinish, queue_);

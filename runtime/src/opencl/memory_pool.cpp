@@ -29,6 +29,7 @@ DeviceMemory& DeviceMemory::operator=(DeviceMemory&& other) noexcept {
   std::swap(pool_, taken.pool_);
   std::swap(serial_, taken.serial_);
   std::swap(isApplications_, taken.isApplications_);
+  std::swap(isNew_, taken.isNew_);
   return *this;
 }
 
@@ -51,6 +52,7 @@ DeviceMemory MemoryPool::allocate(std::size_t size, const char* name) {
     const auto newest = std::ranges::find(idle_.rbegin(), idle_.rend(), capacity, &Idle::capacity);
     if (newest != idle_.rend()) {
       DeviceMemory reused(std::move(newest->handle), capacity, this);
+      reused.isNew_ = false;
       idle_.erase(std::next(newest).base());
       idleBytes_ -= capacity;
       return reused;

@@ -33,6 +33,8 @@ public:
   [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
   /// Unlike a handle, this is never used again for other memory. It is 0 for none.
   [[nodiscard]] std::uint64_t serial() const noexcept { return handle_ ? serial_ : 0; }
+  /// Whether it is not from an earlier use. A driver may find no room for it at its first command.
+  [[nodiscard]] bool isNew() const noexcept { return isNew_; }
   [[nodiscard]] bool isHostMemory() const noexcept { return pool_ == nullptr && !isApplications_; }
 
 private:
@@ -44,6 +46,7 @@ private:
   MemoryPool* pool_ = nullptr;
   std::uint64_t serial_ = 0;
   bool isApplications_ = false;
+  bool isNew_ = true;
 };
 
 /// Keeps a bounded amount of freed device memory for later launches.

@@ -80,8 +80,9 @@ Footprint::Footprint(const KernelDescriptor& descriptor, void* object, const Ran
   rawExtents_ = rawExtents;
   range_ = range;
   passes_ = passes;
+  if (hasRawArrays_) windows_ = findWindows(*this, range, passes);
+  areBlocksSettled_ = rawExtents == RawExtents::HeapBlocks && findIfSettled();
   if (!hasRawArrays_) return;
-  windows_ = findWindows(*this, range, passes);
   const auto isInRawArray = [&](const Region& each) {
     return each.parent >= 0 && isRawArray(region(std::size_t(each.parent)));
   };
@@ -93,6 +94,34 @@ Footprint::Footprint(const KernelDescriptor& descriptor, void* object, const Ran
     for (std::size_t place = starts_[index]; place < starts_[index + 1]; ++place)
       fitToWindow(index, extents_[place]);
   }
+}
+
+/// Arrays that share a block need their windows, to be told apart.
+bool Footprint::findIfSettled() const {
+  std::vector<const HeapBlock*> blocks;
+  blocks.reserve(regionCount());
+  for (std::size_t index = 0; index < regionCount(); ++index) {
+    const Region& own = region(index);
+    const Extent whole = extent(index);
+    if (own.isFamily) return false;
+    if (!isHostMemory(own) || whole.begin == nullptr) continue;
+    const std::uintptr_t first = addressOf(whole.begin);
+    const Window* const known = isRawArray(own) ? window(index) : nullptr;
+    if (known != nullptr && known->used.empty()) continue;
+    const HeapBlock* const block = known != nullptr
+                                       ? lendableBlockOf(own, first, *known)
+                                       : managedHeap()->firstBlockIn({first, first + 1});
+    if (block == nullptr) {
+      // It is copied whole, so it must be small, sure to be there, and only read.
+      if (own.isObject || (known == nullptr && whole.size < smallestLargeBlock &&
+                           !isBehindRawPointer(index) && !mayWrite(index)))
+        continue;
+      return false;
+    }
+    if (!block->isSettled || std::ranges::find(blocks, block) != blocks.end()) return false;
+    blocks.push_back(block);
+  }
+  return !blocks.empty();
 }
 
 void Footprint::follow() {

@@ -92,6 +92,10 @@ public:
   [[nodiscard]] const Window* window(std::size_t region) const {
     return windows_ && windows_->byRegion[region] ? &*windows_->byRegion[region] : nullptr;
   }
+  /// Each large array has a settled heap block to itself, so a layout can take them whole. Finding
+  /// and following windows would cost more than the rest of the launch.
+  [[nodiscard]] bool areBlocksSettled() const noexcept { return areBlocksSettled_; }
+  [[nodiscard]] RawExtents rawExtents() const noexcept { return rawExtents_; }
   [[nodiscard]] bool hasRawArrays() const noexcept { return hasRawArrays_; }
   /// A raw array that has no extent, because its window is far too wide, or it is open and
   /// not on the heap; or null. Only the host
@@ -102,6 +106,7 @@ private:
   void follow();
   void addChildren(std::size_t index, Extent parent);
   void addSlots(std::size_t index, const std::byte* holder, std::span<const Repeat> repeats);
+  [[nodiscard]] bool findIfSettled() const;
   void fitToHeapBlock(const Region& own, Extent& extent);
   void fitToWindow(std::size_t index, Extent& extent);
 
@@ -115,6 +120,7 @@ private:
   RawExtents rawExtents_ = RawExtents::Windows;
   mutable std::shared_ptr<const Windows> windows_;
   bool hasRawArrays_ = false;
+  bool areBlocksSettled_ = false;
   const Region* unbounded_ = nullptr;
 };
 

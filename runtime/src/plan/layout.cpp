@@ -3,7 +3,6 @@
 #include "plan/packing.hpp"
 #include "plan/patches.hpp"
 #include "plan/results.hpp"
-#include "support/heap_interface.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"
 
@@ -79,9 +78,9 @@ bool wouldMoveLess(const Footprint& footprint) {
     if (window == nullptr) continue;
     if (isRawArray(footprint.region(index))) {
       // It is as wide as its window, unless it extends over a heap block.
-      const auto width = std::size_t(window->used.end - window->used.begin);
-      if (canBeNarrowed(footprint, index) &&
-          footprint.extent(index).size > width + smallestLargeBlock)
+      if (footprint.rawExtents() == Footprint::RawExtents::HeapBlocks &&
+          canBeNarrowed(footprint, index) &&
+          std::int64_t(footprint.extent(index).size) > window->used.end - window->used.begin)
         return true;
       continue;
     }
@@ -151,7 +150,7 @@ Layout planLayout(const Footprint& footprint, const Range& range, Narrowing narr
   const Variant& preferred = preferredVariant(descriptor);
   const bool isPlain = &preferred == &descriptor.plain;
   Packing first(footprint, preferred, Sharing::WhenOverlapping);
-  if (isPlain && narrowing != Narrowing::Never &&
+  if (isPlain && narrowing != Narrowing::Never && !footprint.areBlocksSettled() &&
       (suitsPlain(first) ? narrowing == Narrowing::Always && footprint.windows() != nullptr &&
                                wouldMoveLess(footprint)
                          : footprint.windows() != nullptr)) {

@@ -16,6 +16,7 @@ public:
 
   /// Null unless the region has one that holds for this layout.
   [[nodiscard]] const Window* windowOf(std::size_t region) const {
+    if (footprint_.areBlocksSettled()) return nullptr;
     return isNarrowed_ || isRawArray(footprint_.region(region)) ? footprint_.window(region)
                                                                 : nullptr;
   }

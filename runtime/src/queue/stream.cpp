@@ -17,6 +17,7 @@ namespace kiln::detail {
 
 namespace {
 
+/// Its lock is held only during `OwnWork`.
 class Stream {
 public:
   bool tryHold(const Offer& offer, const Dispatch& dispatch,
@@ -42,6 +43,7 @@ public:
   void endUnlessOn(const DeviceInfo* device) noexcept {
     const DeviceInfo* const current = device_.load();
     if (current == nullptr || current == device) return;
+    const OwnWork own;
     const std::lock_guard lock(mutex_);
     end();
   }
@@ -52,6 +54,7 @@ public:
   }
 
   void finish() noexcept {
+    const OwnWork own;
     const std::lock_guard lock(mutex_);
     end();
     for (Backlog* backlog : backlogs_) backlog->settle();
@@ -103,7 +106,6 @@ private:
 
   void release() noexcept {
     if (!isHolding()) return;
-    const OwnWork own;
     if (!dispatches_.empty()) sendToDevice(sequence_, dispatches_);
     if (!lanes_.empty()) runOnPool(sequence_, lanes_);
     dispatches_.clear();
@@ -113,10 +115,8 @@ private:
 
   void end() noexcept {
     if (sequence_.empty()) return;
-    if (sequence_.wholeLength() > 1) {
-      const OwnWork own;
+    if (sequence_.wholeLength() > 1)
       context_ != nullptr ? learnOnDevice(*context_, sequence_) : learnOnPool(sequence_);
-    }
     release();
     sequence_.clear();
     device_ = nullptr;

@@ -38,8 +38,7 @@ public:
   /// bytes allow the access. `caller` and `frames` are for `KILN_STATS`.
   virtual void bringHome(HeapBlock& block, Interval bytes, PageAccess access,
                          const char* caller) noexcept = 0;
-  /// For an access that has faulted, and will be tried again. A `Write` is granted only if the page
-  /// could be read already, so it is safe as a guess.
+  /// For an access that has faulted, and will be tried again.
   virtual void serveFault(HeapBlock& block, std::uintptr_t address, PageAccess access,
                           std::span<void* const> frames) noexcept = 0;
 
@@ -65,7 +64,7 @@ struct HeapBlock {
 
   std::uintptr_t begin = 0;
   std::size_t size = 0;
-  bool isLive = false;
+  std::atomic<bool> isLive{false};
 
   /// Not null while any page may be protected. The pager sets this and clears `home`, and only then
   /// looks at `pins` and `isKept`. `pin` goes in the opposite order, so one sees the other.
@@ -79,6 +78,9 @@ struct HeapBlock {
   std::atomic<int> waiters{0};
   /// Counts the changes of protection.
   std::atomic<unsigned> changes{0};
+  /// All of it is on a device, and the host has left it alone for a while. So a launch gains
+  /// nothing from knowing which part it uses.
+  std::atomic<bool> isSettled{false};
   Mirror* mirror = nullptr;
 
   [[nodiscard]] Interval bytes() const noexcept { return {begin, begin + size}; }

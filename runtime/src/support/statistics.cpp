@@ -2,6 +2,7 @@
 
 #include "support/code_names.hpp"
 #include "support/device_info.hpp"
+#include "support/managed_heap.hpp"
 #include "support/process.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"
@@ -90,6 +91,7 @@ std::vector<std::pair<Names, Value>> ranked(const std::map<Names, Value>& entrie
 
 void countUsage(std::string_view kernel, std::string_view device, const Usage& usage) {
   if (!settings().printsStatistics) return;
+  const OwnWork own;
   auto& statistics = perProcess<Statistics>();
   const std::lock_guard lock(statistics.mutex);
   Usage& total = statistics.kernels[Names(kernel, device)];
