@@ -48,10 +48,10 @@ TEST(Residency, TheHostsAccessesMoveLittle) {
 TEST(Residency, WhatTheHostReadsInEachStepComesWhole) {
   // No other test has this size, whose block would remember that one's accesses.
   Words words(70'000);
-  for (unsigned step = 1; step <= 3; ++step) {
+  for (unsigned step = 1; step <= 4; ++step) {
     leaveOnDevice(words);
     EXPECT_EQ(words.front(), step);
-    EXPECT_EQ(isAbsent(&words.back()), step == 1);
+    EXPECT_EQ(isAbsent(&words.back()), step <= 2);
     EXPECT_THAT(words, Each(step));
   }
 }

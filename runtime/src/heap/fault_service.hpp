@@ -15,6 +15,8 @@ struct PageRequest {
   /// Null for a fault, which has frames in its place.
   const char* caller;
   std::span<void* const> frames;
+  /// For `kiln::fetch`: its bytes. Otherwise it is empty.
+  Interval fetched{0, 0};
 };
 
 class FaultService {

@@ -47,11 +47,16 @@ Mirror* HeapPager::tryClaim(HeapBlock& block) {
 }
 
 void HeapPager::fetch(Interval bytes) {
-  HostPins pins;
-  pins.add(bytes, PageAccess::Write, "kiln::fetch");
-  const Lock lock(*this);
-  for (HeapBlock* block : pins.blocks()) {
-    if (Mirror* mirror = block->isKept ? nullptr : mirrorOf(*block)) mirror->addFetched(bytes);
+  for (Interval rest = bytes; HeapBlock* const block = managedHeap()->firstBlockIn(rest);) {
+    rest.begin = block->pages().end;
+    if (const Lock lock(*this); (block->isKept ? block->mirror : mirrorOf(*block)) == nullptr)
+      continue;
+    service_.request({*block,
+                      pagesRound(bytes.clippedTo(block->pages())),
+                      PageAccess::Write,
+                      "kiln::fetch",
+                      {},
+                      bytes});
   }
 }
 
@@ -106,7 +111,8 @@ bool HeapPager::tryServe(const PageRequest& request) {
   if (mirror->loans != 0 && (!isFault || access == PageAccess::Write) && !isExiting()) return false;
 
   Profile moved;
-  mirror->bringHome(pages, access, moved);
+  mirror->bringHome(pages, access, request.fetched.empty(), moved);
+  if (!request.fetched.empty()) mirror->addFetched(request.fetched);
   if (moved.bytesFromDevice != 0 && settings().printsStatistics) {
     countFetch(isFault ? labelOfStack(request.frames) : request.caller, mirror->lastWrittenAs(),
                moved.bytesFromDevice);

@@ -236,14 +236,17 @@ void Mirror::makeWritable(Interval pages) noexcept {
   onDevice_.remove(pages);
 }
 
-void Mirror::bringHome(Interval pages, PageAccess access, Profile& moved) noexcept {
+void Mirror::bringHome(Interval pages, PageAccess access, bool readsAhead,
+                       Profile& moved) noexcept {
   const bool isWrite = access == PageAccess::Write;
   if (!absent_.present(pages).empty() || (isWrite && !onDevice_.present(pages).empty())) {
-    constexpr std::size_t mostPatience = std::size_t{1} << 20;
-    if (block_.isSettled) patience_ = std::min(4 * patience_, mostPatience);
+    // A fault costs about as much as this many launches gain.
+    constexpr std::size_t enoughLaunches = 256;
+    if (block_.isSettled && quietLaunches_ < patience_ + enoughLaunches) patience_ *= 4;
     unsettle();
     startsOnHost_ |= !array_ && pages == Interval{pages_.begin, pages_.begin + heapPage};
-    const Interval wide = readAheads_[std::size_t(access)].widen(pages, pages_);
+    const Interval wide =
+        readsAhead ? readAheads_[std::size_t(access)].widen(pages, pages_) : pages;
     makeReadable(wide, moved);
     if (isWrite) makeWritable(wide);
   }

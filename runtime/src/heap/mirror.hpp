@@ -88,7 +88,7 @@ public:
   void fetchBytes(Interval bytes, const char* name, Profile& profile);
 
   /// Makes at least these pages allow the access, and publishes that in `HeapBlock::home`.
-  void bringHome(Interval pages, PageAccess access, Profile& moved) noexcept;
+  void bringHome(Interval pages, PageAccess access, bool readsAhead, Profile& moved) noexcept;
   /// Makes the longest protected run among these pages zeros, and gives it.
   Interval zero(Interval pages) noexcept;
 

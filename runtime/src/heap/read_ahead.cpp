@@ -8,7 +8,7 @@ namespace kiln::detail {
 Interval ReadAhead::widen(Interval wanted, Interval block) {
   const std::size_t step = std::bit_ceil(std::max(least_, taken_ + 1));
   Interval wide = Interval{wanted.begin / step * step, roundUp(wanted.end, step)}.clippedTo(block);
-  for (const Interval habit : last_.present(block)) {
+  for (const Interval habit : habits_) {
     if (!habit.clippedTo(wanted).empty()) wide = wide.joinedWith(habit);
   }
   for (const Interval fresh : current_.missing(wide)) taken_ += fresh.size();
@@ -18,10 +18,14 @@ Interval ReadAhead::widen(Interval wanted, Interval block) {
 
 void ReadAhead::endRound() {
   // Nothing shows whether the host still uses all that it is given, so it has to ask again.
-  constexpr unsigned roundsRemembered = 16;
+  constexpr unsigned roundsRemembered = 32;
   if (std::exchange(taken_, 0) == 0) return;
+  if (++rounds_ % roundsRemembered == 0) current_.clear();
+  habits_.clear();
+  for (const Interval now : current_.present({0, SIZE_MAX})) {
+    for (const Interval both : last_.present(now)) habits_.push_back(both);
+  }
   last_ = std::exchange(current_, {});
-  if (++rounds_ % roundsRemembered == 0) last_.clear();
 }
 
 } // namespace kiln::detail

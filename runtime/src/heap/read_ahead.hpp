@@ -9,7 +9,8 @@ namespace kiln::detail {
 /// launch on the block to the next.
 ///
 /// The amount doubles with what the round has taken so far, in whatever order and on however many
-/// threads, so a round has few faults. What the last round took comes whole at its first fault.
+/// threads, so a round has few faults. What both of the last two rounds took comes whole at its
+/// first fault.
 class ReadAhead {
 public:
   explicit ReadAhead(std::size_t least) : least_(least) {}
@@ -23,6 +24,7 @@ private:
   std::size_t taken_ = 0;
   IntervalSet current_;
   IntervalSet last_;
+  std::vector<Interval> habits_;
   unsigned rounds_ = 0;
 };
 

@@ -80,9 +80,14 @@ Footprint::Footprint(const KernelDescriptor& descriptor, void* object, const Ran
   rawExtents_ = rawExtents;
   range_ = range;
   passes_ = passes;
-  if (hasRawArrays_) windows_ = findWindows(*this, range, passes);
   areBlocksSettled_ = rawExtents == RawExtents::HeapBlocks && findIfSettled();
   if (!hasRawArrays_) return;
+  // That was a guess, as only a window says which block a pointer leads to.
+  if (areBlocksSettled_) {
+    windows_ = findWindows(*this, range, passes, WindowDetail::Extents);
+    areBlocksSettled_ = findIfSettled();
+  }
+  if (!areBlocksSettled_) windows_ = findWindows(*this, range, passes);
   const auto isInRawArray = [&](const Region& each) {
     return each.parent >= 0 && isRawArray(region(std::size_t(each.parent)));
   };

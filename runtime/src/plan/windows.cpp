@@ -148,7 +148,8 @@ Stretch longestRun(std::vector<Stretch> parts) {
   return longest;
 }
 
-Window windowOf(std::int32_t array, std::span<const ir::Reach> reaches, const ir::Kernel& kernel) {
+Window windowOf(std::int32_t array, std::span<const ir::Reach> reaches, const ir::Kernel& kernel,
+                WindowDetail detail) {
   Window window;
   std::vector<Pattern> exact;
   std::vector<Stretch> mapped;
@@ -167,6 +168,7 @@ Window windowOf(std::int32_t array, std::span<const ir::Reach> reaches, const ir
       exact.push_back({reach.repeats, {stretch.begin, stretch.begin + sizeOf(access.type)}});
   }
   window.sure = longestRun(std::move(mapped));
+  if (detail == WindowDetail::Extents) return window;
   window.exactWrites = unionOf(std::move(exact));
   if (hasOtherWrites && window.exactWrites != std::vector{window.written})
     window.exactWrites.reset();
@@ -174,10 +176,10 @@ Window windowOf(std::int32_t array, std::span<const ir::Reach> reaches, const ir
 }
 
 Windows evaluate(const ir::BoundsAnalysis& analysis, ir::BoundsAnalysis::Launch launch,
-                 const Footprint& footprint) {
+                 const Footprint& footprint, WindowDetail detail) {
   const ir::Kernel& kernel = analysis.kernel();
   const KernelDescriptor& descriptor = footprint.descriptor();
-  Windows windows{std::vector<std::optional<Window>>(footprint.regionCount()), {}, {}};
+  Windows windows{std::vector<std::optional<Window>>(footprint.regionCount()), {}, {}, detail};
   launch.load = [&](const ir::Instruction& load, std::int64_t offset) {
     const auto region = std::uint32_t(regionOf(kernel.arrayOf(load), descriptor));
     for (const Windows::Input& known : windows.loads) {
@@ -193,7 +195,7 @@ Windows evaluate(const ir::BoundsAnalysis& analysis, ir::BoundsAnalysis::Launch 
   for (std::int32_t array = 0; array < std::ssize(kernel.arrays); ++array) {
     if (analysis.covers(array))
       windows.byRegion[std::size_t(regionOf(kernel.arrays[std::size_t(array)], descriptor))] =
-          windowOf(array, reaches, kernel);
+          windowOf(array, reaches, kernel, detail);
   }
   return windows;
 }
@@ -241,7 +243,7 @@ void noteArguments(Windows& windows, const ir::BoundsAnalysis& analysis,
 } // namespace
 
 std::shared_ptr<const Windows> findWindows(const Footprint& footprint, const Range& range,
-                                           int passes) {
+                                           int passes, WindowDetail detail) {
   const KernelDescriptor& descriptor = footprint.descriptor();
   WindowState& state = stateOf(descriptor);
   // The parameters, and then each dimension's size and group.
@@ -268,13 +270,14 @@ std::shared_ptr<const Windows> findWindows(const Footprint& footprint, const Ran
     return read(footprint, input) == input.value;
   };
   const bool loadsTheSame =
-      lock && state.last && state.analysis.haveOneShape(state.lastKey, key) &&
+      lock && state.last && state.last->detail >= detail &&
+      state.analysis.haveOneShape(state.lastKey, key) &&
       std::ranges::equal(std::span(key).last(3), std::span(state.lastKey).last(3)) &&
       std::ranges::all_of(state.last->loads, isUnchanged);
   if (loadsTheSame && state.lastKey == key) return state.last;
   std::optional<Windows> shifted = loadsTheSame ? shiftLast(state, key, descriptor) : std::nullopt;
-  auto windows = std::make_shared<Windows>(shifted ? std::move(*shifted)
-                                                   : evaluate(state.analysis, launch, footprint));
+  auto windows = std::make_shared<Windows>(
+      shifted ? std::move(*shifted) : evaluate(state.analysis, launch, footprint, detail));
   noteArguments(*windows, state.analysis, key, descriptor);
   if (lock) {
     state.last = windows;

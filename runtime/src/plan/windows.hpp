@@ -24,6 +24,9 @@ struct Window {
   std::optional<std::vector<Stretch>> exactWrites;
 };
 
+/// With `Extents` there are no exact writes, which take time for each row.
+enum class WindowDetail : std::uint8_t { Extents, Writes };
+
 struct Windows {
   /// A place whose value the windows rest on.
   struct Input {
@@ -39,12 +42,13 @@ struct Windows {
   /// The arguments that they rest on, as places; and the values that the kernel loads.
   std::vector<Input> arguments;
   std::vector<Input> loads;
+  WindowDetail detail;
 };
 
 /// The kernel must have its IR. The footprint's raw arrays must still start at their pointers. A
 /// launch like the kernel's last one gets the same answer, and costs little.
 std::shared_ptr<const Windows> findWindows(const Footprint& footprint, const Range& range,
-                                           int passes);
+                                           int passes, WindowDetail detail = WindowDetail::Writes);
 
 /// Whether the values that they rest on are still the same.
 bool areCurrent(const Windows& windows, const Footprint& footprint);

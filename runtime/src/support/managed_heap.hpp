@@ -31,7 +31,6 @@ public:
   void add(Interval addresses, PageAccess access, const char* caller) {
     if (!addresses.clippedTo(heapArena).empty()) addBlocks(addresses, access, caller);
   }
-  [[nodiscard]] std::span<HeapBlock* const> blocks() const noexcept { return blocks_; }
 
 private:
   void addBlocks(Interval addresses, PageAccess access, const char* caller);
