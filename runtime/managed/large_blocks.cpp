@@ -25,7 +25,7 @@ constexpr std::size_t mostSlots = std::size_t{1} << 20;
 constexpr std::size_t mappingStep = std::size_t{4} << 20;
 /// Freed memory that is not given back to the system, as the next block would fault it in again.
 constexpr std::size_t mostDirtyBytes = std::size_t{256} << 20;
-constexpr std::size_t mostAbsentBlocks = 64;
+constexpr std::size_t mostAbsentBlocks = 512;
 
 struct Slot : HeapBlock {
   std::uintptr_t start = 0;

@@ -1,5 +1,6 @@
 #include "tools/llvm_passes.hpp"
 
+#include "passes/failures/check_open_arrays.hpp"
 #include "passes/failures/lower_failures.hpp"
 #include "passes/failures/lower_printf.hpp"
 #include "passes/failures/redirect_items.hpp"
@@ -82,6 +83,7 @@ llvm::ArrayRef<LlvmPass> llvmPasses() {
       {"refuse-static-initialisers",
        [](PassContext& in) { refuseStaticInitialisers(in.function, in.faults); }},
       {"lower-printf", [](PassContext& in) { lowerPrintf(in.variant, in.faults); }},
+      {"check-open-arrays", [](PassContext& in) { checkOpenArrays(in.function, in.pointsTo()); }},
       {"redirect-items", [](PassContext& in) { redirectItems(in.function, in.faults); }},
       {"lower-failures", [](PassContext& in) { lowerFailures(in.variant, in.kernel, in.unit); }},
       {"finish-redirecting-items", [](PassContext& in) { finishRedirectingItems(in.function); }},

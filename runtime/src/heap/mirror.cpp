@@ -74,7 +74,7 @@ void Mirror::evict(Profile& moved) noexcept {
 }
 
 void Mirror::discard() noexcept {
-  constexpr std::size_t mostKeptBytes = std::size_t{1} << 20;
+  constexpr std::size_t mostKeptBytes = std::size_t{256} << 10;
   array_.reset();
   onDevice_.clear();
   written_.clear();

@@ -184,6 +184,14 @@ TEST_P(ScatteredRows, CannotHaveTheirAddressesUsed) {
   EXPECT_THAT(out, ElementsAre(std::less{}(rows[0].data(), rows[1].data()) + 'a', 0));
 }
 
+TEST(BufferAndItsHostData, AreNeverTwoCopiesInOneLaunch) {
+  const Buffer<int> numbers(2);
+  const std::span<int> onHost = numbers.write();
+  auto kernel = makeKernel([&](int i) { (i == 0 ? numbers[0] : onHost[1]) = 1; });
+  kernel.execute(2);
+  EXPECT_THAT(contents(numbers), ElementsAre(1, 1));
+}
+
 KILN_DEVICE_SUITE(LongRanges, openClDevices());
 
 TEST_P(LongRanges, AreSlicedWithoutLosingOrRepeatingAnItem) {
