@@ -8,6 +8,7 @@ add_library(kiln-managed STATIC
   large_blocks.cpp
   operators.cpp
   signals.cpp
+  small_arguments.cpp
   small_blocks.cpp)
 add_library(Kiln::managed ALIAS kiln-managed)
 kiln_own_target(kiln-managed)

@@ -48,6 +48,9 @@ public:
     if (!block->isLive || address - block->begin > block->size) return std::nullopt;
     return block->bytes();
   }
+  [[nodiscard]] bool wasFreed(std::uintptr_t address) const noexcept override {
+    return largeBlockAt(address) != nullptr || SmallBlocks::hasStartedAt(address);
+  }
   [[nodiscard]] HeapBlock* firstBlockIn(Interval addresses) const noexcept override {
     return firstLargeBlockIn(addresses);
   }

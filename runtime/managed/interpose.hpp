@@ -28,7 +28,10 @@ public:
 
 private:
   [[gnu::noinline, gnu::cold]] static Function* find() noexcept {
-    return found = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, Name.text.data()));
+    void* const next = dlsym(RTLD_NEXT, Name.text.data());
+    // An older C library lacks a few, and then nothing calls them.
+    if (next == nullptr) dlerror();
+    return found = reinterpret_cast<Function*>(next);
   }
 
   static inline constinit std::atomic<Function*> found{nullptr};

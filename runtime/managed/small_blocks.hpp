@@ -30,7 +30,11 @@ public:
     cells[0].store(std::uint8_t(size | startBit), std::memory_order_relaxed);
   }
   static void remove(std::uintptr_t begin) noexcept {
-    map[begin / granule].store(0, std::memory_order_relaxed);
+    map[begin / granule].store(1, std::memory_order_relaxed);
+  }
+  /// Whether a block has ever started about there.
+  static bool hasStartedAt(std::uintptr_t address) noexcept {
+    return address < addressLimit && map[address / granule].load(std::memory_order_relaxed) != 0;
   }
   /// The block that the address lies in, or just past.
   static std::optional<Interval> find(std::uintptr_t address) noexcept;

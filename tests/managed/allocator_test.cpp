@@ -59,6 +59,7 @@ TEST(Allocator, RefusesWhatCannotBeHad) {
 
 TEST(Allocator, ThreadsResizeBlocksAndLoseNoByte) {
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (unsigned seed = 0; seed < 4; ++seed) {
     threads.emplace_back([seed] {
       std::mt19937 random(seed);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/random.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include <future>
@@ -168,6 +169,28 @@ TEST(InputOutput, RandomBytesReachTheNextLaunch) {
     ASSERT_EQ(getrandom(words.data(), size, 0), ssize_t{size});
     const unsigned sum = std::reduce(words.begin(), words.end());
     EXPECT_EQ(reduce(count, 0U, std::plus(), [&](int i) { return words[i]; }), sum);
+  });
+}
+
+TEST(InputOutput, PathsAndDescriptorsMayLieBesideAnArray) {
+  onDevice([] {
+    struct Simulation {
+      std::array<char, 256> path;
+      std::array<int, 2> ends;
+      struct stat status;
+      std::array<unsigned, count> words;
+    };
+    const TemporaryDirectory directory;
+    const auto own = std::make_unique<Simulation>();
+    (directory.path() / "out").string().copy(own->path.data(), own->path.size() - 1);
+    leaveOnDevice(own->words);
+    EXPECT_TRUE(std::ofstream(own->path.data()) << "text");
+    leaveOnDevice(own->words);
+    EXPECT_EQ(stat(own->path.data(), &own->status), 0);
+    leaveOnDevice(own->words);
+    EXPECT_EQ(pipe(own->ends.data()), 0);
+    EXPECT_EQ(own->status.st_size, 4);
+    EXPECT_THAT(own->words, Each(3U));
   });
 }
 

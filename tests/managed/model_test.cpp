@@ -194,6 +194,7 @@ void runSeed(unsigned seed) {
   detail::overrideFuse(seed % 16 == 15 ? "always" : "auto");
   Words shared(threadCount * sharedPart);
   std::vector<std::jthread> threads;
+  threads.reserve(threadCount);
   for (int index = 0; index < threadCount; ++index) {
     threads.emplace_back([&, index] {
       SCOPED_TRACE(seed);

@@ -4,6 +4,7 @@
 #include <Eigen/Sparse>
 
 #include <bit>
+#include <memory>
 
 namespace kiln::test {
 namespace {
@@ -143,6 +144,38 @@ TEST(OpenArrays, ArraysOfPointersToRows) {
     }
     EXPECT_EQ(table[1][0], unsigned{width});
   }
+}
+
+TEST(OpenArrays, ATableMayShareABlockWithItsRows) {
+  struct Grid {
+    std::array<unsigned*, 4> rows;
+    std::array<unsigned, 32> cells;
+  };
+  const auto grid = std::make_unique<Grid>();
+  for (std::size_t row = 0; row < 4; ++row) grid->rows[row] = &grid->cells[8 * row];
+  const std::vector<int> picked{3, 2, 1, 0};
+  parallelFor(32, [&, rows = grid->rows.data()](int i) { rows[picked[i / 8]][i % 8] += 3; });
+  EXPECT_THAT(grid->cells, Each(3U));
+}
+
+TEST(OpenArrays, ATablesSpareRoomMayHoldAnything) {
+  std::vector<std::unique_ptr<unsigned[]>> owners; // NOLINT(*-avoid-c-arrays)
+  std::vector<unsigned*> table;
+  for (const std::size_t size : {4, 4, 4, count})
+    table.push_back(owners.emplace_back(new unsigned[size]{1, 2, 3, 4}).get());
+  std::vector<Words> rows;
+  rows.reserve(4);
+  std::ranges::fill(std::span(reinterpret_cast<std::uintptr_t*>(rows.data()), 12), 4096);
+  reinterpret_cast<std::uintptr_t*>(rows.data())[7] = std::uintptr_t{1} << 46;
+  rows.resize(2, counting(4));
+  const std::vector<int> picked{1, 0};
+  Words got(2);
+  owners.resize(2);
+  auto kernel = makeKernel([&, cells = table.data(), vectors = rows.data()](int i) {
+    got[i] = 10 * cells[picked[i]][picked[i]] + vectors[picked[i]][3];
+  });
+  requireTranslatedCode(kernel.execute(2));
+  EXPECT_THAT(got, ElementsAre(23, 13));
 }
 
 TEST(OpenArrays, APointerThatIsNotFollowedMayBeAnything) {

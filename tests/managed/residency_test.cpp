@@ -201,7 +201,8 @@ TEST(Residency, GrowingKeepsTheContents) {
   auto* raw = static_cast<unsigned*>(std::calloc(5000, sizeof(unsigned)));
   for (unsigned round = 1; round <= 5; ++round) {
     words.resize(std::size_t{round} * 5000);
-    raw = static_cast<unsigned*>(std::realloc(raw, words.size() * sizeof(unsigned)));
+    void* const grown = std::realloc(raw, words.size() * sizeof(unsigned));
+    raw = static_cast<unsigned*>(grown);
     std::fill_n(raw + words.size() - 5000, 5000, 0);
     leaveOnDevice(words);
     leaveOnDevice({raw, words.size()});
@@ -280,6 +281,7 @@ TEST(Residency, ThreadsReadAResultTogetherAndLeaveItOnTheDevice) {
   Words words(std::size_t{1} << 20);
   std::barrier turn(readers + 1);
   std::vector<std::jthread> threads;
+  threads.reserve(readers);
   for (int reader = 0; reader < readers; ++reader) {
     threads.emplace_back([&, reader] {
       const std::span own =

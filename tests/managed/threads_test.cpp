@@ -25,6 +25,7 @@ TEST(Neighbours, AContendedMutex) {
     const auto shared = std::make_unique<Shared<std::mutex>>();
     leaveOnDevice(shared->words);
     std::vector<std::jthread> threads;
+    threads.reserve(3);
     for (int index = 0; index < 3; ++index) {
       threads.emplace_back([&](const std::stop_token& stop) {
         while (!stop.stop_requested()) {

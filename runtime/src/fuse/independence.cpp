@@ -39,7 +39,8 @@ bool canSumTo(std::span<const Unknown> unknowns, std::int64_t least, std::int64_
   const std::int64_t last = std::min(own.most, floorDivide(most - restLeast, own.stride));
   for (std::int64_t count = std::max(own.least, -floorDivide(restMost - least, own.stride));
        count <= last; ++count) {
-    if (++choices > mostChoices ||
+    ++choices;
+    if (choices > mostChoices ||
         canSumTo(unknowns.subspan(1), least - count * own.stride, most - count * own.stride,
                  itemsDiffer || (own.isDistance && count != 0), choices))
       return true;

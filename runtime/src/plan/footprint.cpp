@@ -39,12 +39,19 @@ std::uint64_t byteCount(const Region& region, const std::byte* holder, const std
 /// Only such a region can have a window.
 bool isHostArray(const Region& region) { return isHostMemory(region) && !region.isObject; }
 
-/// Whether what planning a layout reads there is in memory.
+/// Whether what planning a layout reads there is in memory. What only looks like a container is
+/// harmless if it is small.
 bool canFollow(const Region& region, const Extent& extent) {
-  const std::size_t size = region.source == Source::Buffer ? sizeof(BufferHandle)
-                           : region.isObject               ? extent.size
-                                                           : 0;
-  return size == 0 || isReadable(extent.begin, size);
+  constexpr std::size_t largestUnchecked = std::size_t{1} << 20;
+  if (region.source == Source::Buffer) return isReadable(extent.begin, sizeof(BufferHandle));
+  if (region.isObject) return isReadable(extent.begin, extent.size);
+  if (!region.isFamily || extent.size <= largestUnchecked) return true;
+  const ManagedHeap* const heap = managedHeap();
+  // Asking the system would bring its pages home.
+  if (const std::optional<Interval> block =
+          heap != nullptr ? heap->extentOf(addressOf(extent.begin)) : std::nullopt)
+    return extent.interval().end <= block->end;
+  return isReadable(extent.begin, extent.size);
 }
 
 /// The bytes of `block` that come before its first element, for elements in step with `pointer`.
@@ -200,7 +207,7 @@ void Footprint::addSlots(std::size_t index, const std::byte* holder,
   extents_.push_back(extent);
 }
 
-/// A pointer that leads to no memory at all is left empty, as the kernel may not follow it.
+/// A pointer that dangles is left empty, as the kernel may not follow it.
 void Footprint::fitToHeapBlock(const Region& own, Extent& extent) {
   const ManagedHeap* const heap = managedHeap();
   const std::uintptr_t pointer = addressOf(extent.begin);
@@ -209,7 +216,7 @@ void Footprint::fitToHeapBlock(const Region& own, Extent& extent) {
     const std::size_t lead = leadOf(*block, pointer, own);
     extent = {std::bit_cast<std::byte*>(block->begin + lead),
               (block->size() - lead) / own.elementSize * own.elementSize, extent.holder};
-  } else if (heap == nullptr || isReadable(extent.begin, 1)) {
+  } else if (heap == nullptr || (!heap->wasFreed(pointer) && isReadable(extent.begin, 1))) {
     unbounded_ = &own;
   }
 }

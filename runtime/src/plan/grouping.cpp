@@ -24,6 +24,14 @@ public:
 private:
   [[nodiscard]] bool isWritten(std::size_t region) const { return variant_.uses[region].written; }
 
+  /// Its extent may take in other data, which its patches would spoil. No kernel changes a pointer
+  /// that it follows, so the table can have a copy of its own.
+  [[nodiscard]] bool isTableOfPointers(std::size_t index) const {
+    const Region& table = footprint_.region(index);
+    return isRawArray(table) && table.elementSize == sizeof(void*) && !isWritten(index) &&
+           hasPatches(footprint_, variant_, index);
+  }
+
   [[nodiscard]] std::size_t rootOf(std::size_t region) const {
     while (regions[region].leader != region) region = regions[region].leader;
     return region;
@@ -106,7 +114,9 @@ private:
     for (const HostRange& range : ranges) {
       const std::uintptr_t begin = addressOf(range.begin);
       for (std::size_t other = 0; begin < reach && other < regions.size(); ++other) {
-        if (other == range.region || regions[other].reach <= begin) continue;
+        if (other == range.region || regions[other].reach <= begin || isTableOfPointers(other) ||
+            isTableOfPointers(range.region))
+          continue;
         if (sharing == Sharing::WhenOverlapping) join(range.region, other);
         const Interval shared{begin, std::min(begin + range.size, regions[other].reach)};
         hasAliasing |= !shared.clippedTo(regions[range.region].written).empty() ||
@@ -159,6 +169,14 @@ bool canBeNarrowed(const Footprint& footprint, std::size_t region) {
   // Two references to one container must still have one address.
   return isRawArray(own) ||
          std::ranges::count(descriptor.plain.arguments, ArgumentKind::Address, &Argument::kind) < 2;
+}
+
+bool hasPatches(const Footprint& footprint, const Variant& variant, std::size_t region) {
+  for (std::size_t child = region + 1; child < footprint.regionCount(); ++child) {
+    if (footprint.region(child).parent == std::int32_t(region) && variant.uses[child].patched)
+      return true;
+  }
+  return false;
 }
 
 Grouping groupRegions(const Footprint& footprint, const Variant& variant, Sharing sharing) {

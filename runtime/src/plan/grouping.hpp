@@ -51,6 +51,9 @@ struct Grouping {
 /// Whether a block may hold just the window of a region that has one.
 bool canBeNarrowed(const Footprint& footprint, std::size_t region);
 
+/// Whether the device's copy of the region holds addresses in place of pointers.
+bool hasPatches(const Footprint& footprint, const Variant& variant, std::size_t region);
+
 Grouping groupRegions(const Footprint& footprint, const Variant& variant, Sharing sharing);
 
 } // namespace kiln::detail

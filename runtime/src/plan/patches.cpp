@@ -1,5 +1,9 @@
 #include "plan/patches.hpp"
 
+#include "support/text.hpp"
+
+#include <kiln/error.hpp>
+
 #include <algorithm>
 
 namespace kiln::detail {
@@ -63,6 +67,32 @@ void addPatchesFor(Packing& packing, std::size_t index) {
   }
 }
 
+/// A raw array's extent may be wider than the array. What is patched there may then be no pointer.
+void checkLooseTable(Packing& packing, std::size_t table) {
+  const Footprint& footprint = packing.footprint();
+  const Window* const window = footprint.window(table);
+  if (window != nullptr && window->sure == window->used && !footprint.region(table).isFamily)
+    return;
+  const std::uint32_t block = packing.planOf(table).block;
+  std::vector<Interval> parts;
+  for (const Extent& extent : footprint.extents(table)) parts.push_back(extent.interval());
+  const IntervalList own(std::move(parts));
+  for (const HostRange& range : packing.ranges()) {
+    if (range.region == table || packing.planOf(range.region).block != block) continue;
+    const std::span<const Patch> patches = packing.layout().blocks[block].patches;
+    const auto patch = std::ranges::upper_bound(patches, range.offset, {}, [](const Patch& each) {
+      return each.offset + sizeof each.address;
+    });
+    if (patch == patches.end() || patch->offset >= range.offset + range.size ||
+        !own.intersects(
+            IntervalList({{addressOf(range.begin), addressOf(range.begin) + range.size}})))
+      continue;
+    throw DeviceError(concat("the bounds of '", footprint.region(table).name,
+                             "', which holds pointers, take in '",
+                             footprint.region(range.region).name, "'"));
+  }
+}
+
 } // namespace
 
 void addPatches(Packing& packing) {
@@ -74,6 +104,11 @@ void addPatches(Packing& packing) {
   for (Block& block : packing.layout().blocks) {
     if (std::ranges::is_sorted(block.patches, {}, &Patch::offset)) continue;
     std::ranges::sort(block.patches, {}, &Patch::offset);
+  }
+  for (std::size_t index = 0; index < uses.size(); ++index) {
+    if (isRawArray(packing.footprint().region(index)) &&
+        hasPatches(packing.footprint(), *packing.layout().variant, index))
+      checkLooseTable(packing, index);
   }
 }
 

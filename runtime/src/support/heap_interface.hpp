@@ -114,6 +114,8 @@ public:
 
   /// The live block of any size that the address lies in, or just past.
   [[nodiscard]] virtual std::optional<Interval> extentOf(std::uintptr_t address) const noexcept = 0;
+  /// For an address in no live block: whether it is known to have been in one.
+  [[nodiscard]] virtual bool wasFreed(std::uintptr_t address) const noexcept = 0;
   /// The first live large block with a page among these addresses; or null.
   [[nodiscard]] virtual HeapBlock* firstBlockIn(Interval addresses) const noexcept = 0;
   /// While it is, no page may become absent.

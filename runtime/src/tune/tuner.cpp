@@ -35,7 +35,7 @@ constexpr double longLaunchSeconds = 200e-6;
 /// built several at a time, so only a process's first long launches do that.
 bool mayWaitInstead() {
   static constinit std::atomic<int> left{2};
-  return left > 0 && left-- > 0;
+  return left > 0 && left.fetch_sub(1) > 0;
 }
 
 /// With no builds in the background, waiting is the only way to get a program.

@@ -184,6 +184,31 @@ TEST_P(ScatteredRows, CannotHaveTheirAddressesUsed) {
   EXPECT_THAT(out, ElementsAre(std::less{}(rows[0].data(), rows[1].data()) + 'a', 0));
 }
 
+TEST(LooseBounds, OfATableOfPointersSpareWhatFollowsIt) {
+  struct Row {
+    const unsigned* cells;
+    unsigned weight;
+  };
+  struct {
+    std::array<const unsigned*, 2> pointers;
+    std::array<Row, 2> rows;
+    std::array<unsigned, 8> out;
+  } all{};
+  const std::vector<unsigned> cells(8, 3);
+  all.pointers.fill(cells.data());
+  all.rows.fill({cells.data(), 2});
+  // Each byte could be as much as 255.
+  const std::vector<std::uint8_t> picked{0, 1, 0, 1, 0, 1, 0, 1};
+  parallelFor(8, [&, table = all.pointers.data(), out = all.out.data()](int i) {
+    out[i] = table[picked[i]][i];
+  });
+  EXPECT_THAT(all.out, Each(3U));
+  parallelFor(8, [&, table = all.rows.data(), out = all.out.data()](int i) {
+    out[i] += table[picked[i]].weight * table[picked[i]].cells[i];
+  });
+  EXPECT_THAT(all.out, Each(9U));
+}
+
 TEST(BufferAndItsHostData, AreNeverTwoCopiesInOneLaunch) {
   const Buffer<int> numbers(2);
   const std::span<int> onHost = numbers.write();
