@@ -3,6 +3,7 @@
 #include "cpu/host_devices.hpp"
 #include "cpu/item_runner.hpp"
 #include "cpu/simd_run.hpp"
+#include "cpu/thread_pool.hpp"
 #include "launch/device_run.hpp"
 #include "launch/stand_in.hpp"
 #include "plan/lookup.hpp"
@@ -217,7 +218,11 @@ bool Launch::tryHoldOnPool(const Layout& layout, int pass, const LaneLaunch& lau
   const auto usesHostMemory = [](const Block& block) {
     return block.kind != Block::Kind::Buffer && block.needsMemory();
   };
-  if (std::ranges::any_of(layout.blocks, usesHostMemory) || layout.variant != &descriptor_->plain) {
+  // One that is too short to share out wakes no thread and stays in a cache, so it cannot gain.
+  const bool isShort =
+      launch.threads == 1 && ThreadPool::size() > 1 && fuseSetting() != FuseSetting::Always;
+  if (isShort || std::ranges::any_of(layout.blocks, usesHostMemory) ||
+      layout.variant != &descriptor_->plain) {
     releaseHeld();
     return false;
   }
