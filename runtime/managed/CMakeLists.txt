@@ -2,10 +2,12 @@
 add_library(kiln-managed STATIC
   allocation.cpp
   clocks.cpp
+  faults.cpp
   heap.cpp
   input_output.cpp
   kept_blocks.cpp
   large_blocks.cpp
+  masks.cpp
   operators.cpp
   signals.cpp
   small_arguments.cpp

@@ -4,6 +4,7 @@
 
 #include "interpose.hpp"
 #include "large_blocks.hpp"
+#include "signals.hpp"
 #include "small_blocks.hpp"
 #include "state.hpp"
 
@@ -26,14 +27,6 @@ void kilnOwn_free(void* memory);
 namespace kiln::detail {
 
 namespace {
-
-class InAllocator {
-public:
-  InAllocator() noexcept { heapThread.isInAllocator = true; }
-  InAllocator(const InAllocator&) = delete;
-  InAllocator& operator=(const InAllocator&) = delete;
-  ~InAllocator() { heapThread.isInAllocator = false; }
-};
 
 /// Set by the first allocation that finds the heap managed, and then lets `malloc` and `free` skip
 /// all other tests.

@@ -1,6 +1,7 @@
 // Whether the heap takes effect, and what it offers the runtime.
 #include "allocation.hpp"
 #include "clocks.hpp"
+#include "faults.hpp"
 #include "large_blocks.hpp"
 #include "signals.hpp"
 #include "small_blocks.hpp"
@@ -38,7 +39,8 @@ const char* findObstacle() {
 class Heap final : public ManagedHeap {
 public:
   const char* start(bool recordsFrames) noexcept override {
-    if (isManaging()) installFaultHandler(recordsFrames);
+    if (isManaging()) installFaultHandler();
+    if (isManaging() && recordsFrames) recordFaultFrames();
     return obstacleToManaging();
   }
 
@@ -56,13 +58,10 @@ public:
   }
   [[nodiscard]] bool isForking() const noexcept override { return isHeapForking(); }
 
-  // A handler that runs in between must find the depth at zero.
-  void beginOwnWork() noexcept override {
-    if (heapThread.ownDepth == 0) putOffSignals();
-    ++heapThread.ownDepth;
-  }
+  void beginOwnWork() noexcept override { ++heapThread.ownDepth; }
   void endOwnWork() noexcept override {
-    if (--heapThread.ownDepth == 0) takeSignals();
+    --heapThread.ownDepth;
+    takeSignals();
   }
   void admitSignals() noexcept override {
     endOwnWork();

@@ -1,5 +1,6 @@
 #include "large_blocks.hpp"
 
+#include "signals.hpp"
 #include "state.hpp"
 
 #include <pthread.h>
@@ -55,6 +56,11 @@ constinit std::size_t dirtyBytes = 0;
 constinit std::array<Slot*, mostAbsentBlocks> absentSlots{};
 constinit std::size_t absentCount = 0;
 
+class SlotLock {
+  InAllocator scope_;
+  std::lock_guard<std::mutex> guard_{slotMutex};
+};
+
 std::size_t classAt(std::uintptr_t address) { return (address - heapArena.begin) / classSpan; }
 std::size_t slotSize(std::size_t sizeClass) { return smallestSlot << sizeClass; }
 std::size_t slotNumberAt(std::uintptr_t address) {
@@ -92,7 +98,7 @@ bool tryExtend(Slot& slot, std::uintptr_t end) {
 
 Slot* takeSlot(std::size_t sizeClass) {
   SizeClass& own = sizeClasses[sizeClass];
-  const std::lock_guard lock(slotMutex);
+  const SlotLock lock;
   if (Slot* slot = pop(own.dirtyList)) {
     dirtyBytes -= slot->dirty;
     return slot;
@@ -115,7 +121,7 @@ Slot* takeSlot(std::size_t sizeClass) {
 
 void returnSlot(Slot& slot) {
   if (slot.dirty > mostDirtyBytes / 2) giveBack(slot);
-  const std::lock_guard lock(slotMutex);
+  const SlotLock lock;
   if (dirtyBytes + slot.dirty > mostDirtyBytes) {
     for (SizeClass& each : sizeClasses) {
       while (Slot* old = pop(each.dirtyList)) {
@@ -141,7 +147,7 @@ Slot* removeAbsent(std::size_t index) {
 
 Slot* takeAbsent(const LargeRequest& request) {
   if (heapThread.ownDepth != 0) return nullptr;
-  const std::lock_guard lock(slotMutex);
+  const SlotLock lock;
   for (std::size_t index = absentCount; index-- != 0;) {
     const Slot& slot = *absentSlots[index];
     if (slot.site == request.site && hasSamePages(slot, request.size) &&
@@ -153,7 +159,7 @@ Slot* takeAbsent(const LargeRequest& request) {
 
 /// Gives the one that has to make room, or null.
 Slot* keepAbsent(Slot& slot) {
-  const std::lock_guard lock(slotMutex);
+  const SlotLock lock;
   Slot* const oldest = absentCount == mostAbsentBlocks ? removeAbsent(0) : nullptr;
   absentSlots[absentCount++] = &slot;
   return oldest;
@@ -178,15 +184,19 @@ void beforeFork() {
         pager->bringHome(slot, slot.pages(), PageAccess::Read, "fork");
     });
   }
+  // The C library takes its allocator's locks next.
+  heapThread.isInAllocator = true;
   slotMutex.lock();
 }
 
 void afterForkInParent() {
+  const InAllocator scope;
   slotMutex.unlock();
   if (isProgramsFork()) --forksUnderWay;
 }
 
 void afterForkInChild() {
+  const InAllocator scope;
   slotMutex.unlock();
   forksUnderWay = 0;
   heapThread.beforeClock = nullptr;

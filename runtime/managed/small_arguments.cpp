@@ -17,7 +17,8 @@ class ArgumentPins {
 public:
   ArgumentPins(const std::array<Word, 5>& words, std::size_t count, const char* caller) noexcept {
     for (std::size_t index = 0; index < count; ++index) {
-      if ((blocks_[index] = largeBlockAt(words[index])) != nullptr)
+      blocks_[index] = largeBlockAt(words[index]);
+      if (blocks_[index] != nullptr)
         blocks_[index]->pin({words[index], words[index] + PATH_MAX}, PageAccess::Write, caller);
     }
   }

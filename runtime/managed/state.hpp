@@ -12,14 +12,14 @@ inline bool isManaging() noexcept { return obstacleToManaging() == nullptr; }
 struct HeapThread {
   /// See `ManagedHeap::beginOwnWork`.
   int ownDepth = 0;
-  /// Allocators read clocks while they hold their locks.
+  /// See `InAllocator`. Allocators also read clocks.
   bool isInAllocator = false;
   /// The program has blocked `SIGSEGV`, as far as it can tell.
   bool blocksFaults = false;
   void (*beforeClock)() noexcept = nullptr;
   /// The caller of an `operator new` that goes through another.
   const void* site = nullptr;
-  /// The signals that `ownDepth` has put off, as bits.
+  /// The signals that have been put off, as bits.
   std::uint64_t putOff = 0;
   /// The last fault, and the block's count of changes after it.
   std::uintptr_t faultAddress = 0;

@@ -45,6 +45,7 @@ TEST(OpenArrays, ASparseMatrixInCompressedRows) {
 }
 
 TEST(OpenArrays, SearchesAndScatters) {
+  // kiln-host-pointer: "build with MANAGED"
   for (const int size : {100, count}) {
     Words table = counting(size), hits(size), found(64);
     const unsigned *first = table.data(), *last = first + size;

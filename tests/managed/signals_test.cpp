@@ -133,7 +133,7 @@ TEST(Signals, AHandlerThatBlocksThemAllCanStillRead) {
   });
 }
 
-TEST(Signals, AHandlerMayReadWhileLaunchesGoOn) {
+TEST(Signals, AHandlerMayReadWhileTheThreadLaunchesOrAllocates) {
   onDevice([] {
     Words words(count);
     shared = &words;
@@ -142,7 +142,11 @@ TEST(Signals, AHandlerMayReadWhileLaunchesGoOn) {
     const itimerval often{{0, 500}, {0, 500}};
     setitimer(ITIMER_VIRTUAL, &often, nullptr);
     unsigned launches = 1;
-    for (; seen < 50; ++launches) addOne(words);
+    for (; seen < 200; ++launches) {
+      addOne(words);
+      // They are too large for the allocator's cache, so it takes its lock.
+      const std::vector<std::string> blocks(200, std::string(2000, 'x'));
+    }
     std::signal(SIGVTALRM, SIG_IGN);
     EXPECT_THAT(words, Each(launches));
   });
@@ -170,6 +174,21 @@ TEST(Signals, AHandlerMayWriteOutWhatLaunchesAreUsing) {
     }
     std::signal(SIGVTALRM, SIG_IGN);
     EXPECT_THAT(words, Each(passes));
+  });
+}
+
+TEST(Signals, AOneShotHandlerGetsItsValueAndIsThenReset) {
+  onDevice([] {
+    Action action{};
+    action.sa_sigaction = [](int, siginfo_t* info, void*) {
+      seen = unsigned(info->si_value.sival_int);
+    };
+    action.sa_flags = SA_SIGINFO | int(SA_RESETHAND);
+    sigaction(SIGRTMIN, &action, nullptr);
+    sigqueue(getpid(), SIGRTMIN, {42});
+    EXPECT_EQ(seen, 42U);
+    sigaction(SIGRTMIN, nullptr, &action);
+    EXPECT_EQ(action.sa_handler, SIG_DFL);
   });
 }
 

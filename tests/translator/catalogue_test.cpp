@@ -26,10 +26,11 @@ std::filesystem::path inProject(const char* path) {
 
 using Phrases = std::vector<std::string>;
 
-/// The advice that remedies_test.cpp follows, by the diagnostic's name.
+/// The advice that the tests follow, by the diagnostic's name.
 std::map<std::string, Phrases> testedRemedies() {
   std::map<std::string, Phrases> remedies;
-  std::ifstream tests(inProject("tests/translator/remedies_test.cpp"));
+  std::istringstream tests(contentsOf(inProject("tests/translator/remedies_test.cpp")) +
+                           contentsOf(inProject("tests/managed/open_arrays_test.cpp")));
   for (std::string line; std::getline(tests >> std::ws, line);) {
     const std::string prefix = "// kiln-";
     if (!line.starts_with(prefix)) continue;
