@@ -120,6 +120,18 @@ TEST(Residency, FetchedMemoryOutlastsLaunchesOnItsNeighbours) {
               ElementsAre(401, 8, 8, 4001));
 }
 
+TEST(Residency, ALaunchMayReadFetchedMemoryAndWriteItsNeighbours) {
+  Words words(count);
+  for (unsigned step = 1; step <= 3; ++step) {
+    fetch(words.data(), sizeof(unsigned));
+    words[0] = step;
+    parallelFor(count - 1, [inner = words.data() + 1, halo = std::span(words).first(1)](int i) {
+      inner[i] += halo[0];
+    });
+  }
+  EXPECT_THAT(std::vector(words.begin() + 1, words.end()), Each(6U));
+}
+
 TEST(Residency, APointerMayLieInAnotherBlockThanItsElements) {
   Words first(count), second(count);
   for (unsigned step = 0; step < 6; ++step) {
@@ -180,6 +192,22 @@ TEST(Residency, PartsOfABlockStayThere) {
   EXPECT_EQ(movedBy(1, [&](int) { high[0] = words[count] + high[0]; }), 0U);
   EXPECT_THAT(std::vector(middle - 1, middle + 5), ElementsAre(1, 3, 3, 3, 5, 2));
   EXPECT_EQ(words.back(), 2U);
+}
+
+TEST(Residency, LongRowsStayThere) {
+  constexpr int width = 40'000;
+  std::vector<Words> rows{counting(width), Words(width), Words(width + 5)};
+  const std::array pointers{rows[2].data(), rows[1].data()};
+  for (int step = 0; step < 3; ++step) {
+    std::size_t moved =
+        movedBy(Range::create2D(width, 2), [&](int x, int y) { rows[y + 1][x] += rows[0][x] + y; });
+    moved += movedBy(Range::create2D(width - 1, 2),
+                     [table = pointers.data()](int x, int y) { table[y][x + 1] += y; });
+    EXPECT_EQ(moved < 1000, step != 0);
+  }
+  EXPECT_TRUE(isAbsent(rows[1].data()));
+  EXPECT_THAT(std::vector({rows[0][7], rows[1][0], rows[1][7], rows[2][7], rows[2][width]}),
+              ElementsAre(7, 0, 24, 24, 0));
 }
 
 TEST(Residency, ScatteredRowsDoNotUseUpTheMappings) {

@@ -8,19 +8,8 @@ namespace kiln::detail {
 
 namespace {
 
-bool fitsIn(const Block& block, const HeapBlock& home) {
-  const Interval used = block.segments[0].onHost();
-  return home.isLive && used.clippedTo(home.bytes()) == used;
-}
-
-/// The large heap block that could stand for all of a layout's block; or null.
-HeapBlock* homeOf(const Block& block, const ClDevice& device) {
-  if (block.segments.size() != 1 || !block.patches.empty()) return nullptr;
-  const std::uintptr_t first = addressOf(block.segments[0].host);
-  HeapBlock* const home = managedHeap()->firstBlockIn({first, first + 1});
-  const bool fits = home != nullptr && fitsIn(block, *home) &&
-                    Mirror::deviceSizeOf(*home) + devicePadding <= device.maxAllocationSize;
-  return fits ? home : nullptr;
+bool fitsIn(Interval bytes, const HeapBlock& home) {
+  return home.isLive && bytes.clippedTo(home.bytes()) == bytes;
 }
 
 /// The parts of `bytes` before and after `inner`.
@@ -36,19 +25,20 @@ void awaitWaiters(const HeapBlock& block) {
   std::this_thread::sleep_for(std::chrono::microseconds(1));
 }
 
-/// The host addresses from the first that the launch may write to the last.
-Interval writtenPartOf(const Block& block) {
+Interval resultsIn(const Block& block, const Piece& segment) {
   Interval all{0, 0};
   for (const Pieces* pieces : {&block.results, &block.guardedResults}) {
-    if (!pieces->empty())
-      all = all.joinedWith(pieces->front().onHost()).joinedWith(pieces->back().onHost());
+    const auto first = std::ranges::lower_bound(*pieces, segment.offset, {}, &Piece::offset);
+    const auto end = std::ranges::lower_bound(*pieces, segment.endOffset(), {}, &Piece::offset);
+    if (first != end) all = all.joinedWith(first->onHost()).joinedWith(std::prev(end)->onHost());
   }
   return all;
 }
 
 /// The pages of which the launch replaces every byte that is the heap block's.
 Interval overwrittenPages(const Block& block, const HeapBlock& home) {
-  if (!block.isOverwritten || block.results.size() != 1) return {0, 0};
+  if (!block.isOverwritten || block.results.size() != 1 || block.segments.size() != 1)
+    return {0, 0};
   const Interval bytes = block.results[0].onHost();
   return {bytes.begin == home.begin ? home.pages().begin : roundUp(bytes.begin, heapPage),
           bytes.end == home.bytes().end ? home.pages().end : bytes.end / heapPage * heapPage};
@@ -78,17 +68,36 @@ void HeapLoan::pin(const Block& block) {
   }
 }
 
+bool HeapLoan::tryAddUses(std::size_t index) {
+  // Each row takes commands of its own, which for short ones cost more than sending them.
+  constexpr std::size_t shortestRow = std::size_t{128} << 10;
+  const Block& block = given_.blocks[index];
+  const std::size_t rows = block.segments.size();
+  const std::size_t total = totalSize(block.segments);
+  if (!block.patches.empty() ||
+      (rows > 1 && (total < rows * shortestRow || block.size > 2 * total)))
+    return false;
+  const std::size_t before = uses_.size();
+  for (const Piece& segment : block.segments) {
+    const Interval bytes = segment.onHost();
+    HeapBlock* const home = managedHeap()->firstBlockIn({bytes.begin, bytes.begin + 1});
+    if (home == nullptr || !fitsIn(bytes, *home) ||
+        Mirror::deviceSizeOf(*home) + devicePadding > context_.device().maxAllocationSize) {
+      uses_.resize(before);
+      return false;
+    }
+    uses_.push_back({index, segment, resultsIn(block, segment), home});
+  }
+  return true;
+}
+
 void HeapLoan::begin(bool mayLend, Profile& profile) {
   if (!isHeapResident()) return;
   mayLend &= isPossibleOn(context_.device());
   for (std::size_t index = 0; index < given_.blocks.size(); ++index) {
     const Block& block = given_.blocks[index];
     if (block.kind != Block::Kind::Host || !block.needsMemory()) continue;
-    if (HeapBlock* home = mayLend ? homeOf(block, context_.device()) : nullptr) {
-      uses_.push_back({index, home});
-    } else {
-      pin(block);
-    }
+    if (!mayLend || !tryAddUses(index)) pin(block);
   }
 
   // A pin waits for the loans on its block, so all pins come first.
@@ -96,12 +105,10 @@ void HeapLoan::begin(bool mayLend, Profile& profile) {
   while (!uses_.empty()) {
     for (const Use& use : uses_) awaitWaiters(*use.home);
     std::optional<HeapPager::Lock> lock(std::in_place, pager);
-    const auto refused =
-        std::ranges::find_if_not(uses_, [&](Use& use) { return tryClaim(pager, use); });
-    if (refused != uses_.end()) {
+    if (const std::optional<std::size_t> refused = claimAll(pager)) {
       lock.reset();
-      pin(given_.blocks[refused->index]);
-      uses_.erase(refused);
+      pin(given_.blocks[*refused]);
+      std::erase_if(uses_, [&](const Use& use) { return use.index == *refused; });
       continue;
     }
     use_ = pager.nextUse();
@@ -119,43 +126,49 @@ void HeapLoan::begin(bool mayLend, Profile& profile) {
   }
 }
 
-bool HeapLoan::tryClaim(HeapPager& pager, Use& use) const {
-  const Block& block = given_.blocks[use.index];
-  const Interval bytes = block.segments[0].onHost();
-  use.mirror = pager.tryClaim(*use.home);
-  if (use.mirror == nullptr || !fitsIn(block, *use.home)) return false;
-  use.isOnlyLoan = use.mirror->loans == 0;
-  use.inner = use.mirror->withoutFetchedPages(bytes);
-  // Bytes that go back unprotected must be known to be the kernel's.
-  const bool hasGaps = !block.guardedResults.empty() || block.results.size() > 1;
-  if (hasGaps && writtenPartOf(block).clippedTo(use.inner) != writtenPartOf(block)) return false;
-  // Devices that share out an array would take it from each other in every step.
-  return use.mirror->array() == nullptr || use.mirror->isOn(context_) ||
-         (use.isOnlyLoan && bytes.size() > use.home->size / 2);
+std::optional<std::size_t> HeapLoan::claimAll(HeapPager& pager) {
+  for (Use& use : uses_) {
+    use.mirror = pager.tryClaim(*use.home);
+    if (use.mirror == nullptr || !fitsIn(use.segment.onHost(), *use.home)) return use.index;
+    use.isOnlyLoan = use.mirror->loans == 0;
+    // Another launch may be counting on a fetched page to stay writable.
+    if (use.mirror->hasFetched() && !use.isOnlyLoan) return use.index;
+    use.mirror->dropFetched(use.segment.onHost());
+    // Devices that share out an array would take it from each other in every step.
+    if (use.mirror->array() != nullptr && !use.mirror->isOn(context_) &&
+        (!use.isOnlyLoan || use.segment.size <= use.home->size / 2))
+      return use.index;
+  }
+  for (Use& use : uses_) {
+    use.inner = use.mirror->withoutFetchedPages(use.segment.onHost());
+    // Bytes that go back unprotected must be known to be the kernel's.
+    const Block& block = given_.blocks[use.index];
+    const bool mayHaveGaps = !block.guardedResults.empty() || block.results.size() > 1;
+    if (mayHaveGaps && !use.results.empty() && use.results.clippedTo(use.inner) != use.results)
+      return use.index;
+  }
+  return std::nullopt;
 }
 
 void HeapLoan::sendPages(Use& use, Profile& profile) {
   const Block& block = given_.blocks[use.index];
-  const Interval bytes = block.segments[0].onHost();
   Mirror& mirror = *use.mirror;
-  mirror.dropFetched(bytes);
-  for (const Interval end : endsOf(bytes, use.inner)) mirror.sendBytes(end, block.name, profile);
-  const Interval written = writtenPartOf(block);
-  needsLaunchSent_ |= !written.empty() && written.clippedTo(use.inner) != written;
+  for (const Interval end : endsOf(use.segment.onHost(), use.inner))
+    mirror.sendBytes(end, block.name, profile);
+  const Interval protectedResults = use.results.clippedTo(use.inner);
+  needsLaunchSent_ |= !use.results.empty() && protectedResults != use.results;
   if (use.inner.empty()) return;
 
   const Interval skipped = overwrittenPages(block, *use.home);
-  if (const Interval part = written.clippedTo(use.inner); !part.empty())
-    use.written = pagesRound(part);
-  use.written = use.written.joinedWith(skipped);
-  if (use.isOnlyLoan) use.written = use.written.joinedWith(mirror.fragmentedPart());
-  for (const Interval part : endsOf(pagesRound(use.inner).joinedWith(use.written), skipped))
+  use.writtenPages =
+      protectedResults.empty() ? skipped : pagesRound(protectedResults).joinedWith(skipped);
+  if (use.isOnlyLoan) use.writtenPages = use.writtenPages.joinedWith(mirror.fragmentedPart());
+  for (const Interval part : endsOf(pagesRound(use.inner).joinedWith(use.writtenPages), skipped))
     mirror.send(part, block.name, profile);
 }
 
 void HeapLoan::lend(HeapPager& pager, Use& use, Profile& profile) {
   const Block& block = given_.blocks[use.index];
-  const Piece& segment = block.segments[0];
   Mirror& mirror = *use.mirror;
   mirror.checkLosses();
   if (mirror.array() == nullptr) {
@@ -167,12 +180,14 @@ void HeapLoan::lend(HeapPager& pager, Use& use, Profile& profile) {
   mirror.endRound();
 
   const DeviceArray* array = mirror.array();
-  if (block.hostOrigin() != use.home->begin) {
-    const DeviceArray& view = use.view.emplace(context_, block.size, block.name);
-    const std::size_t offset = addressOf(segment.host) - use.home->begin;
+  if (block.segments.size() > 1 || block.hostOrigin() != use.home->begin) {
+    const DeviceArray& view =
+        views_.try_emplace(use.index, context_, block.size, block.name).first->second;
+    const std::size_t offset = addressOf(use.segment.host) - use.home->begin;
     array->releaseUsers();
     Transfers transfers(context_, profile, Pace::Queue);
-    transfers.copy(array->memory(), {offset, offset + segment.size}, view.memory(), segment.offset);
+    transfers.copy(array->memory(), {offset, offset + use.segment.size}, view.memory(),
+                   use.segment.offset);
     transfers.conclude();
     array = &view;
     needsLaunchSent_ |= block.isWritten;
@@ -194,26 +209,27 @@ void HeapLoan::commit(Profile& profile) {
   const HeapPager::Lock lock(HeapPager::instance());
   for (const Use& use : uses_) {
     const Block& block = given_.blocks[use.index];
-    if (const Interval part = writtenPartOf(block); use.view && !part.empty()) {
-      const Piece piece = block.segments[0].at(part);
+    if (const auto view = views_.find(use.index); view != views_.end() && !use.results.empty()) {
+      const Piece piece = use.segment.at(use.results);
       use.mirror->array()->releaseUsers();
       Transfers transfers(context_, profile, Pace::Queue);
-      transfers.copy(use.view->memory(), {piece.offset, piece.endOffset()},
-                     use.mirror->array()->memory(), part.begin - use.home->begin);
+      transfers.copy(view->second.memory(), {piece.offset, piece.endOffset()},
+                     use.mirror->array()->memory(), use.results.begin - use.home->begin);
       transfers.conclude();
     }
-    for (const Interval end : endsOf(writtenPartOf(block), use.inner))
+    for (const Interval end : endsOf(use.results, use.inner))
       use.mirror->fetchBytes(end, block.name, profile);
   }
   if (needsLaunchSent_) checkSent();
-  for (const Use& use : uses_) use.mirror->markWritten(use.written, given_.blocks[use.index].name);
+  for (const Use& use : uses_)
+    use.mirror->markWritten(use.writtenPages, given_.blocks[use.index].name);
   end();
 }
 
 void HeapLoan::spoil(const std::string& cause) noexcept {
   if (!isOpen_) return;
   const HeapPager::Lock lock(HeapPager::instance());
-  for (const Use& use : uses_) use.mirror->spoil(use.written, cause);
+  for (const Use& use : uses_) use.mirror->spoil(use.writtenPages, cause);
   end();
 }
 

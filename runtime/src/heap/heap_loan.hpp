@@ -6,6 +6,8 @@
 #include "heap/heap_pager.hpp"
 #include "plan/layout.hpp"
 
+#include <map>
+
 namespace kiln::detail {
 
 class HeapLoan {
@@ -40,21 +42,24 @@ public:
   bool tryMakeRoom();
 
 private:
+  /// One segment of one of the layout's blocks. Its intervals are of host addresses.
   struct Use {
-    std::size_t index; ///< Of the layout's block.
+    std::size_t index; ///< Of the block.
+    Piece segment;
+    /// From the first byte that the launch may write to the last.
+    Interval results;
     HeapBlock* home;
     Mirror* mirror = nullptr;
     bool isOnlyLoan = false;
-    /// Its bytes, but for those that share a page with fetched memory. They are copied both ways.
+    /// Its bytes, but for those that share a page with fetched memory. Those are copied both ways.
     Interval inner{0, 0};
-    Interval written{0, 0}; ///< Pages.
-    /// A kernel's array starts its device buffer. One that does not start the heap block is copied
-    /// to this and back, on the device.
-    std::optional<DeviceArray> view = {};
+    Interval writtenPages{0, 0};
   };
 
+  [[nodiscard]] bool tryAddUses(std::size_t index);
   void pin(const Block& block);
-  [[nodiscard]] bool tryClaim(HeapPager& pager, Use& use) const;
+  /// Gives the index of a block that cannot be lent, if there is one.
+  std::optional<std::size_t> claimAll(HeapPager& pager);
   void lend(HeapPager& pager, Use& use, Profile& profile);
   void sendPages(Use& use, Profile& profile);
   void end() noexcept;
@@ -64,6 +69,9 @@ private:
   std::optional<Layout> lent_;
   HostPins pins_;
   std::vector<Use> uses_;
+  /// By block. A kernel's array starts its device buffer, so one that does not start a heap block,
+  /// or has rows in several, is copied to one of these and back, on the device.
+  std::map<std::size_t, DeviceArray> views_;
   bool isOpen_ = false;
   bool needsLaunchSent_ = false;
   /// Its mirrors' `lastUse`.

@@ -82,6 +82,7 @@ public:
   /// For a launch that uses these bytes: gives them without any page that they share with fetched
   /// ones. Only their first and last page can be such.
   [[nodiscard]] Interval withoutFetchedPages(Interval bytes) const;
+  [[nodiscard]] bool hasFetched() const noexcept { return !fetched_.empty(); }
   void dropFetched(Interval bytes);
   /// For bytes of such a page, which is never protected. The second waits.
   void sendBytes(Interval bytes, const char* name, Profile& profile);
