@@ -65,7 +65,7 @@ void* askNext(const LargeRequest& request, std::size_t size) {
 
 /// Null for memory that is not a large block's.
 HeapBlock* ownerOf(const void* memory) {
-  HeapBlock* const block = isInArena(numberOf(memory)) ? largeBlockAt(numberOf(memory)) : nullptr;
+  HeapBlock* const block = largeBlockAt(numberOf(memory));
   if (block == nullptr || (block->isLive && block->begin == numberOf(memory))) return block;
   constexpr std::string_view message = "kiln: invalid pointer, or double free\n";
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());

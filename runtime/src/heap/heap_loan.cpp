@@ -39,9 +39,7 @@ Interval resultsIn(const Block& block, const Piece& segment) {
 Interval overwrittenPages(const Block& block, const HeapBlock& home) {
   if (!block.isOverwritten || block.results.size() != 1 || block.segments.size() != 1)
     return {0, 0};
-  const Interval bytes = block.results[0].onHost();
-  return {bytes.begin == home.begin ? home.pages().begin : roundUp(bytes.begin, heapPage),
-          bytes.end == home.bytes().end ? home.pages().end : bytes.end / heapPage * heapPage};
+  return home.pagesFilledBy(block.results[0].onHost());
 }
 
 } // namespace
@@ -80,7 +78,7 @@ bool HeapLoan::tryAddUses(std::size_t index) {
   const std::size_t before = uses_.size();
   for (const Piece& segment : block.segments) {
     const Interval bytes = segment.onHost();
-    HeapBlock* const home = managedHeap()->firstBlockIn({bytes.begin, bytes.begin + 1});
+    HeapBlock* const home = managedHeap()->blockAt(bytes.begin);
     if (home == nullptr || !fitsIn(bytes, *home) ||
         Mirror::deviceSizeOf(*home) + devicePadding > context_.device().maxAllocationSize) {
       uses_.resize(before);

@@ -126,10 +126,7 @@ Interval HeapPager::zero(HeapBlock& block, Interval bytes) noexcept {
   const Lock lock(*this);
   Mirror* const mirror = block.mirror != nullptr ? tryClaim(block) : nullptr;
   if (mirror == nullptr || mirror->loans != 0) return {0, 0};
-  const Interval own = block.bytes();
-  const Interval pages{bytes.begin <= own.begin ? block.pages().begin
-                                                : roundUp(bytes.begin, heapPage),
-                       bytes.end >= own.end ? block.pages().end : bytes.end / heapPage * heapPage};
+  const Interval pages = block.pagesFilledBy(bytes);
   return pages.empty() ? pages : mirror->zero(pages).clippedTo(bytes);
 }
 

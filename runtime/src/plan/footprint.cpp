@@ -66,7 +66,7 @@ const HeapBlock* lendableBlockOf(const Region& region, std::uintptr_t pointer,
                                  const Window& window) {
   const Stretch known = window.sure.empty() || region.isFamily ? window.used : window.sure;
   const std::uintptr_t first = pointer + std::uintptr_t(known.begin);
-  const HeapBlock* const block = managedHeap()->firstBlockIn({first, first + 1});
+  const HeapBlock* const block = managedHeap()->blockAt(first);
   if (block == nullptr || block->pins != 0 || block->isKept) return nullptr;
   const bool isInside = pointer + std::uintptr_t(known.end) <= block->pages().end;
   return isInside && leadOf(block->bytes(), pointer, region) == 0 ? block : nullptr;
@@ -120,9 +120,8 @@ bool Footprint::findIfSettled() const {
     const std::uintptr_t first = addressOf(whole.begin);
     const Window* const known = isRawArray(own) ? window(index) : nullptr;
     if (known != nullptr && known->used.empty()) continue;
-    const HeapBlock* const block = known != nullptr
-                                       ? lendableBlockOf(own, first, *known)
-                                       : managedHeap()->firstBlockIn({first, first + 1});
+    const HeapBlock* const block =
+        known != nullptr ? lendableBlockOf(own, first, *known) : managedHeap()->blockAt(first);
     if (block == nullptr) {
       // It is copied whole, so it must be small, sure to be there, and only read.
       if (own.isObject || (known == nullptr && whole.size < smallestLargeBlock &&

@@ -97,9 +97,8 @@ public:
   [[nodiscard]] bool areBlocksSettled() const noexcept { return areBlocksSettled_; }
   [[nodiscard]] RawExtents rawExtents() const noexcept { return rawExtents_; }
   [[nodiscard]] bool hasRawArrays() const noexcept { return hasRawArrays_; }
-  /// A raw array that has no extent, because its window is far too wide, or it is open and
-  /// not on the heap; or null. Only the host
-  /// compiler's code can then run the launch.
+  /// A raw array that has no extent, because its window is far too wide, or it is open and not on
+  /// the heap; or null. Only the host compiler's code can then run the launch.
   [[nodiscard]] const Region* unbounded() const noexcept { return unbounded_; }
 
 private:

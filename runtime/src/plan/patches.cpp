@@ -10,6 +10,8 @@ namespace kiln::detail {
 
 namespace {
 
+std::size_t endOf(const Patch& patch) { return patch.offset + sizeof patch.address; }
+
 /// Finds where host addresses lie in a block. It is quickest when they come in order.
 class OffsetFinder {
 public:
@@ -80,9 +82,7 @@ void checkLooseTable(Packing& packing, std::size_t table) {
   for (const HostRange& range : packing.ranges()) {
     if (range.region == table || packing.planOf(range.region).block != block) continue;
     const std::span<const Patch> patches = packing.layout().blocks[block].patches;
-    const auto patch = std::ranges::upper_bound(patches, range.offset, {}, [](const Patch& each) {
-      return each.offset + sizeof each.address;
-    });
+    const auto patch = std::ranges::upper_bound(patches, range.offset, {}, endOf);
     if (patch == patches.end() || patch->offset >= range.offset + range.size ||
         !own.intersects(
             IntervalList({{addressOf(range.begin), addressOf(range.begin) + range.size}})))
@@ -113,7 +113,6 @@ void addPatches(Packing& packing) {
 }
 
 Pieces withoutPatches(const Pieces& pieces, std::span<const Patch> patches) {
-  const auto endOf = [](const Patch& patch) { return patch.offset + sizeof patch.address; };
   Pieces kept;
   for (const Piece& piece : pieces) {
     std::size_t begin = piece.offset;

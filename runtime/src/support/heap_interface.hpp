@@ -87,6 +87,12 @@ struct HeapBlock {
   /// They hold the address just past the block too.
   [[nodiscard]] Interval pages() const noexcept { return pagesRound({begin, begin + size + 1}); }
 
+  /// The pages in which every byte of the block's lies in `part`. There may be none.
+  [[nodiscard]] Interval pagesFilledBy(Interval part) const noexcept {
+    return {part.begin <= begin ? pages().begin : roundUp(part.begin, heapPage),
+            part.end >= bytes().end ? pages().end : part.end / heapPage * heapPage};
+  }
+
   /// Until `unpin`, the system or a driver may access these bytes.
   void pin(Interval part, PageAccess access, const char* caller) noexcept {
     ++pins;
@@ -118,6 +124,9 @@ public:
   [[nodiscard]] virtual bool wasFreed(std::uintptr_t address) const noexcept = 0;
   /// The first live large block with a page among these addresses; or null.
   [[nodiscard]] virtual HeapBlock* firstBlockIn(Interval addresses) const noexcept = 0;
+  [[nodiscard]] HeapBlock* blockAt(std::uintptr_t address) const noexcept {
+    return firstBlockIn({address, address + 1});
+  }
   /// While it is, no page may become absent.
   [[nodiscard]] virtual bool isForking() const noexcept = 0;
 

@@ -31,7 +31,7 @@ void warnIfHeapIsMissing() {
 void keepOnHost(const void* address, const char* caller) noexcept {
   const ManagedHeap* const heap = managedHeap();
   const auto place = reinterpret_cast<std::uintptr_t>(address);
-  if (HeapBlock* block = heap != nullptr ? heap->firstBlockIn({place, place + 1}) : nullptr)
+  if (HeapBlock* block = heap != nullptr ? heap->blockAt(place) : nullptr)
     block->keepOnHost(caller);
 }
 
