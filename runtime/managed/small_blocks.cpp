@@ -22,7 +22,8 @@ std::optional<Interval> SmallBlocks::find(std::uintptr_t address) noexcept {
     const unsigned first = cells[0].load(std::memory_order_relaxed);
     if (first < startBit) continue;
     const std::size_t size =
-        first - startBit + (std::size_t{cells[1].load(std::memory_order_relaxed)} << sizeBits);
+        first - startBit +
+        (std::size_t{cells[1].load(std::memory_order_relaxed) ^ secondMask} << sizeBits);
     return address <= begin + size ? std::optional(Interval{begin, begin + size}) : std::nullopt;
   }
   return std::nullopt;

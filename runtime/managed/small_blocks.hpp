@@ -26,7 +26,7 @@ public:
   /// The size must be below `smallestLargeBlock`.
   static void add(std::uintptr_t begin, std::size_t size) noexcept {
     Cell* const cells = map + begin / granule;
-    cells[1].store(std::uint8_t(size >> sizeBits), std::memory_order_relaxed);
+    cells[1].store(std::uint8_t((size >> sizeBits) ^ secondMask), std::memory_order_relaxed);
     cells[0].store(std::uint8_t(size | startBit), std::memory_order_relaxed);
   }
   static void remove(std::uintptr_t begin) noexcept {
@@ -46,6 +46,8 @@ private:
   static constexpr std::size_t granule = 16;
   static constexpr unsigned sizeBits = 7;
   static constexpr unsigned startBit = 1U << sizeBits;
+  /// A short block's second byte must not be zero, which would erase the mark of a freed one.
+  static constexpr unsigned secondMask = startBit - 1;
   static_assert(smallestLargeBlock <= 1U << 2 * sizeBits);
 
   static inline constinit Cell* map = nullptr;
