@@ -76,8 +76,8 @@ private:
       if (unfinished != nullptr && isIdle()) std::exchange(unfinished, nullptr)->settle();
       const Entry entry = next(unfinished != nullptr);
       const bool isInBurst = unfinished != nullptr || !isIdle();
-      const std::exception_ptr error = errorOf(
-          *entry.launch, isInBurst ? Launch::Return::EarlyIfShort : Launch::Return::WhenDone);
+      std::exception_ptr error = errorOf(*entry.launch, isInBurst ? Launch::Return::EarlyIfShort
+                                                                  : Launch::Return::WhenDone);
       const QueuedWork rest = entry.launch->queuedWork();
       if (rest.backlog != unfinished) {
         if (unfinished != nullptr) unfinished->settle();
@@ -85,7 +85,9 @@ private:
         if (unfinished != nullptr) finishAtExit(*unfinished);
       }
       // Before the launch is destroyed, so that whatever was waiting for it finds it done.
-      entry.outcome->set(error, rest);
+      // No share of the error stays here: ThreadSanitizer cannot see an exception's reference
+      // count.
+      entry.outcome->set(std::move(error), rest);
     }
   }
 
