@@ -13,23 +13,28 @@ endfunction()
 
 function(_kiln_put_launcher_first target)
   _kiln_move_ccache_to_launchers(${target})
-  get_property(launcher TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
-  list(REMOVE_ITEM launcher "$<TARGET_FILE:Kiln::launch>")
-  set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER "$<TARGET_FILE:Kiln::launch>" ${launcher})
+  foreach(language IN LISTS ARGN)
+    get_property(launcher TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
+    list(REMOVE_ITEM launcher "$<TARGET_FILE:Kiln::launch>")
+    set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER "$<TARGET_FILE:Kiln::launch>" ${launcher})
+  endforeach()
 endfunction()
 
-# kiln_add_kernels(<target>... [MANAGED])
+# kiln_add_kernels(<target>... [MANAGED | OFFLOAD])
 #
 # Translates the kernels in each target's C++ sources as they are compiled, and links Kiln::kiln.
 # A compiler launcher of the target's own, such as ccache, stays in the chain.
 # MANAGED links Kiln::managed too; a library passes it on to the executable.
+# OFFLOAD does that, and makes kernels of OpenMP loops and standard parallel algorithms.
 function(kiln_add_kernels)
   set(targets ${ARGV})
-  set(is_managed FALSE)
-  if("MANAGED" IN_LIST targets AND NOT TARGET MANAGED)
-    set(is_managed TRUE)
-    list(REMOVE_ITEM targets MANAGED)
-  endif()
+  foreach(option IN ITEMS MANAGED OFFLOAD)
+    set(wants_${option} FALSE)
+    if(option IN_LIST targets AND NOT TARGET ${option})
+      set(wants_${option} TRUE)
+      list(REMOVE_ITEM targets ${option})
+    endif()
+  endforeach()
   if("${targets}" STREQUAL "")
     message(FATAL_ERROR "kiln_add_kernels needs the name of a target.")
   endif()
@@ -53,7 +58,7 @@ function(kiln_add_kernels)
     if(type MATCHES "^(STATIC|SHARED|OBJECT)_LIBRARY$")
       set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES Kiln::kiln)
     endif()
-    if(is_managed)
+    if(wants_MANAGED OR wants_OFFLOAD)
       set_property(TARGET ${target} APPEND PROPERTY COMPILE_DEFINITIONS KILN_DETAIL_MANAGED)
       if(type STREQUAL "EXECUTABLE")
         set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES Kiln::managed)
@@ -71,10 +76,15 @@ function(kiln_add_kernels)
       message(FATAL_ERROR "kiln_add_kernels needs a Ninja or Makefile generator; "
                           "'${CMAKE_GENERATOR}' does not run compiler launchers.")
     endif()
-    _kiln_put_launcher_first(${target})
+    set(languages CXX)
+    if(wants_OFFLOAD)
+      set_property(TARGET ${target} APPEND PROPERTY COMPILE_DEFINITIONS KILN_DETAIL_OFFLOAD)
+      list(APPEND languages C) # For the remarks.
+    endif()
+    _kiln_put_launcher_first(${target} ${languages})
     # Again at the very end, in case the project sets the target's launcher after this call.
     cmake_language(EVAL CODE
-      "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==] CALL _kiln_put_launcher_first ${target})")
+      "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==] CALL _kiln_put_launcher_first ${target} ${languages})")
     # Make does not rebuild for a new launcher, but does for a new definition.
     set_property(TARGET ${target} APPEND PROPERTY COMPILE_DEFINITIONS KILN_DETAIL_LAUNCHED)
     # The translator looks there for the target's other sources, and their flags.

@@ -112,6 +112,10 @@ add_library(kiln_objects OBJECT
   src/launch/scheduler.cpp
   src/launch/snapshot.cpp
   src/launch/stand_in.cpp
+  src/offload/independent_items.cpp
+  src/offload/loop_race.cpp
+  src/offload/program_race.cpp
+  src/offload/versions.cpp
   src/native/native_launch.cpp
   src/native/native_program.cpp
   src/native/parameters.cpp

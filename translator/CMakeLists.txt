@@ -45,7 +45,7 @@ endforeach()
 configure_file(driver/device_library.cpp.in device_library.cpp @ONLY)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-  model/*.cpp frontend/*.cpp rewrite/*.cpp analysis/*.cpp passes/*.cpp kernel_ir/*.cpp cpu/*.cpp emit/*.cpp driver/*.cpp)
+  model/*.cpp frontend/*.cpp rewrite/*.cpp offload/*.cpp analysis/*.cpp passes/*.cpp kernel_ir/*.cpp cpu/*.cpp emit/*.cpp driver/*.cpp)
 add_library(kiln_translator OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/device_library.cpp)
 kiln_translator_target(kiln_translator)
 kiln_compile_in_batches(kiln_translator)

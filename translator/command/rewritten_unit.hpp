@@ -43,6 +43,14 @@ inline std::string headerListPath(const std::string& directory) { return directo
 /// Lists the `SymbolRule`s for the unit's object file.
 inline std::string symbolRulesPath(const std::string& directory) { return directory + "/symbols"; }
 
+/// The remarks of an attempt to offload; and those that hold if its result cannot be used.
+inline std::string remarksPath(const std::string& directory) { return directory + "/remarks"; }
+inline std::string failureRemarksPath(const std::string& directory) {
+  return directory + "/failure-remarks";
+}
+/// The translator's exit status if such an attempt finds that everything stays.
+inline constexpr int nothingOffloadedStatus = 4;
+
 /// Copies put this before a relative path to include it, and the compiler is told to drop it again.
 inline std::string relativePathPrefix() {
   llvm::SmallString<128> directory;

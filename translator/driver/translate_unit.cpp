@@ -103,8 +103,11 @@ std::string translateKernels(DeviceUnit& unit, const TranslateOptions& options,
       for (const auto& [variant, source] : llvm::zip(result.lowered.variants, result.sources))
         if (variant) source = writeOpenCl(kernel, *variant);
       if (result.plainIr && result.plainIr->code())
-        for (const Fault& fault : findSharedWrites(*result.plainIr, result.lowered))
-          warnings.push_back(locate(fault, kernel, unit));
+        for (const Fault& fault : findSharedWrites(*result.plainIr, result.lowered)) {
+          const Diagnostic warning = locate(fault, kernel, unit);
+          (options.tentative && options.tentative->owns(warning) ? diagnostics : warnings)
+              .push_back(warning);
+        }
       translated.push_back(std::move(result));
     } catch (const Refusal& refusal) {
       for (const Fault& fault : refusal.faults())
@@ -153,17 +156,11 @@ std::string translateParsed(const ParsedUnit& parsed, const TranslateOptions& op
   return text;
 }
 
-/// Where nothing is compiled, the standard may be left out.
-TranslateOptions withStandard(TranslateOptions options) {
-  if (options.sources && options.command.flagValues("-std=").empty())
-    options.command.options.push_back({Role::Compile, {"-std=gnu++20"}, {}, {}});
-  return options;
-}
-
 class Translation {
 public:
   explicit Translation(const TranslateOptions& options)
-      : options_(options), host_(HostCompiler::probe(options.command)), encoding_(options.command),
+      : options_(options), host_(HostCompiler::probe(options.command)),
+        encoding_(options.command, options.tentative ? options.tentative->files : EditedFiles()),
         flags_(clangFlags(options.command, host_)) {
     checkStandard(options.command, host_);
     // Under a name of its own, since Clang cannot force the inclusion of a path with a quote in it.
@@ -176,19 +173,21 @@ public:
   bool run() {
     Words flags = flags_;
     flags.emplace_back("-DKILN_TRANSLATED");
+    if (options_.tentative) forceInclude(flags, options_.tentative->firstHeader);
     for (const std::string& file : options_.command.valuesOf(Role::ForcedInclude))
       forceInclude(flags, file);
     const Words verification = verificationFlags(options_.command);
     append(flags, verification);
-    const bool needsErrorStream = options_.trace || !verification.empty();
+    const bool needsErrorStream = options_.trace || options_.tentative || !verification.empty();
     writeFile(warningsPath(options_), "");
     writeFile(otherFilesPath(options_.directory), "");
     const bool isTranslated = parse(
         options_.file, flags, host_, encoding_,
         [&](ParsedUnit& unit) { checkpoints_.isResumed() ? finishResumed(unit) : rewrite(unit); },
-        [&](ParsedUnit& unit) {
+        {.afterEachHeader = [&](ParsedUnit& unit) {
           if (!needsErrorStream) checkpoints_.offer(unit);
-        });
+        }});
+    if (options_.tentative && !options_.tentative->failures.empty()) return false;
     if (isTranslated) llvm::errs() << readFile(warningsPath(options_));
     return isTranslated;
   }
@@ -196,10 +195,14 @@ public:
 private:
   /// The original stays parsed throughout, so that errors can show the user's own text.
   void rewrite(const ParsedUnit& original) {
+    TentativeEdits* const tentative = options_.tentative;
+    if (tentative && !original.clangErrors.empty()) return failAtClangErrors(original);
     const Reach reach = findReach(original);
     if (!original.clangErrors.empty() && !canIgnoreErrors(original, reach)) return;
     TokenEdits edits(original);
-    writeFile(symbolRulesPath(options_.directory), printRules(planBinding(original, reach, edits)));
+    writeFile(
+        symbolRulesPath(options_.directory),
+        printRules(planBinding(original, reach, edits, tentative ? tentative->isEdited : nullptr)));
     const Copies copies =
         writeCopies(original, toTextEdits(original, edits), encoding_, options_.directory);
     writeFile(descriptorsPath(options_.directory), "");
@@ -211,7 +214,7 @@ private:
 
     std::string end;
     const auto compile = [&](ParsedUnit& parsed) {
-      if (errorCount(parsed) > errorCount(original)) return parsed.printClangErrors();
+      if (errorCount(parsed) > errorCount(original)) return failAtClangErrors(parsed);
       end = translateParsed(parsed, options_, diagnostics);
     };
     if (needsSecondParse && !parse(copies.at(original.sources().getMainFileID()).path, flags_,
@@ -220,7 +223,20 @@ private:
           "the errors above come from giving this unit's kernels explicit captures and names");
     if (DeviceUnit empty; !needsSecondParse) end = translateKernels(empty, options_, diagnostics);
     writeEnd(end, original);
-    report(diagnostics, original);
+    tentative ? llvm::append_range(tentative->failures, diagnostics)
+              : report(diagnostics, original);
+  }
+
+  void failAtClangErrors(const ParsedUnit& unit) const {
+    if (!options_.tentative) return unit.printClangErrors();
+    std::vector<Diagnostic>& failures = options_.tentative->failures;
+    for (const clang::StoredDiagnostic& each : unit.clangErrors) {
+      const Location place = presumedLocation(each.getLocation(), unit.sources());
+      if (each.getLevel() == clang::DiagnosticsEngine::Note)
+        failures.back().notes.push_back({place, each.getMessage().str()});
+      else
+        failures.push_back({Problem::Unreadable, each.getMessage().str(), place, {}});
+    }
   }
 
   /// Errors are left for the first process to find again, since it has the user's text.
@@ -270,6 +286,12 @@ private:
 };
 
 } // namespace
+
+TranslateOptions withStandard(TranslateOptions options) {
+  if (options.sources && options.command.flagValues("-std=").empty())
+    options.command.options.push_back({Role::Compile, {"-std=gnu++20"}, {}, {}});
+  return options;
+}
 
 bool translateUnit(const TranslateOptions& options) {
   checkFlags(options.command);

@@ -127,13 +127,14 @@ private:
 
 class Consumer : public ASTConsumer {
 public:
-  Consumer(CompilerInstance& compiler, const HostCompiler& host, Callback use,
-           Callback afterEachHeader)
+  Consumer(CompilerInstance& compiler, const HostCompiler& host, Callback use, ParseHooks hooks)
       : unit_{compiler, host}, use_(use) {
     if (!compiler.getDiagnosticOpts().VerifyDiagnostics) holder_.emplace(unit_);
     Preprocessor& preprocessor = compiler.getPreprocessor();
-    preprocessor.addPPCallbacks(std::make_unique<PreprocessorRecorder>(unit_, afterEachHeader));
+    preprocessor.addPPCallbacks(
+        std::make_unique<PreprocessorRecorder>(unit_, hooks.afterEachHeader));
     followHostMacros(unit_);
+    if (hooks.beforeParsing) hooks.beforeParsing(unit_);
     preprocessor.setTokenWatcher([this](const Token& token) {
       if (token.isAnnotation()) return;
       if (!unit_.clangErrors.empty() && !unit_.tokens.empty() && unit_.tokens.back().is(tok::semi))
@@ -200,18 +201,18 @@ private:
 
 class Action : public ASTFrontendAction {
 public:
-  Action(const HostCompiler& host, Callback use, Callback afterEachHeader)
-      : host_(host), use_(use), afterEachHeader_(afterEachHeader) {}
+  Action(const HostCompiler& host, Callback use, ParseHooks hooks)
+      : host_(host), use_(use), hooks_(hooks) {}
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
     compiler.getFrontendOpts().DisableFree = true; // The process is about to end.
-    return std::make_unique<Consumer>(compiler, host_, use_, afterEachHeader_);
+    return std::make_unique<Consumer>(compiler, host_, use_, hooks_);
   }
 
 private:
   const HostCompiler& host_;
   Callback use_;
-  Callback afterEachHeader_;
+  ParseHooks hooks_;
 };
 
 } // namespace
@@ -288,7 +289,7 @@ void ParsedUnit::printClangErrors() const {
 }
 
 bool parse(const std::string& file, const Words& flags, const HostCompiler& host,
-           const SourceEncoding& encoding, Callback use, Callback afterEachHeader) {
+           const SourceEncoding& encoding, Callback use, ParseHooks hooks) {
   Words command{"clang++", "-fsyntax-only"};
   append(command, flags);
   append(command, {"-x", "c++", file});
@@ -305,7 +306,7 @@ bool parse(const std::string& file, const Words& flags, const HostCompiler& host
   const auto files =
       llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), encoding.fileSystem());
   const bool succeeded =
-      tooling::ToolInvocation(command, std::make_unique<Action>(host, guardedUse, afterEachHeader),
+      tooling::ToolInvocation(command, std::make_unique<Action>(host, guardedUse, hooks),
                               files.get())
           .run();
   if (failure) std::rethrow_exception(failure);

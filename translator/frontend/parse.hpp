@@ -73,11 +73,16 @@ struct ParsedUnit {
   void printClangErrors() const;
 };
 
+struct ParseHooks {
+  llvm::function_ref<void(ParsedUnit&)> beforeParsing = {};
+  llvm::function_ref<void(ParsedUnit&)> afterEachHeader = {};
+};
+
 /// Calls `use` unless an error was fatal, or is being verified. Returns whether no error was
 /// printed, by Clang or through Clang's diagnostics engine. An exception from `use` reaches the
 /// caller.
 bool parse(const std::string& file, const Words& flags, const HostCompiler& host,
            const SourceEncoding& encoding, llvm::function_ref<void(ParsedUnit&)> use,
-           llvm::function_ref<void(ParsedUnit&)> afterEachHeader = {});
+           ParseHooks hooks = {});
 
 } // namespace kiln::translator

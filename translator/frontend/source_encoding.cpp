@@ -46,8 +46,8 @@ private:
 
 class DecodingFileSystem : public vfs::ProxyFileSystem {
 public:
-  explicit DecodingFileSystem(std::string charset)
-      : ProxyFileSystem(vfs::getRealFileSystem()), charset_(std::move(charset)) {}
+  DecodingFileSystem(std::string charset, const EditedFiles& edited)
+      : ProxyFileSystem(vfs::getRealFileSystem()), charset_(std::move(charset)), edited_(edited) {}
 
   /// Clang checks a file's size against its contents.
   ErrorOr<vfs::Status> status(const Twine& path) override {
@@ -62,6 +62,9 @@ public:
     if (!file) return file;
     const ErrorOr<vfs::Status> stored = (*file)->status();
     if (!stored || !stored->isRegularFile()) return file;
+    if (const auto edited = edited_.find(stored->getUniqueID()); edited != edited_.end())
+      return std::make_unique<DecodedFile>(*stored, edited->second);
+    if (charset_.empty()) return file;
     const auto bytes = (*file)->getBuffer(path);
     if (!bytes) return bytes.getError();
     ErrorOr<std::string> text = convert((*bytes)->getBuffer().str(), charset_, "UTF-8");
@@ -71,19 +74,21 @@ public:
 
 private:
   std::string charset_;
+  const EditedFiles& edited_;
 };
 
 } // namespace
 
-SourceEncoding::SourceEncoding(const CompilerCommand& command) {
+SourceEncoding::SourceEncoding(const CompilerCommand& command, EditedFiles edited)
+    : edited_(std::move(edited)) {
   const Words charsets = command.flagValues("-finput-charset=");
   if (!charsets.empty() && !llvm::StringRef(charsets.back()).equals_insensitive("UTF-8"))
     charset_ = charsets.back();
 }
 
 llvm::IntrusiveRefCntPtr<vfs::FileSystem> SourceEncoding::fileSystem() const {
-  if (charset_.empty()) return vfs::getRealFileSystem();
-  return llvm::makeIntrusiveRefCnt<DecodingFileSystem>(charset_);
+  if (charset_.empty() && edited_.empty()) return vfs::getRealFileSystem();
+  return llvm::makeIntrusiveRefCnt<DecodingFileSystem>(charset_, edited_);
 }
 
 void SourceEncoding::writeSource(const std::string& path, const std::string& text) const {

@@ -5,11 +5,18 @@
 
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include <map>
+
 namespace kiln::translator {
+
+/// Text, in UTF-8, that is to be read in place of what some files hold.
+using EditedFiles = std::map<llvm::sys::fs::UniqueID, std::string>;
 
 class SourceEncoding {
 public:
-  explicit SourceEncoding(const CompilerCommand& command);
+  explicit SourceEncoding(const CompilerCommand& command, EditedFiles edited = {});
+
+  [[nodiscard]] bool isEdited(llvm::sys::fs::UniqueID file) const { return edited_.contains(file); }
 
   /// The machine's files, each as UTF-8.
   [[nodiscard]] llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystem() const;
@@ -18,6 +25,7 @@ public:
 
 private:
   std::string charset_; ///< Empty if nothing needs converting.
+  EditedFiles edited_;
 };
 
 } // namespace kiln::translator

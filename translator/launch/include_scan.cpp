@@ -1,6 +1,7 @@
 #include "launch/include_scan.hpp"
 
 #include "command/host_compiler.hpp"
+#include "command/remarks.hpp"
 #include "command/rewritten_unit.hpp"
 #include "launch/directives.hpp"
 
@@ -69,6 +70,11 @@ Words namedDirectories(const CompilerCommand& command) {
   return directories;
 }
 
+bool mentionsParallelCode(StringRef text) {
+  return llvm::any_of(identifiersIn(text),
+                      [](StringRef word) { return word == "omp" || word == "execution"; });
+}
+
 class Scanner {
 public:
   explicit Scanner(const CompilerCommand& command)
@@ -87,6 +93,9 @@ public:
       for (const auto& [directive, here] : namedByMacros_) followMacro(directive, here);
     }
     scan_.mayIncludeKiln |= !scan_.isComplete;
+    scan_.mayHaveParallelCode |=
+        offloads_ &&
+        (!scan_.isComplete || llvm::any_of(command_.flagValues("-D"), mentionsParallelCode));
     return std::move(scan_);
   }
 
@@ -95,6 +104,7 @@ private:
     const auto text = llvm::MemoryBuffer::getFile(file);
     if (!text) return; // If the compiler needs the file, it will say that it cannot read it.
     scan_.digest += llvm::utohexstr(llvm::xxh3_64bits((*text)->getBuffer())) + ' ';
+    scan_.mayHaveParallelCode |= offloads_ && mentionsParallelCode((*text)->getBuffer());
     Directives found = findDirectives((*text)->getBuffer());
     macros_.merge(found.macros);
     for (const IncludeDirective& directive : found.includes) {
@@ -173,6 +183,7 @@ private:
   }
 
   const CompilerCommand& command_;
+  bool offloads_ = isOffloading(command_);
   Words named_;
   std::optional<HostCompiler> host_;
   HeaderMacros macros_;

@@ -8,6 +8,8 @@ namespace kiln::translator {
 struct IncludeScan {
   /// False only if no choice of macros would reach Kiln.
   bool mayIncludeKiln = false;
+  /// Under OFFLOAD, false only if none of the files has an OpenMP pragma or an execution policy.
+  bool mayHaveParallelCode = false;
   /// False if some file may have been missed, as when a macro composes its name.
   bool isComplete = true;
   /// Of the contents of every file reached.

@@ -1,14 +1,17 @@
 #include "launch/launch.hpp"
 
 #include "command/process.hpp"
+#include "command/remarks.hpp"
 #include "launch/ccache.hpp"
 #include "launch/include_scan.hpp"
 #include "launch/precompiled_headers.hpp"
 #include "launch/unit_build.hpp"
+#include "launch/unread_loops.hpp"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <cstdlib>
 #include <deque>
@@ -24,7 +27,7 @@ constexpr const char* translated = "translated";
 
 using Scans = std::map<std::string, IncludeScan>;
 
-/// The sources that the command compiles and that may include Kiln.
+/// The sources that the command compiles and that may have kernels.
 Scans findCandidates(const CompilerCommand& command) {
   const Words stages = command.wordsOf({Role::Stage});
   const Words sources = command.valuesOf(Role::CxxSource);
@@ -34,9 +37,18 @@ Scans findCandidates(const CompilerCommand& command) {
     return {}; // The compiler has the message for this mistake.
   Scans scans;
   for (const std::string& source : sources)
-    if (IncludeScan scan = scanIncludes(command, source); scan.mayIncludeKiln)
+    if (IncludeScan scan = scanIncludes(command, source);
+        scan.mayIncludeKiln || scan.mayHaveParallelCode)
       scans.emplace(source, std::move(scan));
   return scans;
+}
+
+void remarkOnCSources(const CompilerCommand& command) {
+  if (!isOffloading(command) || !wantsRemarks(command)) return;
+  for (const Option& option : command.options)
+    if (option.role == Role::OtherInput &&
+        (option.language == "c" || (option.language == "none" && option.value.ends_with(".c"))))
+      llvm::errs() << remarksForUnread(option.value, "it is in a C source; compile that as C++");
 }
 
 /// With the stem by which g++ names the files that a linking command makes on the way.
@@ -63,8 +75,12 @@ int build(const Words& words, const CompilerCommand& command, const Scans& candi
       UnitBuild& unit =
           units.emplace_back(command, tools, option.value, target,
                              links ? objectToLink(outputs, stem, stems[stem]++) : target);
-      if (unit.includesKiln()) {
-        if (const int status = unit.compile(isUnderCcache)) return status;
+      std::optional<int> status;
+      if (candidates.at(option.value).mayHaveParallelCode) status = unit.tryOffload(isUnderCcache);
+      if (!status && candidates.at(option.value).mayIncludeKiln && unit.includesKiln())
+        status = unit.compile(isUnderCcache);
+      if (status) {
+        if (*status != 0) return *status;
         if (!links)
           unit.install();
         else if (option.language == "none")
@@ -89,6 +105,7 @@ int launch(const Words& words, const Tools& tools) {
   if (stage == translated) become(words);
   CompilerCommand command = CompilerCommand::parse(words);
   replacePrecompiledHeaders(command);
+  if (!stage) remarkOnCSources(command);
   const Scans candidates = findCandidates(command);
   // Without a whole digest, ccache stays round the compile of the copy alone.
   const bool isCached = !stage && candidates.size() == 1 && candidates.begin()->second.isComplete &&

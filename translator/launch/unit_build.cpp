@@ -2,9 +2,11 @@
 
 #include "command/path_map.hpp"
 #include "command/process.hpp"
+#include "command/remarks.hpp"
 #include "command/rewritten_unit.hpp"
 #include "command/unsupported_flags.hpp"
 #include "launch/rename_symbols.hpp"
+#include "launch/unread_loops.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Program.h>
@@ -106,15 +108,53 @@ bool UnitBuild::includesKiln() {
 
 int UnitBuild::compile(bool isUnderCcache) {
   if (const int status = translate(isUnderCcache)) return status;
+  if (const int status = run(onCopy({}))) return status;
+  return finish();
+}
+
+std::optional<int> UnitBuild::tryOffload(bool isUnderCcache) {
+  const Captured translation = runTranslator({"--offload"});
+  if (translation.status != 0) {
+    printRemarks(translation.status == nothingOffloadedStatus
+                     ? remarksPath(scratch_.path())
+                     : failureRemarksPath(scratch_.path()));
+    return std::nullopt;
+  }
+  if (isUnderCcache && needsOtherSources()) return uncacheableStatus;
+  // The copy has each loop twice, so warnings come from the original.
+  if (runCaptured(onCopy({"-w"})).status != 0) {
+    printRemarks(failureRemarksPath(scratch_.path()));
+    return std::nullopt;
+  }
+  if (const int status = run(onOriginal({"-fsyntax-only"}))) return status;
+  llvm::errs() << translation.errors;
+  printRemarks(remarksPath(scratch_.path()));
+  return finish();
+}
+
+void UnitBuild::printRemarks(const std::string& path) const {
+  if (!wantsRemarks(command_)) return;
+  llvm::errs() << (llvm::sys::fs::exists(path)
+                       ? readFile(path)
+                       : remarksForUnread(source_, "Clang cannot read this unit"));
+}
+
+/// The command that compiles the rewritten unit, with `flags` added.
+Words UnitBuild::onCopy(const Words& flags) const {
   Words program = command_.wrappers;
   program.push_back(command_.compiler);
   Words arguments = command_.wordsOf({Role::Compile});
+  append(arguments, flags);
   append(arguments, prefixMaps(command_, scratch_.path(), source_));
-  const std::vector<SymbolRule> rules = parseRules(readFile(symbolRulesPath(scratch_.path())));
-  if (!rules.empty()) arguments.emplace_back("-fno-lto"); // Its symbols could not be renamed.
+  // Its symbols could not be renamed.
+  if (!readFile(symbolRulesPath(scratch_.path())).empty()) arguments.emplace_back("-fno-lto");
   append(arguments, {"-Wno-invalid-pch", command_.has("-S") ? "-S" : "-c", "-o", compiled_, "-x",
                      "c++", rewrittenPath(scratch_.path(), 0, source_)});
-  if (const int status = run(withArguments(program, arguments))) return status;
+  return withArguments(program, arguments);
+}
+
+int UnitBuild::finish() {
+  const std::vector<SymbolRule> rules = parseRules(readFile(symbolRulesPath(scratch_.path())));
   if (!rules.empty() && llvm::sys::fs::is_regular_file(compiled_)) renameSymbols(compiled_, rules);
   return writeDependencies();
 }
@@ -125,20 +165,26 @@ void UnitBuild::install() const {
     throw std::runtime_error("cannot write " + object_ + ": " + error.message());
 }
 
-int UnitBuild::translate(bool isUnderCcache) {
+Captured UnitBuild::runTranslator(const Words& options) const {
   Words translator{tools_.translator, "--rewrite-into", scratch_.path(), "--compiler",
                    command_.compiler};
-  // Clang cannot tell what it has missed in a module, so none of its errors may be passed over.
-  const bool hasModules = llvm::sys::fs::is_regular_file(source_) && usesModules(readFile(source_));
-  if (hasModules) translator.emplace_back("--clang-errors");
+  append(translator, options);
   append(translator, {source_, "--"});
   // The sources and the output say where else a definition may be.
-  const Captured translation = runCaptured(
+  return runCaptured(
       withArguments(translator, command_.wordsOf({Role::Compile, Role::ForcedInclude,
                                                   Role::Language, Role::CxxSource, Role::Output})));
-  if (isUnderCcache && translation.status == 0 &&
-      !readFile(otherFilesPath(scratch_.path())).empty())
-    return uncacheableStatus;
+}
+
+bool UnitBuild::needsOtherSources() const {
+  return !readFile(otherFilesPath(scratch_.path())).empty();
+}
+
+int UnitBuild::translate(bool isUnderCcache) {
+  // Clang cannot tell what it has missed in a module, so none of its errors may be passed over.
+  const bool hasModules = llvm::sys::fs::is_regular_file(source_) && usesModules(readFile(source_));
+  const Captured translation = runTranslator(hasModules ? Words{"--clang-errors"} : Words());
+  if (isUnderCcache && translation.status == 0 && needsOtherSources()) return uncacheableStatus;
   const bool blamesFlags = isPreprocessed_ && translation.status == UnsupportedFlag::exitStatus;
   // Ordinary errors should look as the user's own compiler gives them.
   if (translation.status != 0 && !blamesFlags)

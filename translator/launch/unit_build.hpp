@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command/files.hpp"
+#include "command/process.hpp"
 #include "launch/dependency_file.hpp"
 #include "launch/tools.hpp"
 
@@ -25,12 +26,20 @@ public:
   bool includesKiln();
   /// Translates, compiles to `compiled()`, and writes the depfile. Returns an exit status.
   int compile(bool isUnderCcache);
+  /// The same, with its OpenMP loops and parallel algorithms as kernels. It gives nothing if the
+  /// unit should be built as it is, which is so whatever goes wrong with those.
+  std::optional<int> tryOffload(bool isUnderCcache);
   [[nodiscard]] const std::string& compiled() const { return compiled_; }
   /// Moves the finished code to the object's own name.
   void install() const;
 
 private:
   int translate(bool isUnderCcache);
+  [[nodiscard]] Captured runTranslator(const Words& options) const;
+  [[nodiscard]] bool needsOtherSources() const;
+  [[nodiscard]] Words onCopy(const Words& flags) const;
+  int finish();
+  void printRemarks(const std::string& path) const;
   int writeDependencies();
   [[nodiscard]] Words onOriginal(const Words& flags) const;
   [[nodiscard]] Words withArguments(Words program, const Words& arguments) const;

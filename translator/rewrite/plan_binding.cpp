@@ -27,7 +27,8 @@ public:
   Planner(const ParsedUnit& unit, TokenEdits& edits)
       : unit_(unit), edits_(edits), sites_(unit, edits), namings_(unit) {}
 
-  std::vector<SymbolRule> plan(const Reach& reach) && {
+  std::vector<SymbolRule> plan(const Reach& reach,
+                               llvm::function_ref<bool(const Location&)> isEdited) && {
     for (const FunctionKernel& kernel : findFunctionKernels(unit_)) addFunctionKernel(kernel.type);
     llvm::MapVector<const CXXRecordDecl*, unsigned> kernelInstances;
     for (const CXXRecordDecl* record : findKernelClasses(unit_)) {
@@ -43,6 +44,7 @@ public:
     if (!capturesAsClangDoes(unit_.host)) settleLayouts();
     for (const auto& [pattern, naming] : namings_.all())
       pattern->isLambda() ? nameLambda(*pattern, naming) : nameClass(*pattern);
+    if (isEdited) noteRenumbered(isEdited);
     return findSharedSymbols(unit_, changed_, sites_.unitHash());
   }
 
@@ -135,6 +137,20 @@ private:
         sites_.siteOf(pattern) + ">) != 0); ";
   }
 
+  /// A lambda's symbol has its number within its function.
+  void noteRenumbered(llvm::function_ref<bool(const Location&)> isEdited) {
+    forEachDeclaration(*unit_.context().getTranslationUnitDecl(), [&](const Decl& declaration) {
+      const auto* lambda = dyn_cast<CXXRecordDecl>(&declaration);
+      if (!lambda || !lambda->isLambda() || !lambda->isExternallyVisible()) return;
+      const SourceManager& sources = unit_.sources();
+      for (const DeclContext* scope = lambda; scope; scope = scope->getLexicalParent())
+        if (const auto* function = dyn_cast<FunctionDecl>(scope);
+            function &&
+            isEdited(presumedLocation(sources.getExpansionLoc(function->getLocation()), sources)))
+          changed_.try_emplace(&classPattern(*lambda), "renumbered");
+    });
+  }
+
   void noteChange(const CXXRecordDecl& pattern, const std::string& change) {
     changed_[&pattern] += change;
   }
@@ -156,8 +172,9 @@ private:
 
 } // namespace
 
-std::vector<SymbolRule> planBinding(const ParsedUnit& unit, const Reach& reach, TokenEdits& edits) {
-  return Planner(unit, edits).plan(reach);
+std::vector<SymbolRule> planBinding(const ParsedUnit& unit, const Reach& reach, TokenEdits& edits,
+                                    llvm::function_ref<bool(const Location& function)> isEdited) {
+  return Planner(unit, edits).plan(reach, isEdited);
 }
 
 } // namespace kiln::translator

@@ -71,6 +71,31 @@ public:
     return std::move(files_);
   }
 
+  [[nodiscard]] TextEdit insertion(SourceLocation place, const std::string& inserted) const {
+    PlacedText text(sources_, place);
+    const std::set<StringRef> macros = unit_.macrosIn(inserted);
+    hide(text, macros);
+    text.add(inserted + "\n");
+    restore(text, macros);
+    text.moveTo(place, true);
+    return {sources_.getFileOffset(place), sources_.getFileOffset(place), text.take()};
+  }
+
+  [[nodiscard]] std::string copy(TokenRange range) const {
+    PlacedText text(sources_, unit_.tokens[range.begin].getLocation());
+    text.add("\n");
+    for (std::size_t index = range.begin; index < range.end; ++index) {
+      const auto edit = edits_.find(index);
+      if (edit != edits_.end()) text.add(edit->second.before);
+      if (edit == edits_.end() || !edit->second.removed) {
+        text.moveTo(sources_.getFileLoc(unit_.tokens[index].getLocation()), false);
+        text.add(unit_.compiler.getPreprocessor().getSpelling(unit_.tokens[index]) + " ");
+      }
+      if (edit != edits_.end()) text.add(edit->second.after);
+    }
+    return text.take();
+  }
+
 private:
   static void hide(PlacedText& text, const std::set<StringRef>& macros) {
     for (const StringRef name : macros)
@@ -194,6 +219,29 @@ private:
 
 FileEdits toTextEdits(const ParsedUnit& unit, const TokenEdits& edits) {
   return Converter(unit, edits).convert();
+}
+
+TextEdit insertionAt(SourceLocation place, const std::string& text, const ParsedUnit& unit) {
+  return Converter(unit, TokenEdits(unit)).insertion(place, text);
+}
+
+std::string copyTokens(const ParsedUnit& unit, TokenRange range, const TokenEdits& edits) {
+  return Converter(unit, edits).copy(range);
+}
+
+std::string applyEdits(StringRef original, std::vector<TextEdit> edits,
+                       llvm::function_ref<void(unsigned, std::size_t)> noteStretch) {
+  std::ranges::stable_sort(edits, {}, &TextEdit::begin);
+  std::string text;
+  unsigned done = 0;
+  for (const TextEdit& edit : edits) {
+    if (edit.begin < done) continue; // Inside a directive or invocation that was replaced whole.
+    text += original.slice(done, edit.begin);
+    text += edit.text;
+    done = edit.end;
+    if (noteStretch) noteStretch(done, text.size());
+  }
+  return text + original.substr(done).str();
 }
 
 } // namespace kiln::translator

@@ -13,6 +13,12 @@ struct TokenEdit {
   std::string after;
 };
 
+/// The tokens from `begin` up to `end`, by index.
+struct TokenRange {
+  std::size_t begin;
+  std::size_t end;
+};
+
 class TokenEdits {
 public:
   explicit TokenEdits(const ParsedUnit& unit) : unit_(unit) {}
@@ -25,6 +31,12 @@ public:
 
   TokenEdit& operator[](std::size_t index) { return edits_[index]; }
   TokenEdit& at(clang::SourceLocation location) { return edits_[indexOf(location)]; }
+  /// In place of the tokens and their edits.
+  void replace(TokenRange range, const std::string& text) {
+    for (std::size_t index = range.begin; index < range.end; ++index)
+      edits_[index] = {"", true, ""};
+    edits_[range.begin].before = text;
+  }
   [[nodiscard]] const std::map<std::size_t, TokenEdit>& all() const { return edits_; }
 
 private:

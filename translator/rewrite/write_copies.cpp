@@ -38,6 +38,9 @@ public:
     const std::string definitions = this->definitions();
     copy(main);
     for (const auto& [file, edits] : edits_) copy(file);
+    for (const Inclusion& inclusion : unit_.inclusions)
+      if (inclusion.entered.isValid() && encoding_.isEdited(inclusion.file.getUniqueID()))
+        copy(inclusion.entered);
     // A skipped `#pragma once` header must be skipped as the copy, so its includer is copied too.
     for (std::size_t known = 0; known != copies_.size();) {
       known = copies_.size();
@@ -187,24 +190,14 @@ private:
     std::vector<TextEdit> edits = std::move(edits_[file]);
     redirectInclusions(file, edits);
     redirectQuotedNames(file, edits);
-    llvm::stable_sort(edits, [](const TextEdit& left, const TextEdit& right) {
-      return left.begin < right.begin;
-    });
-
     const StringRef original = sources_.getBufferData(file);
     const StringRef byteOrderMark = "\xEF\xBB\xBF";
-    std::size_t done = original.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
     text += "#line 1 " + stringLiteral(nameOf(file)) + "\n";
-    std::map<unsigned, std::size_t>& stretches = copies_[file].stretches;
-    stretches[done] = text.size();
-    for (const TextEdit& edit : edits) {
-      if (edit.begin < done) continue; // Inside a directive or invocation that was replaced whole.
-      text += original.slice(done, edit.begin);
-      text += edit.text;
-      done = edit.end;
-      stretches[done] = text.size();
-    }
-    return text + original.substr(done).str();
+    edits.insert(
+        edits.begin(),
+        {0, original.starts_with(byteOrderMark) ? unsigned(byteOrderMark.size()) : 0, text});
+    return applyEdits(original, std::move(edits),
+                      [&](unsigned from, std::size_t to) { copies_[file].stretches[from] = to; });
   }
 
   const ParsedUnit& unit_;

@@ -1,7 +1,9 @@
 // kiln-translate: prints the OpenCL C of a file's kernels, or rewrites the file for kiln-launch.
 #include "command/files.hpp"
+#include "command/remarks.hpp"
+#include "command/rewritten_unit.hpp"
 #include "command/unsupported_flags.hpp"
-#include "driver/translate_unit.hpp"
+#include "driver/offload_unit.hpp"
 
 #include <clang/Tooling/CompilationDatabase.h>
 #include <llvm/Support/FileSystem.h>
@@ -23,6 +25,7 @@ Prints the OpenCL C of each kernel in FILE, or says why there is none and exits 
   --compiler PROGRAM  the host compiler whose headers and layouts to use (default: $CXX, or c++)
   --all-variants      also print the variants for overlapping data and for KILN_CHECK=1
   --clang-errors      print what Clang rejects, even if no kernel depends on it
+  --offload           include OpenMP loops and parallel algorithms, and print the remarks
   --trace             print the IR after each pass to standard error
   --rewrite-into DIR  write the unit that the host compiler builds, and print nothing
 )";
@@ -36,6 +39,7 @@ struct Arguments {
   std::string compiler;
   std::string buildDirectory;
   Words flags;
+  bool offloads = false;
   bool wantsHelp = false;
 };
 
@@ -62,6 +66,8 @@ Arguments parseArguments(const Words& words) {
       arguments.options.printEveryVariant = true;
     else if (*word == "--clang-errors")
       arguments.options.stopsAtClangErrors = true;
+    else if (*word == "--offload")
+      arguments.offloads = true;
     else if (*word == "--trace")
       arguments.options.trace = &llvm::errs();
     else if (*word == "--help" || *word == "-h")
@@ -127,6 +133,15 @@ int translate(const std::string& program, const Words& words) {
   }
   options.command = CompilerCommand::parse(command);
   try {
+    if (options.sources && (arguments.offloads || isOffloading(options.command))) {
+      options.command.options.push_back({Role::Compile, {"-DKILN_DETAIL_MANAGED"}, {}, {}});
+      writeFile(remarksPath(options.directory), "");
+      const bool isOffloaded = offloadUnit(options);
+      llvm::errs() << readFile(remarksPath(options.directory));
+      if (isOffloaded) return 0;
+    } else if (arguments.offloads) {
+      return offloadUnit(options) ? 0 : nothingOffloadedStatus;
+    }
     return translateUnit(options) ? 0 : 1;
   } catch (const UnsupportedFlag& error) {
     llvm::errs() << options.file << ": error: " << error.what() << '\n';

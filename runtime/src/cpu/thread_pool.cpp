@@ -7,14 +7,23 @@
 #include "support/spin.hpp"
 #include "support/thread.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace kiln::detail {
+
+namespace {
+
+constinit thread_local const Team* substitute = nullptr;
+constinit std::atomic<int> knownProcessors{0};
+
+} // namespace
 
 /// A thread with a mailbox, which is empty, holds an offered task, or holds it marked as taken.
 class alignas(128) ThreadPool::Worker {
@@ -92,12 +101,33 @@ struct ThreadPool::Crew {
   }
 };
 
+ThreadPool::Substitute::Substitute(const Team& team) noexcept
+    : outer_(std::exchange(substitute, team.size > 1 ? &team : nullptr)) {
+  if (team.processors != 0) knownProcessors.store(team.processors, std::memory_order_relaxed);
+}
+
+ThreadPool::Substitute::~Substitute() { substitute = outer_; }
+
 int ThreadPool::size() {
-  static const int count = settings().threads != 0 ? settings().threads : usableCpuCount();
+  static const int count = [] {
+    if (settings().threads != 0) return settings().threads;
+    const int usable = usableCpuCount();
+    return usable == 1 ? std::max(knownProcessors.load(), 1) : usable;
+  }();
   return count;
 }
 
 void ThreadPool::share(int width, const Task& task) {
+  if (const Team* team = substitute) {
+    const Team none;
+    const Substitute notNested(none);
+    auto join = [&](int index) {
+      if (index < width) task.call(task.work, index);
+    };
+    return team->run(
+        team->size, [](void* erased, int index) { (*static_cast<decltype(join)*>(erased))(index); },
+        &join);
+  }
   auto& crew = perProcess<Crew>();
   std::call_once(crew.started, &Crew::start, &crew);
   const std::span helpers(crew.workers.data(),

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kiln/detail/offload_runtime.hpp>
+
 #include <type_traits>
 
 namespace kiln::detail {
@@ -7,6 +9,18 @@ namespace kiln::detail {
 /// The process's worker threads. They start on first use and never end.
 class ThreadPool {
 public:
+  /// While one lives, the work that this thread shares out goes to the team, if that has threads.
+  class Substitute {
+  public:
+    explicit Substitute(const Team& team) noexcept;
+    Substitute(const Substitute&) = delete;
+    Substitute& operator=(const Substitute&) = delete;
+    ~Substitute();
+
+  private:
+    const Team* outer_;
+  };
+
   /// The workers and one caller.
   static int size();
 

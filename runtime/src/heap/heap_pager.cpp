@@ -110,6 +110,7 @@ bool HeapPager::tryServe(const PageRequest& request) {
   // A kernel that calls `exit` never ends its loan.
   if (mirror->loans != 0 && (!isFault || access == PageAccess::Write) && !isExiting()) return false;
 
+  ++served;
   Profile moved;
   mirror->bringHome(pages, access, request.fetched.empty(), moved);
   if (!request.fetched.empty()) mirror->addFetched(request.fetched);

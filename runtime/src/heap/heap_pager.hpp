@@ -25,6 +25,9 @@ public:
 
   static HeapPager& instance();
 
+  /// How often the host has needed pages that a device was using.
+  static std::uint64_t requestsServed() noexcept { return served.load(std::memory_order_relaxed); }
+
   /// See `kiln::fetch`.
   void fetch(Interval bytes);
 
@@ -41,6 +44,8 @@ public:
   static void evict(Mirror& mirror, const char* why);
 
 private:
+  static inline constinit std::atomic<std::uint64_t> served{0};
+
   void bringHome(HeapBlock& block, Interval bytes, PageAccess access,
                  const char* caller) noexcept override;
   void serveFault(HeapBlock& block, std::uintptr_t address, PageAccess access,

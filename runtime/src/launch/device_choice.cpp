@@ -2,6 +2,7 @@
 
 #include "cpu/host_devices.hpp"
 #include "cpu/simd_run.hpp"
+#include "launch/leeway.hpp"
 #include "opencl/cl_device.hpp"
 #include "support/process.hpp"
 #include "support/settings.hpp"
@@ -144,7 +145,7 @@ DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, c
                                named->name, "; build it with kiln_add_kernels or kiln-launch"));
     }
     // The driver may be gone, and an exception from a static destructor would end the program.
-    if (own == nullptr && named->isOpenCL() && isExiting()) {
+    if (own == nullptr && named->isOpenCL() && (isExiting() || Leeway::current() != nullptr)) {
       return {named, allDevices().last(2).first(1)};
     }
     return {named};
@@ -157,6 +158,7 @@ DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, c
     return DeviceChoice{.first = ranked.back(), .poolReason = reason, .passedOver = ranked};
   };
   const DeviceInfo& best = *ranked.front();
+  if (Leeway::current() != nullptr && best.kind == DeviceKind::Cpu) return {ranked.back()};
   if (descriptor == nullptr)
     return best.isOpenCL() ? poolBecause(NotTranslated) : DeviceChoice{ranked.back()};
   const bool isPoolBetter = best.kind == DeviceKind::Cpu && isBuiltForPool(*descriptor);

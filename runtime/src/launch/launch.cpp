@@ -5,6 +5,7 @@
 #include "cpu/simd_run.hpp"
 #include "cpu/thread_pool.hpp"
 #include "launch/device_run.hpp"
+#include "launch/leeway.hpp"
 #include "launch/stand_in.hpp"
 #include "plan/lookup.hpp"
 #include "queue/batching.hpp"
@@ -37,6 +38,18 @@ constexpr char roundingWarning = 0;
 
 std::int64_t microseconds(std::chrono::nanoseconds time) {
   return std::chrono::duration_cast<std::chrono::microseconds>(time).count();
+}
+
+bool mayHaveDataOnDevice(const Footprint& footprint) {
+  const ManagedHeap* heap = managedHeap();
+  for (std::size_t index = 0; heap != nullptr && index < footprint.regionCount(); ++index) {
+    if (!footprint.mayAccess(index) || !isHostMemory(footprint.region(index))) continue;
+    for (const Extent& extent : footprint.extents(index)) {
+      const HeapBlock* block = extent.size != 0 ? heap->firstBlockIn(extent.interval()) : nullptr;
+      if (block != nullptr && block->pager != nullptr) return true;
+    }
+  }
+  return false;
 }
 
 } // namespace
@@ -153,6 +166,10 @@ void Launch::runInRace() {
 
 /// Tells the user why the pool is ahead of OpenCL, or puts it back if it cannot stand in.
 void Launch::settlePoolChoice() {
+  if (const Leeway* leeway = Leeway::current(); leeway != nullptr && leeway->isShort() &&
+                                                choice_.first->isOpenCL() && footprint_ &&
+                                                !mayHaveDataOnDevice(*footprint_))
+    choice_ = {&threadPoolDevice()};
   const std::span<DeviceInfo* const> usual = choice_.passedOver;
   switch (choice_.poolReason) {
   case DeviceChoice::PoolReason::None: return;
@@ -370,6 +387,11 @@ void Launch::bringDataToHost(const DeviceInfo& device, HostPins& pins) {
 void Launch::publishProfile() {
   buffers_.clear();
   if (!job_.isEmpty()) countLaunch(job_.name(), profile_);
+  if (Leeway* leeway = Leeway::current();
+      leeway != nullptr && !DeviceInfo::of(profile_.device).sharesHostMemory) {
+    ++leeway->deviceLaunches;
+    leeway->bytesMoved += profile_.bytesToDevice + profile_.bytesFromDevice;
+  }
   const std::lock_guard lock(state_.mutex);
   if (!queued_ && profile_.device.isOpenCL() && job_.passes() == 1) {
     constexpr std::chrono::microseconds shortTime{100};

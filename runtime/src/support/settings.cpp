@@ -50,6 +50,14 @@ LogLevel logLevel() {
   return LogLevel::Warning;
 }
 
+OffloadSetting offloadSetting() {
+  const std::string text = lowerCase(variable("KILN_OFFLOAD"));
+  if (text == "off") return OffloadSetting::Off;
+  if (text == "always") return OffloadSetting::Always;
+  if (!text.empty() && text != "auto") reject("KILN_OFFLOAD", "auto, off or always");
+  return OffloadSetting::Auto;
+}
+
 std::string cacheDirectory() {
   if (std::string own = variable("KILN_CACHE_DIR"); !own.empty()) return own;
   if (const std::string xdg = variable("XDG_CACHE_HOME"); xdg.starts_with('/'))
@@ -81,6 +89,7 @@ Settings readSettings() {
   read.fuse = variable("KILN_FUSE");
   read.merge = variable("KILN_MERGE");
   read.simd = variable("KILN_SIMD");
+  read.offload = offloadSetting();
   read.logLevel = logLevel();
   read.tracePath = variable("KILN_TRACE");
   read.cacheBytes = std::uint64_t(integer("KILN_CACHE_SIZE", 0, 1 << 20, defaultCacheMiB)) << 20;

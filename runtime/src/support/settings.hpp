@@ -8,6 +8,8 @@ namespace kiln::detail {
 
 enum class LogLevel : std::uint8_t { Off, Warning, Debug };
 
+enum class OffloadSetting : std::uint8_t { Auto, Off, Always };
+
 struct Settings {
   std::string device; ///< A selector, or empty.
   int threads = 0;    ///< 0 leaves it to the machine.
@@ -21,6 +23,7 @@ struct Settings {
   std::string merge; ///< As it was given.
   std::string simd;  ///< Likewise.
   std::string fuse;  ///< Likewise.
+  OffloadSetting offload = OffloadSetting::Auto;
   LogLevel logLevel = LogLevel::Warning;
   std::string tracePath;
   std::string cacheDirectory; ///< Empty if there is no disk cache.

@@ -1,0 +1,144 @@
+// Defines what offload_front.hpp declares. It follows the user's unit, whose macros are gone by
+// then; templates are instantiated at the end of a unit too.
+#pragma once
+
+#include <kiln/detail/offload_front.hpp>
+#include <kiln/detail/offload_operators.hpp>
+#include <kiln/detail/offload_runtime.hpp>
+#include <kiln/function_kernel.hpp>
+#include <kiln/reduce.hpp>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+namespace kiln::detail {
+
+template <KilnTest Test, class Counter, class Limit>
+KilnAxis<Counter> kilnAxis(Counter first, const Limit& limit, long long step) {
+  using enum KilnTest;
+  __extension__ using Wide = __int128;
+  Wide distance = 0;
+  if constexpr (std::is_integral_v<Counter>) {
+    distance = Wide{static_cast<Counter>(limit)} - first;
+  } else {
+    distance = limit - first;
+  }
+  const bool descends = Test == KilnDiffers ? step < 0 : Test == KilnGreater || Test == KilnAtLeast;
+  const Wide length =
+      (descends ? -distance : distance) + (Test == KilnAtMost || Test == KilnAtLeast);
+  const long long stride = descends ? -step : step;
+  if (length <= 0 || stride <= 0) return {first, step, 0};
+  return {first, step, static_cast<long long>(stride == 1 ? length : (length - 1) / stride + 1)};
+}
+
+inline Range rangeOf(const KilnNest& nest) {
+  const auto& [x, y, z] = nest.kilnSides;
+  const Range range = nest.kilnDims == 1   ? Range::create(x.kilnCount)
+                      : nest.kilnDims == 2 ? Range::create2D(x.kilnCount, y.kilnCount)
+                                           : Range::create3D(x.kilnCount, y.kilnCount, z.kilnCount);
+  return range.withOffset(x.kilnFirstId, y.kilnFirstId, z.kilnFirstId);
+}
+
+#ifdef _OPENMP
+
+bool KilnTurn::kilnMayReplaceTeam(bool condition, int threads) {
+  if (!condition || omp_get_level() != 0) return false;
+  kilnTeamSize = threads != 0 ? threads : omp_get_max_threads();
+  return kilnTeamSize > 1 && omp_get_thread_limit() > 1 && omp_get_max_active_levels() > 0;
+}
+
+/// The team is always whole: libgomp ends the threads that a smaller one leaves out.
+inline Team openMpTeam(int size) {
+  static const int processors = omp_get_num_procs();
+  return {size, processors, [](int threads, void (*work)(void*, int), void* context) {
+#pragma omp parallel num_threads(threads)
+            work(context, omp_get_thread_num());
+          }};
+}
+
+#endif
+
+void KilnTurn::kilnEnd() { endVersion(kilnChoice); }
+
+template <class Here>
+bool KilnTurn::kilnChoose(double work) {
+  static char place = 0;
+  chooseVersion(kilnChoice, &place, work);
+  return kilnChoice.kilnIsKernel;
+}
+
+template <class Launches>
+void KilnTurn::kilnRun(double work, const Launches& launches) {
+  Team team;
+#ifdef _OPENMP
+  if (kilnTeamSize != 0) team = openMpTeam(kilnTeamSize);
+#endif
+  runOffloaded(
+      kilnChoice, work, team, [](void* erased) { (*static_cast<const Launches*>(erased))(); },
+      const_cast<Launches*>(&launches));
+}
+
+/// A reduction's map as a plain kernel, for the test of independence. It is never launched.
+template <class T, class Ids, class Map>
+struct MapAlone;
+template <class T, class... Ids, class Map>
+struct MapAlone<T, IdList<Ids...>, Map> {
+  Map& map;
+  /// It keeps the loads that only the result needs.
+  Buffer<T> results{};
+
+  void operator()(Ids... ids) const {
+    skipLanes();
+    results[0] = map(ids...);
+  }
+};
+
+template <bool MustProve, class Map, KilnOperator... Ops, class... Ts>
+bool tryReduce(const Range& range, Map& map, KilnTarget<Ops, Ts>... targets) {
+  const auto start = detail::kilnTotals(targets.kilnPlace...);
+  if constexpr (MustProve) {
+    auto alone = kiln::makeKernel(MapAlone<KilnPlain<decltype(start)>, IdsOf<Map>, Map>{map});
+    if (!areItemsIndependent(alone, range)) return false;
+  }
+  detail::storeTotals(kiln::reduce(range, start, CombineTotals<Ops...>{}, std::move(map)),
+                      targets.kilnPlace...);
+  return true;
+}
+
+template <bool MustProve, class Body, class... Targets>
+bool KilnTurn::kilnLaunch(const KilnNest& nest, double weight, Body body, Targets... targets) {
+  double work = weight;
+  for (int dim = 0; dim < nest.kilnDims; ++dim) work *= double(nest.kilnSides[dim].kilnCount);
+  if (work == 0) return !MustProve;
+  bool hasRun = false;
+  kilnRun(work, [&] {
+    const Range range = rangeOf(nest);
+    if constexpr (sizeof...(targets) != 0) {
+      hasRun = detail::tryReduce<MustProve>(range, body, targets...);
+    } else {
+      auto kernel = kiln::makeKernel(std::move(body));
+      hasRun = !MustProve || areItemsIndependent(kernel, range);
+      if (hasRun) kernel.execute(range);
+    }
+  });
+  return hasRun;
+}
+
+template <class Here, class Result, class... Arguments>
+Result kilnCallWithKernels(KilnTurn& turn, double work, Arguments&&... arguments) {
+  if constexpr (std::is_void_v<Result>) {
+    turn.kilnRun(work, [&] { Here::call(std::forward<Arguments>(arguments)...); });
+  } else {
+    std::optional<Result> result;
+    turn.kilnRun(work, [&] { result.emplace(Here::call(std::forward<Arguments>(arguments)...)); });
+    return *std::move(result);
+  }
+}
+
+} // namespace kiln::detail

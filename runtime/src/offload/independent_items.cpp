@@ -1,0 +1,90 @@
+// The proof that lets an inner loop become a dimension of the range. It is fusion's dependence
+// test, applied between a launch and itself:
+//
+//   a[y * n + x] = b[y * n + x - 1]    independent, if x stays below n, and `a` is not `b`
+//   a[y * n + x] = a[y * n + x - 1]    not
+#include <kiln/detail/offload_runtime.hpp>
+
+#include "fuse/independence.hpp"
+#include "plan/job.hpp"
+#include "plan/lookup.hpp"
+#include "queue/fusible_kernel.hpp"
+#include "queue/operand.hpp"
+#include "support/log.hpp"
+#include "support/managed_heap.hpp"
+#include "support/process.hpp"
+
+#include <map>
+#include <mutex>
+
+namespace kiln::detail {
+
+namespace {
+
+/// The forms of a launch's accesses. Their analysis is kept by the IR's text, as a descriptor's
+/// address may be used again after `dlclose`.
+std::vector<ir::AccessForm> formsOf(const KernelDescriptor& descriptor,
+                                    std::span<const std::int64_t> arguments, const ir::Box& size) {
+  struct Known {
+    std::string text;
+    std::optional<FusibleKernel> kernel;
+  };
+  struct Analyses {
+    std::mutex mutex;
+    std::map<const KernelDescriptor*, Known> byDescriptor;
+  };
+  auto& analyses = perProcess<Analyses>();
+  const std::lock_guard lock(analyses.mutex);
+  Known& known = analyses.byDescriptor[&descriptor];
+  if (known.text != descriptor.mergeable.text) {
+    known.kernel.emplace(descriptor);
+    known.text = descriptor.mergeable.text;
+  }
+  std::vector<ir::AccessForm> forms;
+  known.kernel->accesses.evaluate(arguments, size, forms);
+  return forms;
+}
+
+const char* obstacleToIndependence(const KernelDescriptor& descriptor, void* object,
+                                   const Range& range) {
+  if (descriptor.mergeable.text == nullptr) return "it has no IR";
+  if (!descriptor.plain.printFormats.empty()) return "it prints";
+  Layout layout;
+  try {
+    layout = planLayout(Footprint(descriptor, object, range, 1), range, Narrowing::ToAvoidOverlap);
+  } catch (const DeviceError&) {
+    return "its data has no bounds, or overlaps";
+  }
+  if (const char* obstacle = FusibleKernel::obstacleTo(descriptor, *layout.variant))
+    return obstacle;
+
+  std::vector<std::int64_t> arguments;
+  for (const Operand& operand : operandsOf(layout)) arguments.push_back(operand.word);
+  const ir::Box size{range.getGlobalSize(0), range.getGlobalSize(1), range.getGlobalSize(2)};
+  const std::vector<ir::AccessForm> forms = formsOf(descriptor, arguments, size);
+  for (const ir::AccessForm& store : forms) {
+    const Argument& array = layout.variant->arguments[std::size_t(store.parameter)];
+    if (!store.isWritten || array.kind == ArgumentKind::Report) continue;
+    const Block& block = layout.blocks[layout.arguments[std::size_t(store.parameter)].block];
+    if (descriptor.regions[array.index].source == Source::Buffer && block.size == 0) continue;
+    for (const ir::AccessForm& other : forms) {
+      if (other.parameter == store.parameter && ir::mayCrossItems(store, other, size))
+        return "one item may access what another writes";
+    }
+  }
+  return nullptr;
+}
+
+} // namespace
+
+bool areItemsIndependent(Kernel& kernel, const Range& range) {
+  const Binding binding = KernelAccess::binding(kernel);
+  const KernelDescriptor* descriptor = findDescriptor(binding);
+  if (descriptor == nullptr || descriptor->isHostOnly) return false;
+  const char* obstacle = obstacleToIndependence(*descriptor, binding.object, range);
+  if (obstacle != nullptr)
+    logDebug("the inner loops of '", descriptor->name, "' stay in its items: ", obstacle);
+  return obstacle == nullptr;
+}
+
+} // namespace kiln::detail
