@@ -170,7 +170,7 @@ struct BufferAccess {
 
   /// Its contents are unspecified, so no device has to be given them.
   template <class T>
-  static Buffer<T> scratch(int count) {
+  static Buffer<T> scratch(std::int64_t count) {
     return adopt<T>(createScratch(count, sizeof(T), alignof(T)), static_cast<std::size_t>(count));
   }
 };

@@ -9,6 +9,7 @@
 #include <kiln/batch.hpp>
 #include <kiln/buffer.hpp>
 #include <kiln/constant.hpp>
+#include <kiln/copy_if.hpp>
 #include <kiln/detail/binding.hpp>
 #include <kiln/detail/builtins.hpp>
 #include <kiln/detail/descriptor.hpp>
@@ -27,6 +28,7 @@
 #include <kiln/range.hpp>
 #include <kiln/reduce.hpp>
 #include <kiln/scan.hpp>
+#include <kiln/sort.hpp>
 #include <kiln/vector_types.hpp>
 #include <kiln/work_item.hpp>
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <kiln/buffer.hpp>
+#include <kiln/detail/array_view.hpp>
 #include <kiln/detail/container.hpp>
 #include <kiln/detail/operation.hpp>
 #include <kiln/detail/scan_kernels.hpp>
@@ -36,27 +37,6 @@ auto chooseScanType() {
   }
 }
 
-/// A container that is not contiguous is copied.
-template <class C>
-auto scanInput(const C& in) {
-  if constexpr (Contiguous<const C> && !isBuffer<C>) {
-    return std::span<const ElementOf<const C>>(std::data(in), std::size(in));
-  } else {
-    return Buffer<ElementOf<const C>>(in);
-  }
-}
-
-template <class C>
-auto scanOutput(C& out, std::size_t count) {
-  if constexpr (isBuffer<C>) {
-    return Buffer<ElementOf<C>>(out);
-  } else if constexpr (Contiguous<C>) {
-    return std::span<ElementOf<C>>(std::data(out), count);
-  } else {
-    return Buffer<ElementOf<C>>(count);
-  }
-}
-
 /// `device` may be null.
 template <class In, class Out, class Init, class Op>
 void scanWith(Strategy strategy, const Device* device, const In& in, Out& out, Init init, Op op) {
@@ -66,18 +46,15 @@ void scanWith(Strategy strategy, const Device* device, const In& in, Out& out, I
 
   const auto count = static_cast<std::size_t>(std::size(in));
   checkScanSizes(count, static_cast<std::size_t>(std::size(out)));
-  auto from = detail::scanInput(in);
-  auto to = detail::scanOutput(out, count);
+  auto from = detail::viewToRead(in);
+  auto to = detail::viewToWrite(out, count);
   if constexpr (!isBuffer<decltype(from)> && !isBuffer<decltype(to)>)
     checkScanOverlap(std::as_bytes(from), std::as_bytes(to));
   detail::runScan(
       strategy, device,
       Scan<T, decltype(from), decltype(to), Start, Op>{
           from, to, static_cast<Start>(init), std::move(op), static_cast<std::int64_t>(count)});
-  if constexpr (!Contiguous<Out>) {
-    auto next = std::begin(out);
-    for (const auto& result : to.read()) *next++ = result;
-  }
+  detail::writeBack(to, out);
 }
 
 } // namespace detail

@@ -72,11 +72,25 @@ void checkScanSizes(std::size_t inCount, std::size_t outCount) {
 }
 
 void checkScanOverlap(std::span<const std::byte> in, std::span<const std::byte> out) {
-  const std::uintptr_t from = addressOf(in.data());
-  const std::uintptr_t to = addressOf(out.data());
-  if (from + in.size() <= to || to + out.size() <= from) return;
-  if (from == to && in.size() == out.size()) return;
-  throw RangeError("a scan's output overlaps its input; they must be the same elements, or apart");
+  if (in.data() == out.data() && in.size() == out.size()) return;
+  checkApart(in, out,
+             "a scan's output overlaps its input; they must be the same elements, or apart");
+}
+
+void checkSortSizes(std::size_t keyCount, std::size_t valueCount) {
+  if (keyCount == valueCount) return;
+  throw RangeError(concat("sortByKey: there are ", keyCount, " keys, but ", valueCount, " values"));
+}
+
+void checkCopySizes(std::size_t keptCount, std::size_t outCount) {
+  if (outCount >= keptCount) return;
+  throw RangeError(concat("copyIf: ", keptCount, " elements do not fit an output of ", outCount));
+}
+
+void checkApart(std::span<const std::byte> a, std::span<const std::byte> b, const char* message) {
+  const std::uintptr_t first = std::max(addressOf(a.data()), addressOf(b.data()));
+  if (first < std::min(addressOf(a.data()) + a.size(), addressOf(b.data()) + b.size()))
+    throw RangeError(message);
 }
 
 void throwNoSuchItem(int localId, int groupSize) {

@@ -1,4 +1,4 @@
-// How `reduce` and the scans divide their work, and the checks that need no types.
+// How the algorithms divide their work, and the checks that need no types.
 #pragma once
 
 #include <kiln/detail/export.hpp>
@@ -63,5 +63,10 @@ KILN_API void finishReduction(void (*work)(void*), void* context);
 KILN_API void checkScanSizes(std::size_t inCount, std::size_t outCount);
 /// Throws `RangeError` if the two overlap, and are not the same.
 KILN_API void checkScanOverlap(std::span<const std::byte> in, std::span<const std::byte> out);
+KILN_API void checkSortSizes(std::size_t keyCount, std::size_t valueCount);
+KILN_API void checkCopySizes(std::size_t keptCount, std::size_t outCount);
+/// Throws `RangeError` with this message if the two overlap.
+KILN_API void checkApart(std::span<const std::byte> a, std::span<const std::byte> b,
+                         const char* message);
 
 } // namespace kiln::detail

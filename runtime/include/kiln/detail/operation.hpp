@@ -1,6 +1,8 @@
 // The binary operations that reductions and scans take.
 #pragma once
 
+#include <kiln/detail/user_code.hpp>
+
 namespace kiln::detail {
 
 /// `std::plus<>`, without the cost of parsing <functional>.
@@ -15,7 +17,7 @@ struct Plus {
 /// and is converted back.
 template <class T, class Op>
 inline T combine(Op& op, T left, T right) {
-  return static_cast<T>(op(left, right));
+  return static_cast<T>(detail::call(op, left, right));
 }
 
 } // namespace kiln::detail

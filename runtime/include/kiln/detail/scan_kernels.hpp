@@ -7,7 +7,10 @@
 #include <kiln/detail/algorithm_plan.hpp>
 #include <kiln/detail/group_scan.hpp>
 #include <kiln/detail/operation.hpp>
+#include <kiln/detail/plain.hpp>
+#include <kiln/detail/shapes.hpp>
 #include <kiln/detail/stand_in.hpp>
+#include <kiln/detail/user_code.hpp>
 #include <kiln/function_kernel.hpp>
 #include <kiln/local.hpp>
 
@@ -21,7 +24,7 @@ struct Inclusive {};
 
 enum class ScanPass : int { Totals, ScanTotals, Results };
 
-/// `In` and `Out` are each a `Buffer` or a `std::span`.
+/// `In` and `Out` are each a `Buffer`, a `std::span`, or a view with a `data()` like theirs.
 template <class T, class In, class Out, class Init, class Op>
 struct Scan {
   using Value = T;
@@ -39,7 +42,12 @@ struct Scan {
   Buffer<T> totals{};
 
   /// A single part needs only the last pass.
-  [[nodiscard]] int passCount() const { return parts > 1 ? 3 : 1; }
+  ShapePlan divide(Device device, std::int64_t things, std::int64_t smallest) {
+    parts = countParts(device, things, smallest);
+    shares = {things, parts};
+    totals = BufferAccess::scratch<T>(parts);
+    return {parts, parts > 1 ? 3 : 1};
+  }
   [[nodiscard]] ScanPass currentPass() const {
     return parts > 1 ? ScanPass{getPassId()} : ScanPass::Results;
   }
@@ -51,10 +59,14 @@ struct ScanInChunks {
   using T = typename Job::Value;
   Job& job;
 
+  static ShapePlan plan(Job& job, Device device) {
+    return job.divide(device, job.count, smallestChunk(device));
+  }
+
   void operator()(int part) const {
     workAlone();
     const ScanPass pass = job.currentPass();
-    const auto* in = job.in.data() + job.shares.startOf(part);
+    const auto in = job.in.data() + job.shares.startOf(part);
     const std::int64_t count = job.shares.sizeOf(part);
     T* const totals = job.totals.data();
     if (pass == ScanPass::Results) {
@@ -69,7 +81,7 @@ struct ScanInChunks {
 
   /// Four stretches side by side, so that each operation need not wait for the last. A part that is
   /// not the only one is long enough.
-  T totalOf(const auto* in, std::int64_t count) const {
+  T totalOf(const auto in, std::int64_t count) const {
     const std::int64_t quarter = count / 4;
     const auto at = [&](int stretch, std::int64_t i) {
       return static_cast<T>(in[stretch * quarter + i]);
@@ -85,7 +97,7 @@ struct ScanInChunks {
     return add(add(first, second), add(third, fourth));
   }
 
-  void writeResults(int part, const auto* in, std::int64_t count, auto* out) const {
+  void writeResults(int part, const auto in, std::int64_t count, auto* out) const {
     using Result = typename Job::Result;
     const T* const totals = job.totals.data();
     if constexpr (Job::isExclusive) {
@@ -93,17 +105,17 @@ struct ScanInChunks {
       if (part > 0) total = totals[part - 1];
       for (std::int64_t i = 0; i < count - 1; ++i) {
         const T next = add(total, static_cast<T>(in[i]));
-        out[i] = static_cast<Result>(total);
+        detail::assign(out[i], static_cast<Result>(total));
         total = next;
       }
-      out[count - 1] = static_cast<Result>(total);
+      detail::assign(out[count - 1], static_cast<Result>(total));
     } else {
       T total = static_cast<T>(in[0]);
       if (part > 0) total = add(totals[part - 1], total);
-      out[0] = static_cast<Result>(total);
+      detail::assign(out[0], static_cast<Result>(total));
       for (std::int64_t i = 1; i < count; ++i) {
         total = add(total, static_cast<T>(in[i]));
-        out[i] = static_cast<Result>(total);
+        detail::assign(out[i], static_cast<Result>(total));
       }
     }
   }
@@ -123,6 +135,10 @@ struct ScanInGroups {
 
   Job& job;
   Local<T> tile{tileSize};
+
+  static ShapePlan plan(Job& job, Device device) {
+    return job.divide(device, tilesFor(job.count, tileSize), 1);
+  }
 
   void operator()() const {
     skipLanes();
@@ -149,10 +165,10 @@ struct ScanInGroups {
     for (; start < end; start += tileSize) {
       const int count = end - start < tileSize ? static_cast<int>(end - start) : tileSize;
       if (pass == ScanPass::ScanTotals) {
-        forOwnElements(count, [&](int i) { tile.data()[i] = totals[start + i]; });
+        forOwnElements<stretch>(count, [&](int i) { tile.data()[i] = totals[start + i]; });
       } else {
-        const auto* const in = job.in.data() + start;
-        forOwnElements(count, [&](int i) { tile.data()[i] = static_cast<T>(in[i]); });
+        const auto in = job.in.data() + start;
+        forOwnElements<stretch>(count, [&](int i) { tile.data()[i] = static_cast<T>(in[i]); });
       }
       localBarrier();
       scanTile(count, hasCarry, carry, pass != ScanPass::Totals);
@@ -160,7 +176,7 @@ struct ScanInGroups {
       if (pass == ScanPass::Results) {
         writeResults(count, carry, job.out.data() + start);
       } else if (pass == ScanPass::ScanTotals) {
-        forOwnElements(count, [&](int i) { totals[start + i] = tile.data()[i]; });
+        forOwnElements<stretch>(count, [&](int i) { totals[start + i] = tile.data()[i]; });
       }
       carry = tile.data()[count - 1];
       hasCarry = true;
@@ -169,28 +185,12 @@ struct ScanInGroups {
     }
   }
 
-  /// The initial value, or else anything: a `T` may have no default constructor.
+  /// The initial value, or else anything.
   T placeholder() const {
     if constexpr (Job::isExclusive) {
       return job.init;
     } else {
-      struct Bytes {
-        unsigned char each[sizeof(T)];
-      };
-      if constexpr (std::is_default_constructible_v<T>) {
-        return T{};
-      } else {
-        return __builtin_bit_cast(T, Bytes{});
-      }
-    }
-  }
-
-  /// A whole tile needs no tests, so that all of an item's loads are in flight at once.
-  static void forOwnElements(int count, const auto& visit) {
-    if (count == tileSize) {
-      for (int step = 0; step < stretch; ++step) visit(getLocalId() + step * algorithmGroupSize);
-    } else {
-      for (int i = getLocalId(); i < count; i += algorithmGroupSize) visit(i);
+      return detail::anyValue<T>();
     }
   }
 
@@ -217,10 +217,10 @@ struct ScanInGroups {
   }
 
   void writeResults(int count, const T& carry, auto* out) const {
-    forOwnElements(count, [&](int i) {
+    forOwnElements<stretch>(count, [&](int i) {
       T value = tile.data()[Job::isExclusive && i > 0 ? i - 1 : i];
       if (Job::isExclusive && i == 0) value = carry;
-      out[i] = static_cast<typename Job::Result>(value);
+      detail::assign(out[i], static_cast<typename Job::Result>(value));
     });
   }
 
@@ -230,34 +230,7 @@ struct ScanInGroups {
 /// `device` may be null.
 template <class Job>
 void runScan(Strategy strategy, const Device* device, Job job) {
-  using T = typename Job::Value;
-  const auto divide = [&](Device first, std::int64_t count, std::int64_t smallest) {
-    job.parts = countParts(first, count, smallest);
-    job.shares = {count, job.parts};
-    job.totals = BufferAccess::scratch<T>(job.parts);
-  };
-  auto inChunks = kiln::makeKernel(ScanInChunks<Job>{job});
-  if (device != nullptr) inChunks.setDevice(*device);
-  const Device first = inChunks.getDevice();
-  if (job.count == 0) return;
-
-  using InGroups = ScanInGroups<Job>;
-  // Every OpenCL device has this much.
-  if constexpr (InGroups::localBytes < std::size_t{32} << 10) {
-    if (usesGroups(strategy, first)) {
-      auto inGroups = kiln::makeKernel(InGroups{job});
-      if (device != nullptr) inGroups.setDevice(*device);
-      if (inGroups.getMaxGroupSize() >= algorithmGroupSize) {
-        divide(first, (job.count - 1) / InGroups::tileSize + 1, 1);
-        inGroups.execute(Range::create(job.parts * algorithmGroupSize, algorithmGroupSize),
-                         job.passCount());
-        return;
-      }
-    }
-  }
-  // On a CPU, a smaller part is not worth waking a thread for.
-  divide(first, job.count, usesGroups(Strategy::SuitDevice, first) ? 128 : 16384);
-  inChunks.execute(Range::create(job.parts, 1), job.passCount());
+  detail::runShape<ScanInChunks<Job>, ScanInGroups<Job>>(strategy, device, job);
 }
 
 } // namespace kiln::detail

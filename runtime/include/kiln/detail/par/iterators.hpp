@@ -1,0 +1,215 @@
+// What the overloads for `kiln::par` accept, and how kernels see their iterators.
+#pragma once
+
+#include <kiln/detail/plain.hpp>
+#include <kiln/detail/user_code.hpp>
+#include <kiln/range.hpp>
+#include <kiln/work_item.hpp>
+
+#include <cstdint>
+#include <iterator>
+#include <ranges>
+#include <span>
+#include <type_traits>
+
+namespace kiln {
+
+/// The type of `kiln::par`. It is no `std::is_execution_policy`, which would offer the standard
+/// library's own overloads a policy that they cannot run.
+struct ParallelPolicy {};
+
+} // namespace kiln
+
+namespace kiln::detail {
+
+template <class I>
+using ValueOf = std::iter_value_t<I>;
+template <class I>
+using ReferenceOf = std::iter_reference_t<I>;
+
+template <class I>
+concept ArrayIterator =
+    std::contiguous_iterator<I> && !std::is_volatile_v<std::remove_reference_t<ReferenceOf<I>>>;
+
+template <class I, class Bound>
+concept CountsTo =
+    std::is_same_v<I, std::ranges::iterator_t<std::ranges::iota_view<ValueOf<I>, Bound>>>;
+
+/// A view's iterator does not name the view, so each likely bound is tried.
+template <class I>
+concept IotaIterator =
+    std::random_access_iterator<I> && IdType<ReferenceOf<I>> &&
+    (CountsTo<I, ValueOf<I>> || CountsTo<I, std::unreachable_sentinel_t> || CountsTo<I, int> ||
+     CountsTo<I, long> || CountsTo<I, long long> || CountsTo<I, unsigned> ||
+     CountsTo<I, unsigned long> || CountsTo<I, unsigned long long>);
+
+template <class I>
+concept ParInput = ArrayIterator<I> || IotaIterator<I>;
+
+/// An input whose elements the algorithm copies.
+template <class I>
+concept PlainInput = ParInput<I> && Plain<ValueOf<I>>;
+
+template <class I, class From>
+concept ParOutput =
+    ArrayIterator<I> && Plain<ValueOf<I>> && std::is_assignable_v<ReferenceOf<I>, From>;
+
+/// An array whose elements the algorithm moves about.
+template <class I>
+concept PlainArray = ParOutput<I, ValueOf<I>&>;
+
+/// A kernel cannot call through a pointer that the host made.
+template <class F, class... Arguments>
+concept ParFunction =
+    std::is_class_v<F> && std::is_copy_constructible_v<F> && std::is_invocable_v<F&, Arguments...>;
+
+template <class F, class... Arguments>
+concept ParPredicate = ParFunction<F, Arguments...> && Predicate<F, Arguments...>;
+
+template <class Less, class I>
+concept Compares = ParPredicate<Less, ValueOf<I>&, ValueOf<I>&>;
+
+/// What a function gives for the elements of these iterators.
+template <class F, class... I>
+using ResultOf = std::invoke_result_t<F&, ReferenceOf<I>...>;
+
+template <class I>
+std::int64_t lengthOf(I first, I last) {
+  return static_cast<std::int64_t>(last - first);
+}
+
+template <class I>
+I advanced(I first, std::int64_t count) {
+  return first + static_cast<std::iter_difference_t<I>>(count);
+}
+
+/// An iota iterator, as plain data.
+template <class T>
+struct Counter {
+  T first;
+
+  T operator[](std::int64_t index) const {
+    return static_cast<T>(static_cast<std::uint64_t>(first) + static_cast<std::uint64_t>(index));
+  }
+};
+
+/// A pointer or a `Counter`. The iterator of an empty range is not looked at.
+template <ParInput I>
+auto cursorOf(I first, std::int64_t count) {
+  if constexpr (ArrayIterator<I>) {
+    return count > 0 ? std::to_address(first) : nullptr;
+  } else {
+    return Counter<ValueOf<I>>{count > 0 ? *first : ValueOf<I>{}};
+  }
+}
+
+template <class I>
+using CursorOf = decltype(detail::cursorOf(std::declval<I>(), 0));
+
+/// The input of a launch with an item for each element. An array is a raw pointer here, so that a
+/// function may reach an element's neighbours through its address.
+///
+/// A narrow iota's values are the items' ids themselves. The translator then knows that `a[i]` is a
+/// run of neighbours, which it would not for a 64-bit index that is narrowed.
+template <ParInput I>
+struct Items {
+  static constexpr bool areIds = !ArrayIterator<I> && sizeof(ValueOf<I>) < sizeof(std::int64_t);
+  using Id = std::conditional_t<areIds, ValueOf<I>, std::int64_t>;
+
+  Items(I first, std::int64_t length) : cursor(detail::cursorOf(first, length)), count(length) {}
+
+  [[nodiscard]] Range range() const { return range(0, count); }
+  [[nodiscard]] Range range(std::int64_t start, std::int64_t length) const {
+    return Range::create(length).withOffset(firstId() + start);
+  }
+  [[nodiscard]] std::int64_t indexOf(Id id) const { return id - firstId(); }
+
+  ReferenceOf<I> operator()(Id id) const {
+    if constexpr (areIds) {
+      return id;
+    } else {
+      return cursor[id];
+    }
+  }
+
+  [[nodiscard]] std::int64_t firstId() const {
+    if constexpr (areIds) {
+      return cursor.first;
+    } else {
+      return 0;
+    }
+  }
+
+  CursorOf<I> cursor;
+  std::int64_t count;
+};
+
+/// A function of each item's element. This and the next are *maps*: they take an id, and have
+/// `items`.
+template <class I, class F>
+struct MapOfOne {
+  using Id = typename Items<I>::Id;
+  Items<I> items;
+  F function;
+
+  decltype(auto) operator()(Id id) {
+    // A result may refer to the argument, which for an iota is a temporary.
+    if constexpr (ArrayIterator<I>) {
+      return detail::call(function, items(id));
+    } else {
+      return static_cast<std::decay_t<ResultOf<F, I>>>(detail::call(function, items(id)));
+    }
+  }
+};
+
+/// A function of each item's element, and of the one at the same index in a second input.
+template <class I, class J, class F>
+struct MapOfTwo {
+  using Id = typename Items<I>::Id;
+  Items<I> items;
+  CursorOf<J> second;
+  F function;
+
+  auto operator()(Id id) { return detail::call(function, items(id), second[items.indexOf(id)]); }
+};
+
+template <class I, class F>
+MapOfOne<I, F> mapOf(I first, I last, F function) {
+  return {{first, detail::lengthOf(first, last)}, std::move(function)};
+}
+
+template <class I, class J, class F>
+MapOfTwo<I, J, F> mapOf(I first, I last, J second, F function) {
+  const std::int64_t count = detail::lengthOf(first, last);
+  return {{first, count}, detail::cursorOf(second, count), std::move(function)};
+}
+
+/// A stretch of an iota, as a view like `std::span`.
+template <class T>
+struct CountedView {
+  T first, last;
+
+  [[nodiscard]] CountedView data() const { return *this; }
+
+  /// The clamp changes nothing. It bounds the raw pointers that a function indexes with the value.
+  T operator[](std::int64_t index) const {
+    const T value = Counter<T>{first}[index];
+    return value < first ? first : value > last ? last : value;
+  }
+};
+
+/// The input of a kernel whose indices the translator cannot bound, which so needs an extent.
+template <ParInput I>
+auto viewOf(I first, std::int64_t count) {
+  const auto cursor = detail::cursorOf(first, count);
+  if constexpr (ArrayIterator<I>) {
+    return std::span(cursor, static_cast<std::size_t>(count));
+  } else {
+    return CountedView<ValueOf<I>>{cursor[0], cursor[count - 1]};
+  }
+}
+
+template <class I>
+using ViewOf = decltype(detail::viewOf(std::declval<I>(), 0));
+
+} // namespace kiln::detail

@@ -1,0 +1,91 @@
+// The standard algorithms that sort or filter.
+#pragma once
+
+#include <kiln/copy_if.hpp>
+#include <kiln/detail/par/iterators.hpp>
+#include <kiln/sort.hpp>
+
+#include <functional>
+
+namespace kiln::detail {
+
+/// Whether the element at an index differs from the one before.
+template <class T, class Equal>
+struct StartsRun {
+  std::span<T> in;
+  Equal equal;
+
+  bool operator()(std::int64_t i) {
+    return i == 0 || !detail::holds(equal, in.data()[i - 1], in.data()[i]);
+  }
+};
+
+template <class T>
+struct CopyBack {
+  Buffer<T> from;
+  std::span<T> to;
+
+  void operator()(std::size_t i) const { to[i] = from[i]; }
+};
+
+/// Moves the elements whose indices pass the test to the front, and gives their end. They go
+/// through scratch, since one part's output may be another's input.
+template <class I, class Test>
+I keepInPlace(I first, std::int64_t count, Test test) {
+  const Selection selection = detail::select(Strategy::SuitDevice, nullptr, count, std::move(test));
+  if (selection.kept < count) {
+    const auto kept = BufferAccess::scratch<ValueOf<I>>(selection.kept);
+    detail::gather(Strategy::SuitDevice, nullptr, selection, detail::viewOf(first, count), kept);
+    kiln::parallelFor(selection.kept,
+                      CopyBack<ValueOf<I>>{kept, detail::viewOf(first, selection.kept)});
+  }
+  return detail::advanced(first, selection.kept);
+}
+
+} // namespace kiln::detail
+
+namespace std {
+
+template <kiln::detail::PlainArray I, kiln::detail::Compares<I> Less = less<>>
+void stable_sort(kiln::ParallelPolicy /*policy*/, I first, I last, Less compare = {}) {
+  kiln::sort(kiln::detail::viewOf(first, kiln::detail::lengthOf(first, last)), std::move(compare));
+}
+
+template <kiln::detail::PlainArray I, kiln::detail::Compares<I> Less = less<>>
+void sort(kiln::ParallelPolicy policy, I first, I last, Less compare = {}) {
+  std::stable_sort(policy, first, last, std::move(compare));
+}
+
+template <kiln::detail::PlainInput I, kiln::detail::ParOutput<iter_value_t<I>&> O,
+          kiln::detail::ParPredicate<iter_reference_t<I>> P>
+O copy_if(kiln::ParallelPolicy /*policy*/, I first, I last, O out, P predicate) {
+  namespace detail = kiln::detail;
+  const int64_t count = detail::lengthOf(first, last);
+  const auto in = detail::viewOf(first, count);
+  const detail::Selection selection =
+      detail::select(detail::Strategy::SuitDevice, nullptr, count,
+                     detail::Satisfies<detail::ViewOf<I>, P>{in, std::move(predicate)});
+  detail::gather(detail::Strategy::SuitDevice, nullptr, selection, in,
+                 detail::viewOf(out, selection.kept));
+  return detail::advanced(out, selection.kept);
+}
+
+template <kiln::detail::PlainArray I, kiln::detail::ParPredicate<iter_reference_t<I>> P>
+I remove_if(kiln::ParallelPolicy /*policy*/, I first, I last, P predicate) {
+  namespace detail = kiln::detail;
+  const int64_t count = detail::lengthOf(first, last);
+  return detail::keepInPlace(first, count,
+                             detail::Satisfies<detail::ViewOf<I>, P, false>{
+                                 detail::viewOf(first, count), std::move(predicate)});
+}
+
+template <kiln::detail::PlainArray I, kiln::detail::Compares<I> Equal = equal_to<>>
+I unique(kiln::ParallelPolicy /*policy*/, I first, I last, Equal isEqual = {}) {
+  namespace detail = kiln::detail;
+  const int64_t count = detail::lengthOf(first, last);
+  return detail::keepInPlace(
+      first, count,
+      detail::StartsRun<iter_value_t<I>, Equal>{detail::viewOf(first, count), std::move(isEqual)});
+}
+
+} // namespace std

@@ -1,0 +1,133 @@
+// The standard's four scans. They differ from Kiln's own in having a function for each element, an
+// initial value for an inclusive scan, and sums of the initial value's type or else the elements'.
+#pragma once
+
+#include <kiln/detail/par/sum_type.hpp>
+
+#include <functional>
+
+namespace kiln::detail {
+
+/// A scan's input: a function of each element of a view.
+template <class Sum, class View, class F>
+struct Terms {
+  View view;
+  F function;
+
+  Sum operator()(std::int64_t i) {
+    return static_cast<Sum>(detail::call(function, view.data()[i]));
+  }
+};
+
+/// The same, with an initial value in the first term.
+template <class Sum, class Rest, class Op>
+struct TermsAfter {
+  Rest terms;
+  Sum init;
+  Op op;
+
+  Sum operator()(std::int64_t i) {
+    const Sum term = terms(i);
+    if (i == 0) return detail::combine<Sum>(op, init, term);
+    return term;
+  }
+};
+
+/// A function of an index, as a view that a scan can read.
+template <class F>
+struct Computed {
+  struct Cursor {
+    F& function;
+    std::int64_t start;
+
+    Cursor operator+(std::int64_t offset) const { return {function, start + offset}; }
+    auto operator[](std::int64_t i) const { return function(start + i); }
+  };
+
+  F function;
+
+  Cursor data() { return {function, 0}; }
+};
+
+/// An output that is given each result as a `T`.
+template <class T, class Element>
+struct OutputAs {
+  using value_type = T;
+  std::span<Element> elements;
+
+  [[nodiscard]] Element* data() const { return elements.data(); }
+};
+
+enum class ScanKind : std::uint8_t { Inclusive, InclusiveWithInit, Exclusive };
+
+/// Gives the end of the output. An `Inclusive` scan ignores the value of `init`.
+template <ScanKind Kind, class I, class O, class T, class Op, class F>
+O scanRange(I first, I last, O out, T init, Op op, F function) {
+  using Sum = SumType<T, ResultOf<F, I>, Op>;
+  using In = Terms<Sum, ViewOf<I>, F>;
+  using Out = OutputAs<T, ValueOf<O>>;
+  const std::int64_t count = detail::lengthOf(first, last);
+  const auto run = [&]<class Input, class Init>(Input input, Init start) {
+    detail::runScan(Strategy::SuitDevice, nullptr,
+                    Scan<Sum, Computed<Input>, Out, Init, Op>{
+                        {std::move(input)}, {detail::viewOf(out, count)}, start, op, count});
+  };
+  In terms{detail::viewOf(first, count), std::move(function)};
+  if constexpr (Kind == ScanKind::Exclusive) {
+    run(std::move(terms), static_cast<Sum>(init));
+  } else if constexpr (Kind == ScanKind::InclusiveWithInit) {
+    run(TermsAfter<Sum, In, Op>{std::move(terms), static_cast<Sum>(init), op}, Inclusive{});
+  } else {
+    run(std::move(terms), Inclusive{});
+  }
+  return detail::advanced(out, count);
+}
+
+} // namespace kiln::detail
+
+namespace std {
+
+template <kiln::detail::ParInput I, kiln::detail::ParFunction<iter_reference_t<I>> F, class T,
+          kiln::detail::ParOutput<T> O, kiln::detail::Sums<T, kiln::detail::ResultOf<F, I>> Op>
+O transform_exclusive_scan(kiln::ParallelPolicy /*policy*/, I first, I last, O out, T init, Op op,
+                           F function) {
+  return kiln::detail::scanRange<kiln::detail::ScanKind::Exclusive>(
+      first, last, out, init, std::move(op), std::move(function));
+}
+
+template <kiln::detail::ParInput I, kiln::detail::ParFunction<iter_reference_t<I>> F, class T,
+          kiln::detail::ParOutput<T> O, kiln::detail::Sums<T, kiln::detail::ResultOf<F, I>> Op>
+O transform_inclusive_scan(kiln::ParallelPolicy /*policy*/, I first, I last, O out, Op op,
+                           F function, T init) {
+  return kiln::detail::scanRange<kiln::detail::ScanKind::InclusiveWithInit>(
+      first, last, out, init, std::move(op), std::move(function));
+}
+
+template <kiln::detail::ParInput I, kiln::detail::ParFunction<iter_reference_t<I>> F,
+          class T = decay_t<kiln::detail::ResultOf<F, I>>, kiln::detail::ParOutput<T> O,
+          kiln::detail::Sums<T, T> Op>
+O transform_inclusive_scan(kiln::ParallelPolicy /*policy*/, I first, I last, O out, Op op,
+                           F function) {
+  return kiln::detail::scanRange<kiln::detail::ScanKind::Inclusive>(
+      first, last, out, kiln::detail::anyValue<T>(), std::move(op), std::move(function));
+}
+
+template <kiln::detail::PlainInput I, class T, kiln::detail::ParOutput<T> O,
+          kiln::detail::Sums<T, iter_value_t<I>> Op = plus<>>
+O exclusive_scan(kiln::ParallelPolicy policy, I first, I last, O out, T init, Op op = {}) {
+  return std::transform_exclusive_scan(policy, first, last, out, init, std::move(op), identity());
+}
+
+template <kiln::detail::PlainInput I, class T, kiln::detail::ParOutput<T> O,
+          kiln::detail::Sums<T, iter_value_t<I>> Op>
+O inclusive_scan(kiln::ParallelPolicy policy, I first, I last, O out, Op op, T init) {
+  return std::transform_inclusive_scan(policy, first, last, out, std::move(op), identity(), init);
+}
+
+template <kiln::detail::PlainInput I, kiln::detail::ParOutput<iter_value_t<I>> O,
+          kiln::detail::Sums<iter_value_t<I>, iter_value_t<I>> Op = plus<>>
+O inclusive_scan(kiln::ParallelPolicy policy, I first, I last, O out, Op op = {}) {
+  return std::transform_inclusive_scan(policy, first, last, out, std::move(op), identity());
+}
+
+} // namespace std
