@@ -4,6 +4,7 @@ find_package(glm CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(CLBlast CONFIG QUIET)
 find_package(OpenCL QUIET)
+find_package(OpenMP QUIET COMPONENTS CXX)
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
 
@@ -67,6 +68,18 @@ endforeach()
 # It names each device itself.
 kiln_sample_program(several_devices)
 kiln_sample_test(several_devices threads several_devices 10007)
+
+if(OpenMP_CXX_FOUND AND KILN_BUILD_TRANSLATOR)
+  kiln_sample(openmp_heat LINK OpenMP::OpenMP_CXX)
+  kiln_add_kernels(openmp_heat OFFLOAD)
+  foreach(device IN LISTS devices)
+    # Nothing but the statistics says where it ran.
+    set_property(TEST samples.openmp_heat.${device} APPEND PROPERTY ENVIRONMENT
+      KILN_OFFLOAD=always KILN_STATS=1 OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive)
+    set_tests_properties(samples.openmp_heat.${device} PROPERTIES
+      PASS_REGULAR_EXPRESSION "lambda at openmp_heat.cpp:[0-9]+  [^\n]* 100  " FAIL_REGULAR_EXPRESSION WRONG)
+  endforeach()
+endif()
 
 if(CLBlast_FOUND AND OpenCL_FOUND AND KILN_BUILD_TRANSLATOR)
   kiln_sample_program(clblast_gemm clblast OpenCL::OpenCL)

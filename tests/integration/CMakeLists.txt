@@ -17,6 +17,9 @@ function(kiln_integration_test name)
       "KILN_TEST_BUILD=${PROJECT_BINARY_DIR}"
       "KILN_TEST_PREFIX=${prefix}"
       "KILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+    if(KILN_LONG_TESTS)
+      list(APPEND environment KILN_TEST_LONG=1)
+    endif()
     add_test(NAME integration.${name}.${compiler}
       COMMAND Python3::Interpreter -B -m unittest --verbose ${name}_test
       WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -43,6 +46,7 @@ kiln_integration_test(projects clang++-19 g++)
 kiln_integration_test(deployment g++)
 kiln_integration_test(translate g++)
 kiln_integration_test(managed g++ clang++-19)
+kiln_integration_test(offload g++ clang++-19)
 
 # The ways to get Kiln. Those that build it again take this build's objects, so they need its commands.
 set_property(TARGET kiln_objects kiln-managed kiln-info kiln_command kiln_ir kiln_translator kiln-launch kiln-translate

@@ -46,6 +46,26 @@ void addMapped(const Words& list, const Uses& uses, Variables& mapped) {
     if (item.size() == 1) mapped.insert(uses.outerNamed(item[0]));
 }
 
+bool isLoad(const Use& use) {
+  const auto* name = dyn_cast<DeclRefExpr>(use.name);
+  return use.kind == Use::Kind::Value && name && name->isNonOdrUse() == NOUR_None;
+}
+
+/// Whether reading an object shows the same as reading a copy, and allows no write to the copy.
+bool copiesOnlyValues(QualType type) {
+  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!record || record->hasTrivialCopyConstructor()) return true;
+  if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record);
+      instance && record->isInStdNamespace() &&
+      llvm::is_contained({"vector", "valarray", "basic_string"}, identifierOf(*record)))
+    return copiesOnlyValues(instance->getTemplateArgs()[0].getAsType());
+  return !record->hasUserDeclaredCopyConstructor() &&
+         llvm::all_of(record->bases(),
+                      [](const auto& each) { return copiesOnlyValues(each.getType()); }) &&
+         llvm::all_of(record->fields(),
+                      [](const auto* each) { return copiesOnlyValues(each->getType()); });
+}
+
 /// Whether only the statements of its own function can change it.
 bool isUnaliased(const ValueDecl& variable) {
   const auto* local = dyn_cast<VarDecl>(&variable);
@@ -94,10 +114,6 @@ private:
     if (sharing_.mapped && !sharing_.mapped->contains(&variable) && !isa<FieldDecl>(variable) &&
         uses_.mayWrite(&variable))
       throw Stays("it writes " + quoted(variable) + ", which 'omp target' copies; map it");
-    const auto isLoad = [](const Use& use) {
-      const auto* name = dyn_cast<DeclRefExpr>(use.name);
-      return use.kind == Use::Kind::Value && name && name->isNonOdrUse() == NOUR_None;
-    };
     if (mayCopy_ && llvm::all_of(uses_.of(&variable), isLoad) && isUnaliased(variable))
       made_.captures.push_back(variable.getNameAsString());
   }
@@ -105,7 +121,7 @@ private:
   void addPrivate(const ValueDecl& variable) {
     const std::string name = variable.getNameAsString();
     const bool isFirst = sharing_.firstPrivates.contains(&variable);
-    if (isFirst && !uses_.mayWrite(&variable)) return addCopy(variable);
+    if (isFirst && !uses_.mayWrite(&variable)) return addReadOnly(variable);
 
     const Assignment assignment = Assignment::of(variable, body_);
     made_.isFresh &= !assignment.isUpwardExposed;
@@ -132,19 +148,16 @@ private:
            (sharing_.hasChunks && first == Use::Kind::Store);
   }
 
-  void addCopy(const ValueDecl& variable) {
-    const std::string name = variable.getNameAsString();
+  /// Threads take their copies while others already run, so no iteration can write the original by
+  /// another name. Anything large can therefore be shared.
+  void addReadOnly(const ValueDecl& variable) {
+    if (!copiesOnlyValues(valueTypeOf(variable)))
+      throw Stays("the copy constructor of " + quoted(variable) +
+                  " may give each thread memory of its own; share it if it is only read");
     const auto* local = dyn_cast<VarDecl>(&variable);
-    if (variable.getType().isConstant(variable.getASTContext()) &&
-        (!local || !local->hasLocalStorage() || !local->getType()->isScalarType() ||
-         local->isUsableInConstantExpressions(variable.getASTContext())))
-      return;
-    if (local && local->hasLocalStorage())
-      made_.captures.push_back(name);
-    else if (!valueTypeOf(variable)->isArrayType())
-      made_.captures.push_back(name + " = " + name);
-    else
-      throw Stays("the array " + quoted(variable) + " is firstprivate but not local; share it");
+    if (mayCopy_ && local && local->hasLocalStorage() && local->getType()->isScalarType() &&
+        llvm::all_of(uses_.of(local), isLoad))
+      made_.captures.push_back(variable.getNameAsString());
   }
 
   void addReduction(const Reduction& reduction) {

@@ -99,6 +99,13 @@ bool isPureBuiltin(const FunctionDecl& function) {
            builtins.isConstWithoutErrnoAndExceptions(id) || builtins.isConstWithoutExceptions(id)));
 }
 
+/// An object that points into itself could be written through what looks like a read.
+bool usesThis(const Expr* initialiser) {
+  bool isFound = false;
+  forEachStatement(initialiser, [&](const Stmt& each) { isFound |= isa<CXXThisExpr>(each); });
+  return isFound;
+}
+
 class EffectFinder {
 public:
   explicit EffectFinder(const Source& source) : source_(source) {}
@@ -162,7 +169,7 @@ private:
         source_.directivesIn(*definition).empty() && !hasEffect(definition->getBody(), own);
     if (const auto* constructor = dyn_cast<CXXConstructorDecl>(definition))
       for (const CXXCtorInitializer* each : constructor->inits())
-        isFree = isFree && !hasEffect(each->getInit(), own);
+        isFree = isFree && !hasEffect(each->getInit(), own) && !usesThis(each->getInit());
     return purity_[definition] = isFree;
   }
 

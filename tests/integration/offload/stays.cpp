@@ -1,0 +1,125 @@
+// Loops that must stay as they are, beside one that need not.
+#include "show.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <atomic>
+
+namespace {
+
+constexpr int n = 600;
+
+// NOLINTNEXTLINE(misc-no-recursion)
+int fibonacci(int k) { return k < 2 ? k : fibonacci(k - 1) + fibonacci(k - 2); }
+
+/// A copy has memory of its own.
+struct Scratch {
+  Scratch() = default;
+  Scratch(const Scratch&) {}
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() { delete cell; }
+
+  int* cell = new int;
+};
+
+void addOnce(int& total) {
+#pragma omp critical
+  ++total;
+}
+
+void threadsShow(const Ints& a) {
+  Ints shares(omp_get_max_threads()), order;
+  // stays: calls 'omp_get_thread_num'
+#pragma omp parallel for
+  for (int i = 0; i < n; ++i) shares[omp_get_thread_num()] += a[i];
+  int total = 0;
+  // stays: calls 'addOnce', which has 'omp critical'
+#pragma omp parallel for
+  for (int i = 0; i < n; ++i) addOnce(total);
+  // stays: 'ordered'
+#pragma omp parallel for ordered
+  for (int i = 0; i < n; ++i) {
+#pragma omp ordered
+    order.push_back(i);
+  }
+  std::atomic<int> turn = 0;
+  // stays: may wait for another
+#pragma omp parallel for schedule(static, 1)
+  for (int i = 0; i < 3; ++i) {
+    while (turn != i) continue;
+    turn = i + 1;
+  }
+  show("threads", shares, total, order, turn.load());
+}
+
+void stateIsCarried(Ints& a) {
+  int state = 1;
+  // stays: left in 'state'
+#pragma omp parallel for firstprivate(state) schedule(static)
+  for (int i = 0; i < n; ++i) a[i] = state = state * 5 % 1001;
+  int best = 0;
+#pragma omp parallel
+  {
+    int own = 0;
+    // stays: its region has 'omp critical'
+#pragma omp for
+    for (int i = 0; i < n; ++i) own = std::max(own, a[i]);
+#pragma omp critical
+    best = std::max(best, own);
+  }
+#pragma omp parallel
+  {
+    int pair[2];
+    int* scratch = pair;
+    // stays: one thread's 'pair'
+#pragma omp for
+    for (int i = 0; i < n; ++i) scratch[0] = a[i], scratch[1] = i, a[i] = scratch[0] + scratch[1];
+  }
+  const Scratch scratch;
+  // stays: copy constructor
+#pragma omp parallel for firstprivate(scratch)
+  for (int i = 0; i < n; ++i) *scratch.cell = a[i], a[i] = *scratch.cell + 1;
+  int* cells = a.data();
+  // stays: other than in updates
+#pragma omp parallel for reduction(+ : cells[ : n])
+  for (int i = 0; i < n; ++i) cells[i] += i, cells[i] *= 2;
+  show("carried", a, best);
+}
+
+void noKernelCan(Ints& a) {
+  // stays: kiln-recursion
+#pragma omp parallel for
+  for (int i = 0; i < n; ++i) a[i] += fibonacci(i % 10);
+#pragma omp parallel
+  {
+    // stays: with the loop on line
+#pragma omp for
+    for (int i = 0; i < n; ++i) a[i] %= 50;
+    // stays: kiln-allocation
+#pragma omp for
+    for (int i = 0; i < n; ++i) a[i] += int(Ints(a[i] + 1, 2).back());
+  }
+  // offloaded
+#pragma omp parallel for
+  for (int i = 0; i < n; ++i) a[i] *= 2;
+  show("refused", a);
+}
+
+void orphan(Ints& a) {
+  // stays: in another function
+#pragma omp for
+  for (int i = 0; i < n; ++i) a[i] += i;
+}
+
+} // namespace
+
+int main() {
+  Ints a = ramp(n);
+  threadsShow(a);
+  stateIsCarried(a);
+  noKernelCan(a);
+#pragma omp parallel
+  orphan(a);
+  show("orphan", a);
+}
