@@ -63,6 +63,7 @@ add_library(kiln_objects OBJECT
   src/opencl/grid.cpp
   src/opencl/joint_source.cpp
   src/opencl/kernel_arguments.cpp
+  src/opencl/late_report.cpp
   src/opencl/memory_pool.cpp
   src/opencl/printf_records.cpp
   src/opencl/program.cpp

@@ -10,6 +10,18 @@ kiln_own_target(managed_benchmarks)
 target_compile_definitions(managed_benchmarks PRIVATE KILN_ON_THE_HEAP)
 target_link_libraries(managed_benchmarks PRIVATE benchmark_common)
 
+add_library(openmp_programs OBJECT openmp_programs.cpp)
+kiln_own_target(openmp_programs)
+target_compile_definitions(openmp_programs PRIVATE KILN_OPENMP_PROGRAMS=openMpPrograms)
+target_link_libraries(openmp_programs PUBLIC OpenMP::OpenMP_CXX)
+
+add_executable(offload_benchmarks kiln_programs.cpp openmp_programs.cpp program_benchmark.cpp)
+kiln_add_kernels(offload_benchmarks OFFLOAD)
+kiln_own_target(offload_benchmarks)
+target_compile_definitions(offload_benchmarks PRIVATE
+  KILN_WITH_OPENMP KILN_OPENMP_PROGRAMS=offloadedPrograms KILN_REMARKS)
+target_link_libraries(offload_benchmarks PRIVATE benchmark_common openmp_programs)
+
 add_executable(startup_benchmark startup_benchmark.cpp)
 kiln_add_kernels(startup_benchmark)
 kiln_own_target(startup_benchmark)
@@ -23,4 +35,5 @@ if(CMAKE_CUDA_COMPILER AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.
   target_compile_definitions(program_cuda_peer INTERFACE KILN_HAVE_CUDA)
   target_link_libraries(program_benchmarks PRIVATE program_cuda_peer)
   target_link_libraries(managed_benchmarks PRIVATE program_cuda_peer)
+  target_link_libraries(offload_benchmarks PRIVATE program_cuda_peer)
 endif()

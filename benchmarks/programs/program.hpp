@@ -22,6 +22,8 @@ struct WholeProgram {
 std::vector<WholeProgram> kilnPrograms();
 std::vector<WholeProgram> vectorPrograms();
 std::vector<WholeProgram> newArrayPrograms();
+std::vector<WholeProgram> openMpPrograms();
+std::vector<WholeProgram> offloadedPrograms();
 std::vector<WholeProgram> cudaPrograms();
 
 /// Whether Kiln's are run in a `Batch`.

@@ -2,7 +2,8 @@
 // CUDA with its best block size. Kiln's three must give the same bits, and CUDA nearly the same.
 //
 // Under MANAGED every launch is batched. The second and third forms are then on `std::vector`s and
-// on `new[]`, in place of `Buffer`s.
+// on `new[]`, in place of `Buffer`s. Under OFFLOAD they are plain OpenMP, with the option and
+// without Kiln; their sums round differently.
 #include "common/sizes.hpp"
 #include "common/turns.hpp"
 #include "program.hpp"
@@ -18,6 +19,14 @@
 
 namespace kiln::bench {
 namespace {
+
+#ifdef KILN_WITH_OPENMP
+constexpr double tolerance = 1e-6;
+constexpr std::size_t judgedSide = 1;
+#else
+constexpr double tolerance = 0;
+constexpr std::size_t judgedSide = 0;
+#endif
 
 /// Time for the builds in the background, and for the trials.
 std::chrono::duration<double> warmUp() {
@@ -66,12 +75,15 @@ void wholeProgram(benchmark::State& state) {
                   detail::overrideFuse(fuse);
                   const ProgramRun run = form.run(shrink);
                   if (want.empty()) want = run.result;
-                  requireClose(run.result, want, 0, name);
+                  requireClose(run.result, want, tolerance, name);
                   return Seconds{run.time.count()};
                 }};
   };
   std::vector sides{kilnSide("kiln", program, true, "auto"),
-#ifdef KILN_ON_THE_HEAP
+#if defined(KILN_WITH_OPENMP)
+                    kilnSide("offloaded", offloadedPrograms().at(index), false, "auto"),
+                    kilnSide("openmp", openMpPrograms().at(index), false, "auto")
+#elif defined(KILN_ON_THE_HEAP)
                     kilnSide("vectors", vectorPrograms().at(index), false, "auto"),
                     kilnSide("new_arrays", newArrayPrograms().at(index), false, "auto")
 #else
@@ -87,7 +99,7 @@ void wholeProgram(benchmark::State& state) {
   if (shrink == 1 && hasCudaDevice()) sides.push_back(cudaSide(cudaPrograms().at(index), want));
 #endif
   const Seconds medians = rotate(state, sides);
-  state.counters["speed/" + sides.back().name] = medians.back() / medians.front();
+  state.counters["speed/" + sides.back().name] = medians.back() / medians[judgedSide];
 }
 
 /// With Kiln's settings as the environment gives them. Run it in a process of its own, to see what

@@ -135,6 +135,18 @@ class Choices(WorkspaceTest):
     def test_the_original_runs_if_there_is_no_such_device(self) -> None:
         self.assertFalse(self.launches("long", "KILN_DEVICE=nonesuch"))
 
+    def test_a_loop_with_indices_from_data_is_queued(self) -> None:
+        result = self.shell.run("KILN_DEVICE=opencl KILN_ZERO_COPY=0 KILN_LOG=debug OMP_WAIT_POLICY=passive "
+                                "build/choices gather")
+        self.assertEqual(result.out, "106\n")
+        self.assertIn("queued 'lambda at choices.cpp", result.err)
+
+    def test_an_index_outside_its_block_ends_the_process_before_the_result_is_used(self) -> None:
+        for device in ("KILN_DEVICE=opencl KILN_ZERO_COPY=0", "KILN_DEVICE=opencl"):
+            result = self.shell.run(f"OMP_WAIT_POLICY=passive {device} stdbuf -o0 build/choices gather-beyond; echo $?")
+            self.assertEqual(result.out, "134\n")
+            self.assertRegex(result.err, "1000005.*heap block|heap block.*1000005")
+
     def test_a_failed_assertion_aborts(self) -> None:
         for device in ("threads", "opencl"):
             result = self.shell.run(f"{RUN} KILN_DEVICE={device} build/choices assertion; echo $?")

@@ -1,6 +1,7 @@
 #include "launch/device_run.hpp"
 
 #include "heap/heap_loan.hpp"
+#include "launch/leeway.hpp"
 #include "opencl/constant_space.hpp"
 #include "plan/lookup.hpp"
 #include "queue/fuse_setting.hpp"
@@ -36,7 +37,10 @@ bool hasReport(const Variant& variant) {
 } // namespace
 
 bool DeviceRun::canQueue(const ClDevice& device, const Layout& layout) {
-  return !hasReport(*layout.variant) && std::ranges::all_of(layout.blocks, [&](const Block& block) {
+  const bool mayReportLate = Leeway::current() != nullptr && !settings().checkIndices &&
+                             LateReport::suits(*layout.variant);
+  if (hasReport(*layout.variant) && !mayReportLate) return false;
+  return std::ranges::all_of(layout.blocks, [&](const Block& block) {
     if (block.kind == Block::Kind::Buffer) return !BufferStorage::of(block.buffer).isExposed();
     if (block.kind == Block::Kind::Local || !block.needsMemory()) return true;
     return !block.isWritten && (!device.sharesHostMemory || block.size <= largestCopyOfShared);
@@ -65,7 +69,7 @@ void DeviceRun::prepare() {
   }
   chooseProgram();
   placements_.upload(transfers_);
-  if (hasReport(variant)) report_.emplace(context_, variant);
+  if (hasReport(variant) && !reportsLate_) report_.emplace(context_, variant);
   bindOperands();
 }
 
@@ -94,6 +98,7 @@ void DeviceRun::execute() {
 }
 
 Backlog::Mark DeviceRun::queue(bool mayHold) {
+  reportsLate_ = hasReport(*layout_.variant);
   prepare();
   Backlog::Mark mark = context_.backlog().latest();
   runAndCollect([&] {
@@ -102,7 +107,9 @@ Backlog::Mark DeviceRun::queue(bool mayHold) {
       if (pass != 0 && dispatch_.tuner != nullptr) chooseProgram();
       setPass(dispatch_.operands, pass);
       if (mayHold && tryHoldPass()) continue;
+      if (reportsLate_) context_.lateReport().noteUse();
       const Backlog::Mark sent = dispatch_.sendAndMeasure(hasStarted_);
+      if (reportsLate_) context_.lateReport().noteUse();
       if (!mayHold) mark = sent;
     }
   });
@@ -150,8 +157,9 @@ void DeviceRun::bindOperands() {
     if (kind == ArgumentKind::GroupScratch) operand.word = std::int64_t(scratchBytes_);
     if (operand.kind != Operand::Kind::Array) continue;
     const std::uint32_t block = layout_.arguments[index].block;
-    const DeviceMemory& memory =
-        kind == ArgumentKind::Report ? report_->memory() : placements_.memoryOf(block);
+    const DeviceMemory& memory = kind != ArgumentKind::Report ? placements_.memoryOf(block)
+                                 : reportsLate_               ? context_.lateReport().memory()
+                                                              : report_->memory();
     operand.word = std::int64_t(memory.serial());
     operand.memory = memory.handle();
     if (kind == ArgumentKind::Memory)

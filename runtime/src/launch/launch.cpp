@@ -323,7 +323,8 @@ void Launch::attemptOn(Context& context, HeapLoan& heap) {
   heap.begin(mayLend(), profile_);
   const bool isQueued = mayQueueOn(context.device(), heap.layout());
   const bool isBatched = isQueued && return_ == Return::Early;
-  const bool mayHold = isBatched && !heap.needsLaunchSent();
+  const bool mayHold =
+      isBatched && !heap.needsLaunchSent() && heap.layout().variant->failureSites.empty();
   mayHold ? releaseHeldUnlessOn(context.device()) : releaseHeld();
   if (isBatched) noteBatchUses({&backlog, backlog.latest() + 1});
   // Its time should be its own, and earlier events should not have to wait for it.

@@ -6,7 +6,8 @@
 namespace kiln::detail {
 
 /// While one lives, this thread's launches stand for code that asked for no device. They can always
-/// end up on the thread pool, and never go to an OpenCL CPU that nobody named.
+/// end up on the thread pool, and never go to an OpenCL CPU that nobody named. An error ends the
+/// process, so an index outside its heap block need not be reported at once.
 class Leeway {
 public:
   /// A launch that `isShort` goes to a device only if some of its data is there.

@@ -42,7 +42,21 @@ public:
     ~Intermediary() = default;
   };
 
+  /// Looks at what the commands did, after each wait and before they count as done.
+  class Auditor {
+  public:
+    /// May throw `ClError`.
+    virtual void audit() = 0;
+
+  protected:
+    ~Auditor() = default;
+  };
+
   explicit Backlog(cl_command_queue queue) : queue_(queue) {}
+
+  /// It must last as long as this object.
+  void setAuditor(Auditor& auditor) noexcept { auditor_ = &auditor; }
+  [[nodiscard]] bool hasAuditor() const noexcept { return auditor_ != nullptr; }
 
   /// It must last as long as this object.
   void setIntermediary(Intermediary& intermediary) noexcept { intermediary_ = &intermediary; }
@@ -71,6 +85,7 @@ public:
     const Mark covered = latest();
     try {
       wait();
+      if (Auditor* const auditor = auditor_) auditor->audit();
     } catch (const ClError& error) {
       loseOutstanding(error.what());
       throw;
@@ -120,6 +135,7 @@ private:
 
   cl_command_queue queue_;
   std::atomic<Intermediary*> intermediary_{nullptr};
+  std::atomic<Auditor*> auditor_{nullptr};
   std::atomic<Mark> latest_{0};
   std::atomic<Mark> done_{0};
   std::atomic<std::size_t> lossCount_{0};

@@ -2,6 +2,7 @@
 
 #include "opencl/backlog.hpp"
 #include "opencl/cl_device.hpp"
+#include "opencl/late_report.hpp"
 #include "opencl/memory_pool.hpp"
 #include "opencl/small_copies.hpp"
 #include "opencl/staging_ring.hpp"
@@ -26,6 +27,7 @@ public:
   StagingRing& staging() noexcept { return staging_; }
   Backlog& backlog() noexcept { return backlog_; }
   SmallCopies& smallCopies() noexcept { return smallCopies_; }
+  LateReport& lateReport() noexcept { return lateReport_; }
 
 private:
   const ClDevice& device_;
@@ -35,6 +37,7 @@ private:
   MemoryPool pool_;
   StagingRing staging_;
   SmallCopies smallCopies_;
+  LateReport lateReport_{*this};
 };
 
 } // namespace kiln::detail

@@ -16,5 +16,12 @@ int main(int /*argc*/, char** argv) {
     assert(values[i] > 0);
     values[i] += i;
   }
+  if (name.starts_with("gather")) {
+    std::vector<int> places(count, name == "gather" ? 98 : count + 5), gathered(count);
+    const int* from = values.data();
+#pragma omp parallel for num_threads(2)
+    for (int i = 0; i < count; ++i) gathered[i] = from[places[i]] + 1;
+    values[99] = gathered[99];
+  }
   std::printf("%d\n", values[99] + sumInC(4));
 }
