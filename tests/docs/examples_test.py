@@ -40,7 +40,7 @@ class Accepted(ExampleTest):
         examples = self.select(Kind.RUN, Kind.NOT_RUN)
         library = Path(os.environ["KILN_TEST_LIBRARY"])
         built = self.execute(os.environ["KILN_TEST_LAUNCH"], os.environ["CXX"], *FLAGS,
-                             "-Wall", "-Wextra", "-Werror", write_unit(examples, self.folder).name,
+                             "-Wall", "-Wextra", "-Werror", "-fopenmp", write_unit(examples, self.folder).name,
                              str(library), f"-Wl,-rpath,{library.parent}", "-lOpenCL", "-lopencv_core",
                              "-o", "examples")
         self.assertEqual(built.returncode, 0, built.stderr)
