@@ -1,6 +1,8 @@
 #include "offload/data_sharing.hpp"
 
+#include "frontend/reach.hpp"
 #include "offload/atomic_updates.hpp"
+#include "offload/effects.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -160,11 +162,33 @@ private:
       made_.captures.push_back(variable.getNameAsString());
   }
 
+  /// As in `if (v < least) { least = v; where = i; }`. An item's running value is only its own
+  /// part.
+  [[nodiscard]] bool leadsToOtherStores(const ValueDecl& total) const {
+    const auto isOtherStore = [&](const Stmt& statement) {
+      const Operation store = Operation::of(&statement);
+      const ValueDecl* target = store.stores() ? storageOf(store.left) : nullptr;
+      return store.stores() && target != &total && !uses_.declared.contains(target) &&
+             !sharing_.privates.contains(target);
+    };
+    bool isFound = false;
+    forEachStatement(&body_, [&](const Stmt& each) {
+      if (isOtherStore(each)) isFound |= Uses(&each).all.contains(&total);
+      const auto* choice = dyn_cast<IfStmt>(&each);
+      if (choice && Uses(choice->getCond()).all.contains(&total))
+        forEachStatement(choice, [&](const Stmt& inner) { isFound |= isOtherStore(inner); });
+    });
+    return isFound;
+  }
+
   void addReduction(const Reduction& reduction) {
     if (reduction.isOfArray()) return;
     const ValueDecl& variable = *reduction.variable;
     if (!valueTypeOf(variable)->isArithmeticType() || valueTypeOf(variable)->isEnumeralType())
       throw Stays("its reduction is over " + quoted(variable) + ", which is no number");
+    if (leadsToOtherStores(variable))
+      throw Stays("other results depend on the running value of " + quoted(variable) +
+                  "; find those in a second loop");
     const std::string type = "KilnTotal" + std::to_string(made_.locals.size());
     made_.locals += "using " + type + " = ::kiln::detail::KilnPlain<decltype(" +
                     variable.getNameAsString() + ")>; " +

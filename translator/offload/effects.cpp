@@ -81,13 +81,15 @@ void checkNoWaiting(const Stmt& body, const Source& source) {
 }
 
 /// A device keeps only so much of a launch's output.
-void checkPrintsRarely(const Stmt* statement) {
+void checkPrintsRarely(const Stmt* statement, llvm::DenseSet<const FunctionDecl*>& seen) {
   if (!statement || isa<IfStmt, SwitchStmt, AbstractConditionalOperator>(statement)) return;
-  if (const FunctionDecl* callee = calleeOf(*statement);
-      callee &&
-      llvm::is_contained({"printf", "fprintf", "puts", "fputs", "putchar"}, identifierOf(*callee)))
-    throw Stays("every iteration prints; store the values, and print them after the loop");
-  for (const Stmt* child : statement->children()) checkPrintsRarely(child);
+  if (const FunctionDecl* callee = calleeOf(*statement); callee && seen.insert(callee).second) {
+    if (llvm::is_contained({"printf", "fprintf", "puts", "fputs", "putchar"},
+                           identifierOf(*callee)))
+      throw Stays("every iteration prints; store the values, and print them after the loop");
+    checkPrintsRarely(callee->getBody(), seen);
+  }
+  for (const Stmt* child : statement->children()) checkPrintsRarely(child, seen);
 }
 
 bool isPureBuiltin(const FunctionDecl& function) {
@@ -235,7 +237,8 @@ void checkRunsAsItems(const Stmt& body, const Source& source) {
       throw Stays("it calls " + quoted(*callee) + ", which is KILN_HOST_ONLY");
   });
   checkNoWaiting(body, source);
-  checkPrintsRarely(&body);
+  llvm::DenseSet<const FunctionDecl*> seen;
+  checkPrintsRarely(&body, seen);
 }
 
 void checkCopyable(const Stmt& statement, bool becomesLambda) {

@@ -76,6 +76,11 @@ void stateIsCarried(Ints& a) {
 #pragma omp for
     for (int i = 0; i < n; ++i) scratch[0] = a[i], scratch[1] = i, a[i] = scratch[0] + scratch[1];
   }
+  int least = n, where = 0;
+  // stays: the running value of 'least'
+#pragma omp parallel for reduction(min : least) reduction(max : where) schedule(static)
+  for (int i = 0; i < n; ++i)
+    if (a[i] < least) least = a[i], where = i;
   const Scratch scratch;
   // stays: copy constructor
 #pragma omp parallel for firstprivate(scratch)
@@ -84,7 +89,7 @@ void stateIsCarried(Ints& a) {
   // stays: other than in updates
 #pragma omp parallel for reduction(+ : cells[ : n])
   for (int i = 0; i < n; ++i) cells[i] += i, cells[i] *= 2;
-  show("carried", a, best);
+  show("carried", a, best, where);
 }
 
 void noKernelCan(Ints& a) {
