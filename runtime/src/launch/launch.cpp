@@ -74,6 +74,7 @@ Launch::Launch(Kernel& kernel, KernelState& state, const Range& range, int passe
 }
 
 void Launch::enlist() {
+  const Leeway::Planning planning;
   do {
     ticket_.reset();
     if (job_.translation() != nullptr && !job_.isEmpty()) {
@@ -219,7 +220,10 @@ void Launch::runOn(DeviceInfo& device) {
   profile_.device = Device(device);
   profile_.mergedItems = {1, 1, 1};
   if (!device.isOpenCL()) return runOnHostDevice(device);
-  if (footprint_ && !layout_) planFor(device);
+  if (footprint_ && !layout_) {
+    const Leeway::Planning planning;
+    planFor(device);
+  }
   runOnOpenCL(static_cast<ClDevice&>(device));
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "support/managed_heap.hpp"
+
+#include <chrono>
 #include <cstddef>
 #include <utility>
 
@@ -16,10 +19,28 @@ public:
   Leeway& operator=(const Leeway&) = delete;
   ~Leeway() { innermost = outer_; }
 
+  /// Adds its lifetime to the current one's `planningTime`, if there is one.
+  class Planning {
+  public:
+    Planning() noexcept {
+      if (leeway_ != nullptr) leeway_->planningTime -= steadyNow().time_since_epoch();
+    }
+    Planning(const Planning&) = delete;
+    Planning& operator=(const Planning&) = delete;
+    ~Planning() {
+      if (leeway_ != nullptr) leeway_->planningTime += steadyNow().time_since_epoch();
+    }
+
+  private:
+    Leeway* leeway_ = current();
+  };
+
   /// Null if there is none.
   static Leeway* current() noexcept { return innermost; }
   [[nodiscard]] bool isShort() const noexcept { return isShort_; }
 
+  /// Finding the launches' data, which is slow for long tables of pointers.
+  std::chrono::nanoseconds planningTime{};
   /// Of the launches on devices with memory of their own.
   int deviceLaunches = 0;
   std::size_t bytesMoved = 0;

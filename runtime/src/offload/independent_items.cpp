@@ -6,12 +6,12 @@
 #include <kiln/detail/offload_runtime.hpp>
 
 #include "fuse/independence.hpp"
+#include "launch/leeway.hpp"
 #include "plan/job.hpp"
 #include "plan/lookup.hpp"
 #include "queue/fusible_kernel.hpp"
 #include "queue/operand.hpp"
 #include "support/log.hpp"
-#include "support/managed_heap.hpp"
 #include "support/process.hpp"
 
 #include <map>
@@ -81,6 +81,7 @@ bool areItemsIndependent(Kernel& kernel, const Range& range) {
   const Binding binding = KernelAccess::binding(kernel);
   const KernelDescriptor* descriptor = findDescriptor(binding);
   if (descriptor == nullptr || descriptor->isHostOnly) return false;
+  const Leeway::Planning planning;
   const char* obstacle = obstacleToIndependence(*descriptor, binding.object, range);
   if (obstacle != nullptr)
     logDebug("the inner loops of '", descriptor->name, "' stay in its items: ", obstacle);

@@ -89,6 +89,7 @@ void chooseVersion(KilnChoice& choice, const void* place, double work) noexcept 
       choice.kilnStart = secondsNow();
     }
   } else {
+    choice.kilnIsInProgramRace = true;
     const std::uint64_t earlier = std::exchange(versions.requestsCharged, choice.kilnFetches);
     if (choice.kilnFetches > earlier)
       versions.race.addOverhead(double(choice.kilnFetches - earlier) * secondsForFault);
@@ -121,11 +122,12 @@ void runOffloaded(KilnChoice& choice, double work, const Team& team, void (*laun
     std::fprintf(stderr, "kiln: error: %s\n", error.what());
     std::abort();
   }
-  if (leeway.deviceLaunches == 0) return;
-  choice.kilnUsedDevice = true;
+  choice.kilnUsedDevice |= leeway.deviceLaunches != 0;
+  if (!choice.kilnIsInProgramRace) return;
   auto& versions = perProcess<Versions>();
   const std::lock_guard lock(versions.mutex);
-  versions.race.addOverhead(leeway.deviceLaunches * secondsForLaunch +
+  versions.race.addOverhead(std::chrono::duration<double>(leeway.planningTime).count() +
+                            leeway.deviceLaunches * secondsForLaunch +
                             double(leeway.bytesMoved) * secondsForByte);
 }
 

@@ -12,6 +12,7 @@ struct KilnChoice {
   unsigned long long kilnFetches = 0;
   bool kilnIsKernel = false;
   bool kilnIsShort = false;
+  bool kilnIsInProgramRace = false;
   bool kilnUsedDevice = false;
 };
 
