@@ -82,7 +82,7 @@ std::string translateKernels(DeviceUnit& unit, const TranslateOptions& options,
                              std::vector<Diagnostic>& diagnostics) {
   std::vector<TranslatedKernel> translated;
   std::vector<Diagnostic> warnings;
-  markObjections(unit);
+  markObjections(unit, options.tentative != nullptr);
   unit.hasManagedHeap = options.command.has("-DKILN_DETAIL_MANAGED");
   Pipeline pipeline(unit, findOpenArrays, options.trace);
   for (const Kernel& kernel : unit.kernels) {

@@ -25,6 +25,15 @@ bool synchronises(const Pragma& pragma) {
   return !words.empty() && llvm::is_contained({"atomic", "critical", "flush"}, words[0]);
 }
 
+/// Dropping it would change what is shared.
+bool makesCopies(const Pragma& pragma) {
+  return llvm::any_of(wordsOf(pragma), [](StringRef word) {
+    return word.ends_with("private") ||
+           llvm::is_contained({"parallel", "task", "taskloop", "master", "masked", "ordered"},
+                              word);
+  });
+}
+
 bool isInOwnBody(SourceLocation place, const FunctionDecl& function, const ParsedUnit& parsed) {
   bool isInside = parsed.isWithin(place, function.getBody()->getSourceRange());
   if (isInside)
@@ -63,7 +72,8 @@ bool isCopiedReference(const DeclRefExpr& name, const CXXMethodDecl& call) {
 } // namespace
 
 void findObjections(const FunctionDecl& declaration, llvm::Function& function,
-                    const ParsedUnit& parsed, std::vector<Objection>& objections) {
+                    const ParsedUnit& parsed, bool isOtherSource,
+                    std::vector<Objection>& objections) {
   const FunctionDecl* definition = declaration.getDefinition();
   if (!definition || !definition->getBody()) return;
   const auto object = [&](Problem problem, const std::string& subject, SourceLocation place) {
@@ -72,11 +82,14 @@ void findObjections(const FunctionDecl& declaration, llvm::Function& function,
   };
   if (definition->getMostRecentDecl()->hasAttr<WeakAttr>())
     object(Problem::WeakFunction, definition->getNameAsString(), definition->getLocation());
-  for (const Pragma& pragma : parsed.openMpPragmas)
-    if (synchronises(pragma) && isInOwnBody(pragma.location, *definition, parsed))
-      object(Problem::OpenMp,
-             "#pragma " + pragma.text.substr(0, 3) + " " + wordsOf(pragma)[0].str(),
-             pragma.location);
+  for (const Pragma& pragma : parsed.openMpPragmas) {
+    if ((!synchronises(pragma) && !(isOtherSource && makesCopies(pragma))) ||
+        !isInOwnBody(pragma.location, *definition, parsed))
+      continue;
+    object(Problem::OpenMp, "#pragma " + pragma.text.substr(0, 3) + " " + wordsOf(pragma)[0].str(),
+           pragma.location);
+    objections.back().isOnlyToOffloading = !synchronises(pragma);
+  }
   if (!parsed.host.isClang && isLambdaCallOperator(definition))
     forEachStatement(*definition, [&](const Stmt& statement) {
       if (const auto* name = dyn_cast<DeclRefExpr>(&statement);

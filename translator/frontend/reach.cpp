@@ -27,6 +27,11 @@ public:
     return std::move(*this).find(ArrayRef<const ValueDecl*>());
   }
 
+  Reach find(const Stmt& root) && {
+    forEachStatement(&root, [&](const Stmt& statement) { addUses(statement); });
+    return std::move(*this).find(ArrayRef<const ValueDecl*>());
+  }
+
   Reach find(ArrayRef<const ValueDecl*> used) && {
     for (const ValueDecl* each : used) addUse(*each, false);
     std::size_t functionsDone = 0;
@@ -140,6 +145,8 @@ void visitWithContents(Decl& declaration, llvm::function_ref<void(Decl&)> visit)
 Reach findReach(const ParsedUnit& unit) { return ReachFinder().find(unit); }
 
 Reach findReach(ArrayRef<const ValueDecl*> used) { return ReachFinder().find(used); }
+
+Reach findReach(const Stmt& statement) { return ReachFinder().find(statement); }
 
 std::vector<const VarDecl*> staticVariables(const Reach& reach) {
   std::vector<const VarDecl*> variables;

@@ -18,6 +18,8 @@ struct Reach {
 Reach findReach(const ParsedUnit& unit);
 /// The same for another unit's kernels, which use these definitions.
 Reach findReach(llvm::ArrayRef<const clang::ValueDecl*> used);
+/// What one statement may use.
+Reach findReach(const clang::Stmt& statement);
 std::vector<const clang::VarDecl*> staticVariables(const Reach& reach);
 
 /// Visits the statement and all that it evaluates, the bodies of its lambdas included.

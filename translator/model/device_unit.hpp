@@ -42,6 +42,8 @@ struct Objection {
   Problem problem;
   std::string subject;
   Location location;
+  /// It is about another source's directive, whose meaning an offloaded loop has to keep.
+  bool isOnlyToOffloading = false;
 };
 
 /// Something that flags change, and that a wrapper script, a spec file or a pragma may change

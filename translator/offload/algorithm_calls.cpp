@@ -1,6 +1,7 @@
 #include "offload/algorithm_calls.hpp"
 
-#include "offload/effects.hpp"
+#include "offload/hazards.hpp"
+#include "offload/weight.hpp"
 
 #include <clang/AST/DeclTemplate.h>
 #include <llvm/Support/FormatVariadic.h>

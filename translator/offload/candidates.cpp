@@ -5,6 +5,7 @@
 #include "command/rewritten_unit.hpp"
 #include "frontend/find_kernels.hpp"
 #include "frontend/reach.hpp"
+#include "model/c_literal.hpp"
 #include "offload/algorithm_calls.hpp"
 #include "offload/region.hpp"
 #include "rewrite/sites.hpp"
@@ -23,6 +24,20 @@ struct Instance {
 
 /// By the index of the statement's first token.
 using Instances = std::map<std::size_t, std::vector<Instance>>;
+
+/// `[[omp::directive(critical)]]`, or `declare variant`.
+bool hasUnreadOpenMp(const Source& source) {
+  const std::vector<Token>& tokens = source.unit.tokens;
+  for (std::size_t index = 2; index + 1 < tokens.size(); ++index)
+    if (tokens[index].is(tok::identifier) &&
+        tokens[index].getIdentifierInfo()->getName().trim('_') == "omp" &&
+        tokens[index - 1].isOneOf(tok::l_square, tok::comma, tok::kw_using) &&
+        tokens[index + 1].isOneOf(tok::coloncolon, tok::colon))
+      return true;
+  return llvm::any_of(source.directives, [&](const Directive& each) {
+    return each.find("variant") && isUserCode(each.location, source.unit);
+  });
+}
 
 class CandidateFinder {
 public:
@@ -146,7 +161,10 @@ private:
         for (const SourceRange function : call.functions) made.lines.push_back(linesOf(function));
         made.tokens = call.callee;
         made.text = std::move(call.replacement);
-        made.definition = std::move(call.definition);
+        // Clang's errors about the definition then name the call's line.
+        const Location& place = made.marks[0].location;
+        made.definition = "#line " + std::to_string(place.line) + " " + stringLiteral(place.file) +
+                          "\n" + call.definition;
       }
     } catch (const Stays& reason) {
       made.keep(reason.what());
@@ -174,6 +192,8 @@ private:
     if (!unit_.clangErrors.empty()) throw Stays(whyUnread());
     if (needsOpenMp && !unit_.host.macros.contains("_OPENMP"))
       throw Stays("the unit is built without OpenMP; add -fopenmp");
+    if (needsOpenMp && hasUnreadOpenMp_)
+      throw Stays("the unit has OpenMP's attributes or variants, which Kiln does not read");
     const SourceManager& sources = unit_.sources();
     const FileID own = sources.getFileID(sources.getExpansionLoc(place));
     for (const Inclusion& inclusion : unit_.inclusions) {
@@ -190,6 +210,7 @@ private:
 
   const Source& source_;
   const ParsedUnit& unit_;
+  bool hasUnreadOpenMp_ = hasUnreadOpenMp(source_);
   Instances statements_;
   Instances calls_;
   std::set<const Directive*> marked_;

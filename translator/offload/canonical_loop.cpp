@@ -133,12 +133,14 @@ std::string CanonicalLoop::step() const {
   return (subtracts_ ? "-" : "") + (step_ ? "(long long)" + source_->copy(*step_) : "1LL");
 }
 
-std::string CanonicalLoop::declareAxis(std::size_t number, const std::string& condition) const {
+std::string CanonicalLoop::declareAxis(std::size_t number, const std::string& condition,
+                                       bool isOpenMps) const {
   const std::string name = counter_->getNameAsString();
+  std::string before;
   std::string start;
   std::string arguments;
   if (isRangeBased()) {
-    start = "auto& kilnRange = " + source_->copy(*first_) + ";";
+    before = "auto&& kilnRange = " + source_->copy(*first_) + "; ";
     arguments = "::kiln::detail::kilnBegin(kilnRange), ::kiln::detail::kilnEnd(kilnRange)";
   } else {
     start = declaration_ ? source_->copy(*declaration_)
@@ -146,13 +148,17 @@ std::string CanonicalLoop::declareAxis(std::size_t number, const std::string& co
                                source_->copy(*first_) + ";";
     arguments = name + ", " + source_->copy(*limit_);
   }
-  return llvm::formatv(
-      "const auto kilnFind{0} = [&] {{ {1} return "
-      "::kiln::detail::kilnAxis<::kiln::detail::KilnTest::{2}>({3}, {4}); }; "
-      "const auto kilnAxis{0} = {5} ? kilnFind{0}() : decltype(kilnFind{0}()){{}; "
-      "using KilnCounter{0} = decltype(kilnAxis{0}.kilnFirst); using KilnId{0} = {6}; ",
-      number, start, findTest(test_)->name, arguments, step(), condition,
-      countsLikeAnId_ ? "KilnCounter" + std::to_string(number) : "long long");
+  const std::string stepIfAny =
+      isOpenMps ? step() : source_->copy(*cast<ForStmt>(statement_)->getCond()) + " ? 1 : 0";
+  return before +
+         llvm::formatv(
+             "const auto kilnFind{0} = [&] {{ {1} return "
+             "::kiln::detail::kilnAxis<::kiln::detail::KilnTest::{2}>({3}, {4}); }; "
+             "const auto kilnAxis{0} = {5} ? kilnFind{0}() : decltype(kilnFind{0}()){{}; "
+             "using KilnCounter{0} = decltype(kilnAxis{0}.kilnFirst); using KilnId{0} = {6}; ",
+             number, start, findTest(test_)->name, arguments, stepIfAny, condition,
+             countsLikeAnId_ ? "KilnCounter" + std::to_string(number) : "long long")
+             .str();
 }
 
 std::string CanonicalLoop::side(std::size_t number) const {

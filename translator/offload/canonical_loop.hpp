@@ -25,8 +25,11 @@ public:
   [[nodiscard]] bool hasPlainTest() const { return hasPlainTest_; }
   [[nodiscard]] std::optional<std::int64_t> constantCount() const { return constantCount_; }
 
-  /// Declares `kilnAxisN` and `KilnIdN`. Nothing is evaluated unless `condition` holds.
-  [[nodiscard]] std::string declareAxis(std::size_t number, const std::string& condition) const;
+  /// Declares `kilnAxisN` and `KilnIdN`. Nothing is evaluated unless `condition` holds. The limit
+  /// of a loop that `isOpenMps` is converted to the counter's type, and any other's is compared as
+  /// it is.
+  [[nodiscard]] std::string declareAxis(std::size_t number, const std::string& condition,
+                                        bool isOpenMps) const;
   /// Its part of a `KilnNest`.
   [[nodiscard]] std::string side(std::size_t number) const;
   /// Declares the counter in a kernel, from `kilnIdN`.

@@ -2,7 +2,6 @@
 
 #include "frontend/reach.hpp"
 #include "offload/atomic_updates.hpp"
-#include "offload/effects.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -140,18 +139,19 @@ private:
   }
 
   /// A thread's first iteration would find nothing in a plain private variable. So a use that only
-  /// seems to precede the assignment, as under two tests of one condition, is taken to follow it.
+  /// seems to precede the assignment, as under two tests of one condition, is taken to follow it;
+  /// unless the program can tell that an iteration is not the first.
   [[nodiscard]] bool mayCarry(const ValueDecl& variable) const {
     const CXXRecordDecl* record =
         valueTypeOf(variable)->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-    const Use::Kind first = uses_.of(&variable).front().kind;
+    const Use& first = uses_.of(&variable).front();
     return (record && !record->hasTrivialDefaultConstructor()) ||
-           (first != Use::Kind::Store && first != Use::Kind::Other) ||
-           (sharing_.hasChunks && first == Use::Kind::Store);
+           (first.kind != Use::Kind::Store && first.kind != Use::Kind::Other) ||
+           ((sharing_.hasChunks || sharing_.isRevisited) && first.isConditional);
   }
 
   /// Threads take their copies while others already run, so no iteration can write the original by
-  /// another name. Anything large can therefore be shared.
+  /// another name. Anything large can therefore be shared. A region makes one copy of its own.
   void addReadOnly(const ValueDecl& variable) {
     if (!copiesOnlyValues(valueTypeOf(variable)))
       throw Stays("the copy constructor of " + quoted(variable) +
@@ -233,7 +233,8 @@ void Sharing::add(const Directive& directive, const Uses& uses) {
     } else if (name == "defaultmap" && parts[0] == Words{"tofrom"}) {
       mapped.reset();
     } else if (name == "schedule" || name == "dist_schedule") {
-      hasChunks |= splitAt(parts.back(), ",").size() > 1;
+      const std::vector<Words> schedule = splitAt(parts.back(), ",");
+      hasChunks |= schedule.size() > 1 && schedule[1] != Words{"1"};
     } else if (const bool isPlain =
                    name == "default" ? arguments == Words{"shared"} || arguments == Words{"none"}
                    : name == "nowait"

@@ -35,6 +35,8 @@ struct Sharing {
   std::optional<Variables> mapped;
   /// The schedule names the iterations that one thread runs in a row.
   bool hasChunks = false;
+  /// Its region runs it again, or another loop, with the same private variables.
+  bool isRevisited = false;
 };
 
 /// The text that gives a kernel its variables.

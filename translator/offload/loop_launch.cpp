@@ -12,7 +12,9 @@
 
 #include "frontend/reach.hpp"
 #include "offload/atomic_updates.hpp"
-#include "offload/effects.hpp"
+#include "offload/hazards.hpp"
+#include "offload/purity.hpp"
+#include "offload/weight.hpp"
 
 #include <clang/AST/StmtCXX.h>
 #include <llvm/ADT/StringExtras.h>
@@ -56,6 +58,9 @@ public:
     findInnerDirectives(statement);
     checkCopyable(statement, true);
     checkRunsAsItems(statement, source);
+    if (sharing_.hasChunks && atomics_.empty() &&
+        llvm::none_of(sharing_.reductions, std::mem_fn(&Reduction::isOfArray)))
+      checkIgnoresChunks(nest_[declared_.back()].body(), nest_[declared_.back()].counter(), source);
     for (const Reduction& each : sharing_.reductions)
       if (each.isOfArray())
         rewriteArrayReduction(*each.variable, each.name, nest_[0].body(), source, edits_);
@@ -73,7 +78,8 @@ public:
     for (std::size_t level = 0; level <= (wide.empty() ? declared_ : wide).back(); ++level) {
       if (!llvm::is_contained(declared_, level) && !llvm::is_contained(wide, level)) continue;
       made.axes +=
-          nest_[level].declareAxis(level, level == 0 ? "true" : hasIterations(declared_, level));
+          nest_[level].declareAxis(level, level == 0 ? "true" : hasIterations(declared_, level),
+                                   llvm::is_contained(declared_, level));
       llvm::append_range(made.bounds, nest_[level].bounds());
     }
     if (wide.empty()) return made;
@@ -103,6 +109,7 @@ private:
               .insert(variable);
     for (const Reduction& each : sharing_.reductions)
       if (own.isShared(each.variable)) own.reductions.push_back(each);
+    own.isRevisited = sharing_.isRevisited;
     sharing_ = std::move(own);
   }
 
@@ -148,11 +155,9 @@ private:
       if (atomic) {
         atomicDirectives_.push_back(directive);
         atomics_.push_back(atomic);
-      } else if (!mayRunSerially(*directive)) {
+      } else if (!mayRunSerially(*directive, statement, source_)) {
         throw Stays("it has " + directive->quoted() +
-                    (directive->has("critical")   ? "; use a reduction or 'omp atomic'"
-                     : directive->clauses.empty() ? ""
-                                                  : " with clauses that need threads"));
+                    (directive->has("critical") ? "; use a reduction or 'omp atomic'" : ""));
       }
     }
   }

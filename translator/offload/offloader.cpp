@@ -131,7 +131,10 @@ void Offloader::withdraw(ArrayRef<Diagnostic> failures) {
     candidates_[blame.candidate].keep(explain(*failure, candidates_[blame.candidate]), blame.mark);
   if (!blames.empty()) return;
 
-  const std::string cause = failures.empty() ? "" : ": " + headline(failures.front());
+  const std::string cause = failures.empty() ? ""
+                            : failures[0].problem == Problem::Unreadable
+                                ? " beside Kiln's headers: " + failures[0].subject
+                                : ": " + headline(failures[0]);
   const auto isLiveCall = [](const Candidate& each) { return each.isCall && !each.stays(); };
   if (llvm::none_of(candidates_, isLiveCall))
     return withdrawAll("the unit could not be translated" + cause);

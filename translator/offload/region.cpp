@@ -9,7 +9,8 @@
 #include "offload/region.hpp"
 
 #include "frontend/reach.hpp"
-#include "offload/effects.hpp"
+#include "offload/hazards.hpp"
+#include "offload/purity.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -55,17 +56,16 @@ public:
   }
 
   Alternative write(Anchors anchors, Agreement& agreement) {
-    std::vector<const Stmt*> loops;
-    for (const Part& part : parts_)
-      if (part.isLoop()) loops.push_back(part.statement);
-    const Uses outside(&statement_, loops);
+    std::vector<const Stmt*> skipped;
+    for (const Part& part : parts_) skipped.push_back(part.statement);
+    const Uses outside(&statement_, skipped);
     findPrivates(outside);
     checkUniform(&statement_);
     for (const Part& part : parts_)
       if (!part.isLoop()) checkRunsOnce(*part.statement);
 
-    Alternative made{"double kilnWork = 0; ", "kilnWork / " + std::to_string(loops.size()), "true",
-                     ""};
+    const auto loops = llvm::count_if(parts_, std::mem_fn(&Part::isLoop));
+    Alternative made{"double kilnWork = 0; ", "kilnWork / " + std::to_string(loops), "true", ""};
     bool isWorkKnown = true;
     const Sharing ofLoops = sharingOfLoops(outside);
     for (const Part& part : parts_) {
@@ -79,7 +79,7 @@ public:
         isWorkKnown &= isSafeAnywhere(*bound, source_) && !Uses(bound).namesAny(changing_);
     }
     if (!isWorkKnown) made = {"", "0", "true", ""};
-    made.statements = shadows(outside) + source_.copy(source_.statementTokens(statement_), edits_);
+    made.statements = shadows() + source_.copy(source_.statementTokens(statement_), edits_);
     return made;
   }
 
@@ -184,20 +184,28 @@ private:
   void checkRunsOnce(const Stmt& statement) const {
     checkCopyable(statement, false);
     checkIgnoresTeam(statement, source_);
-    checkOnlyReadsPrivates(statement);
+    const Uses uses(&statement);
+    for (const ValueDecl* variable : llvm::make_first_range(uses.all))
+      if (sharing_.isReduced(variable) ||
+          (privates_.contains(variable) && uses.mayWrite(variable) &&
+           (Assignment::of(*variable, statement).isUpwardExposed ||
+            llvm::any_of(uses.of(variable),
+                         [](const Use& use) { return use.kind == Use::Kind::Other; }))))
+        refuseUse(*variable);
   }
 
-  /// A variable that a loop writes is that loop's own, and the region may have no other use for it.
+  /// A variable that a part writes is that part's own, and the region may have no other use for it.
   [[nodiscard]] Sharing sharingOfLoops(const Uses& outside) const {
     Sharing made;
     made.reductions = sharing_.reductions;
+    made.isRevisited = parts_.size() > 1 || !isRunOnce(statement_);
     for (const ValueDecl* variable : llvm::make_first_range(uses_.all)) {
       if (!privates_.contains(variable)) continue;
       int writers = 0;
       int readers = 0;
       for (const Part& part : parts_)
-        if (const Uses uses(part.statement); part.isLoop() && uses.all.contains(variable) &&
-                                             !isPrivateTo(*part.directive, *variable, uses))
+        if (const Uses uses(part.statement);
+            uses.all.contains(variable) && !isPrivateTo(*part.directive, *variable, uses))
           ++(uses.mayWrite(variable) ? writers : readers);
       if (writers != 0 && (readers != 0 || outside.all.contains(variable)))
         throw Stays("each thread keeps what the loop leaves in its " + quoted(*variable) +
@@ -206,12 +214,17 @@ private:
       const bool startsEmpty = outside.declared.contains(variable)
                                    ? local && isUninitialised(*local)
                                    : sharing_.privates.contains(variable);
-      (writers == 1 && startsEmpty ? made.privates : made.firstPrivates).insert(variable);
-      if (writers > 1 && startsEmpty && !variable->getType()->isScalarType())
-        throw Stays("one loop may use what another left in " + quoted(*variable) +
-                    "; declare it in each");
+      (writers != 0 && startsEmpty ? made.privates : made.firstPrivates).insert(variable);
     }
     return made;
+  }
+
+  /// Whether there is no loop round the first part.
+  [[nodiscard]] bool isRunOnce(const Stmt& statement) const {
+    return &statement == parts_[0].statement ||
+           (isa<CompoundStmt, IfStmt>(statement) &&
+            llvm::any_of(statement.children(),
+                         [&](const Stmt* each) { return each && isRunOnce(*each); }));
   }
 
   static bool isUninitialised(const VarDecl& variable) {
@@ -228,19 +241,21 @@ private:
   }
 
   /// The copy's own versions of the variables in the region's clauses.
-  [[nodiscard]] std::string shadows(const Uses& outside) const {
+  [[nodiscard]] std::string shadows() const {
     std::string text;
     for (const ValueDecl* variable : llvm::make_first_range(uses_.all)) {
-      if (sharing_.privates.contains(variable)) {
-        text += shadowOf(*variable);
-      } else if (sharing_.firstPrivates.contains(variable) &&
-                 (outside.mayWrite(variable) ||
-                  variable->getType().getNonReferenceType()->isScalarType()) &&
-                 !variable->getType().isConstQualified()) {
-        const std::string saved = "kilnSaved" + std::to_string(text.size());
-        text += "auto& " + saved + " = " + variable->getNameAsString() + "; " +
-                shadowOf(*variable, saved);
-      }
+      if (sharing_.privates.contains(variable)) text += shadowOf(*variable);
+      if (!sharing_.firstPrivates.contains(variable) ||
+          variable->getType().isConstant(source_.unit.context()))
+        continue;
+      const std::string name = variable->getNameAsString();
+      const std::string saved = "kilnSaved" + std::to_string(text.size());
+      const QualType type = variable->getType().getNonReferenceType();
+      text += "auto& " + saved + " = " + name + "; ";
+      text += type->isArrayType() && type.isTriviallyCopyableType(source_.unit.context())
+                  ? shadowOf(*variable) + "__builtin_memcpy(" + name + ", " + saved + ", sizeof " +
+                        name + "); "
+                  : shadowOf(*variable, saved);
     }
     return text;
   }

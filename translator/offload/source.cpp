@@ -44,7 +44,13 @@ TokenRange Source::statementTokens(const Stmt& statement) const {
   while (const Stmt* part = lastPartOf(*last)) last = part;
   TokenRange range = tokensOf({first->getBeginLoc(), last->getEndLoc()});
   if (isa<CompoundStmt, NullStmt, DeclStmt, CXXTryStmt>(last)) return range;
-  if (unit.tokens[range.end++].isNot(tok::semi)) throw Stays("its end could not be found");
+  // An instantiation has lost the parentheses of a fold expression, and what stood inside them.
+  while (!unit.tokens[range.end++].isOneOf(tok::semi, tok::eof)) continue;
+  const auto count = [&](tok::TokenKind kind) {
+    return llvm::count_if(ArrayRef(unit.tokens).slice(range.begin, range.end - range.begin),
+                          [&](const Token& token) { return token.is(kind); });
+  };
+  while (count(tok::l_paren) < count(tok::r_paren)) --range.begin;
   return range;
 }
 
@@ -140,6 +146,20 @@ const ValueDecl* variableOf(const Stmt* expression) {
                  isa<CXXThisExpr>(member->getBase()->IgnoreParenImpCasts())
              ? member->getMemberDecl()
              : nullptr;
+}
+
+const ValueDecl* storageOf(const Expr* place) {
+  for (place = asWritten(place); !variableOf(place); place = asWritten(place)) {
+    const auto* member = dyn_cast<MemberExpr>(place);
+    const auto* element = dyn_cast<ArraySubscriptExpr>(place);
+    if (member && !member->isArrow() && !member->getMemberDecl()->getType()->isReferenceType())
+      place = member->getBase();
+    else if (element && asWritten(element->getBase())->getType()->isArrayType())
+      place = element->getBase();
+    else
+      return nullptr;
+  }
+  return variableOf(place);
 }
 
 const FunctionDecl* calleeOf(const Stmt& statement) {

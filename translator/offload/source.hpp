@@ -67,6 +67,8 @@ const clang::Expr* asWritten(const clang::Expr* expression);
 const clang::Stmt* soleStatement(const clang::Stmt* statement);
 /// The variable, or the member of `*this`, that the expression is; or null.
 const clang::ValueDecl* variableOf(const clang::Stmt* expression);
+/// The variable of which an lvalue is a part; or null if it is reached through a pointer.
+const clang::ValueDecl* storageOf(const clang::Expr* place);
 /// The function that a call or a construction names, or null.
 const clang::FunctionDecl* calleeOf(const clang::Stmt& statement);
 /// Empty for an operator or a constructor.

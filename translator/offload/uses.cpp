@@ -57,15 +57,18 @@ public:
     if (const ValueDecl* variable = variableOf(statement)) {
       const auto* name = cast<Expr>(statement);
       const auto known = kinds_.find(name);
-      uses_.all[variable].push_back(
-          {name, known != kinds_.end() ? known->second : Kind::Other, isInLambda});
+      uses_.all[variable].push_back({name, known != kinds_.end() ? known->second : Kind::Other,
+                                     isInLambda, conditions_ != 0});
     }
     if (const auto* binary = dyn_cast<BinaryOperator>(statement);
         binary && binary->isAssignmentOp()) {
       visit(binary->getRHS(), isInLambda);
       return visit(binary->getLHS(), isInLambda);
     }
+    const int more = isa<IfStmt, SwitchStmt, AbstractConditionalOperator>(statement) ? 1 : 0;
+    conditions_ += more;
     for (const Stmt* child : statement->children()) visit(child, isInLambda);
+    conditions_ -= more;
   }
 
 private:
@@ -113,6 +116,7 @@ private:
   Uses& uses_;
   ArrayRef<const Stmt*> skipped_;
   llvm::DenseMap<const Expr*, Kind> kinds_;
+  int conditions_ = 0;
 };
 
 /// Goes through the body in order. `isSet` says whether every path so far has assigned.

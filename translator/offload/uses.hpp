@@ -19,6 +19,7 @@ struct Use {
   const clang::Expr* name;
   Kind kind;
   bool isInLambda;
+  bool isConditional;
 
   [[nodiscard]] bool mayWrite() const { return kind > Kind::Read; }
   [[nodiscard]] bool assigns() const { return kind == Kind::Store || kind == Kind::Update; }

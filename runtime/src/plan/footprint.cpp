@@ -215,7 +215,8 @@ void Footprint::fitToHeapBlock(const Region& own, Extent& extent) {
     const std::size_t lead = leadOf(*block, pointer, own);
     extent = {std::bit_cast<std::byte*>(block->begin + lead),
               (block->size() - lead) / own.elementSize * own.elementSize, extent.holder};
-  } else if (heap == nullptr || (!heap->wasFreed(pointer) && isReadable(extent.begin, 1))) {
+  } else if (heap == nullptr || heap->blockAt(pointer) != nullptr ||
+             (!heap->wasFreed(pointer) && isReadable(extent.begin, 1))) {
     unbounded_ = &own;
   }
 }

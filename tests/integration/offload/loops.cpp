@@ -110,6 +110,17 @@ void regions() {
       std::swap(from, to);
     }
   }
+  Ints weights{1, 2, 3};
+  int *original = weights.data(), k = 0;
+#pragma omp parallel firstprivate(weights) private(k)
+  {
+#pragma omp barrier
+#pragma omp single
+    for (k = 0; k < 3; ++k) original[k] = 0;
+    // offloaded
+#pragma omp for
+    for (k = 0; k < n; ++k) a[k] += weights[k % 3];
+  }
   show("regions", a, b, total, steps, from == a.data());
 }
 
@@ -145,6 +156,11 @@ void nests() {
       b[y * 100 + x] = running += a[y * 100 + x];
     }
   }
+  const long none = a[0] - 1;
+  // offloaded in 1D
+#pragma omp parallel for
+  for (int y = 0; y < 60; ++y)
+    for (unsigned x = 0; x < none; ++x) c[y * 100 + x] = 0;
   show("nests", b, c);
   shiftRows(b.data(), a.data(), 100);
   shiftRows(a.data(), a.data(), 100);

@@ -92,6 +92,57 @@ void stateIsCarried(Ints& a) {
   show("carried", a, best, where);
 }
 
+struct Context {
+  int thread = omp_get_thread_num();
+};
+
+void threadsAreCountedOn(Ints& a) {
+  Ints words(n / 16 + 1), slots(omp_get_max_threads());
+  // stays: each chunk
+#pragma omp parallel for schedule(dynamic, 16)
+  for (int i = 0; i < n; ++i) words[i / 16] |= a[i] % 2 << i % 16;
+  // stays: each chunk
+#pragma omp parallel for schedule(static, 100)
+  for (int i = 0; i < n; ++i)
+    if (i % 100 != 0) a[i] += a[i - 1];
+  int kept[2];
+  // stays: left in 'kept'
+#pragma omp parallel for private(kept) schedule(static, 4)
+  for (int i = 0; i < n; ++i) {
+    if (i % 4 == 0) kept[0] = i;
+    a[i] += kept[0];
+  }
+#pragma omp parallel
+  {
+    int first;
+    for (int step = 0; step < 3; ++step) {
+      // stays: left in 'first'
+#pragma omp for schedule(static)
+      for (int i = 0; i < n; ++i) {
+        if (step == 0) first = words[0];
+        a[i] += first;
+      }
+    }
+  }
+#pragma omp parallel
+  {
+    const Context context;
+    // stays: each thread of its region
+#pragma omp for schedule(static)
+    for (int i = 0; i < n; ++i) ++slots[context.thread];
+  }
+  std::atomic<int> done = 0;
+#pragma omp parallel num_threads(2)
+  {
+#pragma omp master
+    while (done < n) continue;
+    // stays: may wait for another
+#pragma omp for schedule(dynamic)
+    for (int i = 0; i < n; ++i) ++done;
+  }
+  show("counted on", a, words, slots);
+}
+
 void noKernelCan(Ints& a) {
   // stays: kiln-recursion
 #pragma omp parallel for
@@ -123,6 +174,7 @@ int main() {
   Ints a = ramp(n);
   threadsShow(a);
   stateIsCarried(a);
+  threadsAreCountedOn(a);
   noKernelCan(a);
 #pragma omp parallel
   orphan(a);

@@ -11,8 +11,9 @@
 
 namespace kiln::translator {
 
-void markObjections(const DeviceUnit& unit) {
+void markObjections(const DeviceUnit& unit, bool isOffloading) {
   for (const Objection& objection : unit.objections) {
+    if (objection.isOnlyToOffloading && !isOffloading) continue;
     llvm::Function& function = *objection.function;
     llvm::CallInst& marker = insertMarker(*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(),
                                           refuseFunction, objection.subject);

@@ -34,6 +34,7 @@ template <KilnOperator Op, class T>
 T kilnIdentityOf() {
   using enum KilnOperator;
   using Limits = std::numeric_limits<T>;
+  static_assert(Limits::is_specialized, "the standard library knows no limits of this type");
   constexpr bool hasInfinity = Limits::has_infinity && !__FINITE_MATH_ONLY__;
   // clang-format off
   if constexpr (Op == KilnMultiply || Op == KilnAnd) return T{1};
@@ -68,7 +69,8 @@ KilnChange<T> kilnUpdate(T& place, Operand operand) {
   constexpr bool isDirect =
       AtomicNumber<T> && (std::is_integral_v<T> ? !std::is_floating_point_v<Operand>
                                                 : std::is_same_v<decltype(place + operand), T>);
-  const auto value = static_cast<T>(operand);
+  using Value = std::conditional_t<AtomicNumber<T>, T, Operand>;
+  const auto value = static_cast<Value>(operand);
   T old;
   // clang-format off
   if constexpr (Op == KilnAssign && AtomicNumber<T>) old = kiln::atomicExchange(place, value);
