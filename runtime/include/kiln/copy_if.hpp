@@ -20,7 +20,7 @@ std::size_t copyIfWith(Strategy strategy, const Device* device, const In& in, Ou
   auto from = detail::viewToRead(in);
   const Selection selection =
       detail::select(strategy, device, detail::countOf(from),
-                     Satisfies<decltype(from), P>{from, std::move(predicate)});
+                     Satisfies<true, decltype(from), P>{from, std::move(predicate)});
   const auto kept = static_cast<std::size_t>(selection.kept);
   checkCopySizes(kept, static_cast<std::size_t>(std::size(out)));
   const auto to = detail::viewToWrite(out, kept);

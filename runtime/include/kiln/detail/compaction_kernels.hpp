@@ -222,7 +222,7 @@ void gather(Strategy strategy, const Device* device, const Selection& selection,
 }
 
 /// Whether the predicate gives `Wanted` for the element at an index.
-template <class In, class P, bool Wanted = true>
+template <bool Wanted, class In, class P>
 struct Satisfies {
   In in;
   P predicate;

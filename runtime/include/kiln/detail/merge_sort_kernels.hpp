@@ -16,6 +16,7 @@
 #include <kiln/local.hpp>
 
 #include <cstdint>
+#include <utility>
 
 namespace kiln::detail {
 
@@ -148,16 +149,28 @@ struct MergeSortInChunks {
     }
   }
 
-  /// The comparison only selects, since a branch on it would be mispredicted half the time.
+  /// The comparison only selects, since a branch on it would be mispredicted half the time. Each
+  /// step then waits for the last, so the piece is merged from both ends at once.
   void merge(bool toSpare, typename Job::Piece piece, std::int64_t place) const {
     const Side from = job.data.side(!toSpare);
     const Side to = job.data.side(toSpare);
-    auto [left, leftEnd, right, rightEnd] = piece;
-    while (left < leftEnd && right < rightEnd) {
-      const std::int64_t takesRight = detail::holds(job.less, from.keys[right], from.keys[left]);
+    std::int64_t left = piece.left, leftEnd = piece.leftEnd;
+    std::int64_t right = piece.right, rightEnd = piece.rightEnd;
+    std::int64_t end = place + (leftEnd - left) + (rightEnd - right);
+    const auto isBefore = [&](std::int64_t a, std::int64_t b) -> std::int64_t {
+      return detail::holds(job.less, from.keys[a], from.keys[b]);
+    };
+    const bool interleave = left < leftEnd && right < rightEnd && isBefore(right, leftEnd - 1);
+    while (interleave && left < leftEnd && right < rightEnd) {
+      const std::int64_t takesRight = isBefore(right, left);
       to.set(place++, from, left + ((right - left) & -takesRight));
       right += takesRight;
       left += 1 - takesRight;
+      if (left == leftEnd || right == rightEnd) break;
+      const std::int64_t takesLeft = isBefore(rightEnd - 1, leftEnd - 1);
+      to.set(--end, from, rightEnd - 1 + ((leftEnd - rightEnd) & -takesLeft));
+      leftEnd -= takesLeft;
+      rightEnd -= 1 - takesLeft;
     }
     while (left < leftEnd) to.set(place++, from, left++);
     while (right < rightEnd) to.set(place++, from, right++);
@@ -243,12 +256,13 @@ struct MergeSortInGroups {
                   first, last);
     }
 
-    job.data.withSide(job.writesSpare(), [&](Side to, Side from) {
-      forOwnElements<stretch>(count, [&](int i) {
-        to.keys[start + i] = keys.data()[i];
-        if constexpr (Data::hasValues)
-          to.values[start + i] = from.values[sourceOf(origins.data()[i])];
-      });
+    job.data.withSide(job.writesSpare(), [&](Side to, [[maybe_unused]] Side from) {
+      forOwnElements<stretch>(count, [&](int i) { to.keys[start + i] = keys.data()[i]; });
+      if constexpr (Data::hasValues) {
+        detail::moveValues<stretch>(
+            count, from.values, [&](int i) { return sourceOf(origins.data()[i]); }, to.values,
+            [&](int i) { return start + i; });
+      }
     });
     localBarrier();
   }

@@ -19,6 +19,7 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace kiln::detail {
 
@@ -86,6 +87,9 @@ template <class Data>
 struct RadixSortInChunks {
   enum Step : int { Count, Scan, Move, Steps };
   using Job = RadixSort<Data>;
+  using Side = typename Data::Side;
+  /// The queues take at most 64 KiB.
+  static constexpr int queueLength = 256 / Data::bytesInArrays;
   Job& job;
 
   static ShapePlan plan(Job& job, Device device) {
@@ -98,8 +102,7 @@ struct RadixSortInChunks {
     const int byte = getPassId() / Steps;
     const int step = getPassId() % Steps;
     const auto digitOf = job.digitOf(byte);
-    const auto from = job.data.side(byte % 2 == 1);
-    const auto to = job.data.side(byte % 2 == 0);
+    const Side from = job.data.side(byte % 2 == 1);
     const std::int64_t start = job.shares.startOf(part);
     const std::int64_t end = start + job.shares.sizeOf(part);
     std::int64_t* const table = job.table.data();
@@ -110,10 +113,38 @@ struct RadixSortInChunks {
       for (int digit = 0; digit < radix; ++digit) table[job.entryOf(digit, part)] = own[digit];
     } else if (step == Move) {
       for (int digit = 0; digit < radix; ++digit) own[digit] = table[job.entryOf(digit, part)];
-      for (std::int64_t i = start; i < end; ++i) to.set(own[digitOf(from.keys[i])]++, from, i);
+      moveKeys(byte, start, end, own);
     } else if (part == 0) {
       std::int64_t total = 0;
       for (int i = 0; i < radix * job.parts; ++i) total += std::exchange(table[i], total);
+    }
+  }
+
+  /// Keys wait in a queue for each digit, and are stored a queue at a time. Stored one by one, they
+  /// keep 256 cache lines open, which evict each other if the places are evenly spaced.
+  void moveKeys(int byte, std::int64_t start, std::int64_t end, std::int64_t* places) const {
+    const auto digitOf = job.digitOf(byte);
+    const Side from = job.data.side(byte % 2 == 1);
+    const Side to = job.data.side(byte % 2 == 0);
+    if constexpr (queueLength < 4) {
+      for (std::int64_t i = start; i < end; ++i) to.set(places[digitOf(from.keys[i])]++, from, i);
+    } else {
+      Slots<typename Data::Key, radix * queueLength> keys;
+      Slots<typename Data::Value, Data::hasValues ? radix * queueLength : 1> values;
+      const Side queues{keys.each, values.each};
+      unsigned lengths[radix]{};
+      const auto store = [&](unsigned digit, std::int64_t count) {
+        to.copy(places[digit], queues, digit * queueLength, count);
+        places[digit] += count;
+      };
+      for (std::int64_t i = start; i < end; ++i) {
+        const unsigned digit = digitOf(from.keys[i]);
+        const unsigned length = lengths[digit];
+        queues.set(std::int64_t{digit * queueLength + length}, from, i);
+        lengths[digit] = (length + 1) % queueLength;
+        if (length + 1 == queueLength) store(digit, queueLength);
+      }
+      for (unsigned digit = 0; digit < radix; ++digit) store(digit, lengths[digit]);
     }
   }
 };
@@ -233,13 +264,13 @@ struct RadixSortInGroups {
       shifts.data()[item] = place - first;
       place += countBelow(digitOf, item + 1, count) - first;
       localBarrier();
-      job.data.withSide(byte % 2 == 1, [&](Side from, Side to) {
-        forOwnElements<stretch>(count, [&](int i) {
-          const Key key = tile.data()[i];
-          const std::int64_t target = shifts.data()[digitOf(key)] + i;
-          to.keys[target] = key;
-          if constexpr (Data::hasValues) to.values[target] = from.values[start + origins.data()[i]];
-        });
+      job.data.withSide(byte % 2 == 1, [&]([[maybe_unused]] Side from, Side to) {
+        const auto targetOf = [&](int i) { return shifts.data()[digitOf(tile.data()[i])] + i; };
+        forOwnElements<stretch>(count, [&](int i) { to.keys[targetOf(i)] = tile.data()[i]; });
+        if constexpr (Data::hasValues) {
+          const auto sourceOf = [&](int i) { return start + origins.data()[i]; };
+          detail::moveValues<stretch>(count, from.values, sourceOf, to.values, targetOf);
+        }
       });
       localBarrier();
     }

@@ -1,5 +1,8 @@
 // An algorithm has two kernels, its *shapes*. In the one for CPUs each item takes a long chunk of
 // the data by itself. In the one for GPUs each group takes a tile at a time, through local memory.
+//
+// A user's function is the last template argument of a kernel, or of its last argument, and so on.
+// The translator looks there for a name to use in messages.
 #pragma once
 
 #include <kiln/detail/algorithm_plan.hpp>

@@ -3,10 +3,13 @@
 #pragma once
 
 #include <kiln/buffer.hpp>
+#include <kiln/detail/plain.hpp>
+#include <kiln/detail/shapes.hpp>
 
 #include <cstdint>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 namespace kiln::detail {
 
@@ -27,6 +30,14 @@ struct Records {
     keys[index] = from.keys[source];
     if constexpr (hasValues) values[index] = from.values[source];
   }
+
+  void copy(std::int64_t index, const Records& from, std::int64_t source,
+            std::int64_t count) const {
+    for (std::int64_t i = 0; i < count; ++i) keys[index + i] = from.keys[source + i];
+    if constexpr (hasValues) {
+      for (std::int64_t i = 0; i < count; ++i) values[index + i] = from.values[source + i];
+    }
+  }
 };
 
 /// `Keys` and `Values` are each a `Buffer` or a `std::span`.
@@ -43,7 +54,8 @@ struct SortData {
   static constexpr std::size_t bytesInArrays = sizeof(Key) + (hasValues ? sizeof(Value) : 0);
 
   SortData(Keys givenKeys, Values givenValues, std::int64_t count)
-      : keys(givenKeys), values(givenValues), spareKeys(BufferAccess::scratch<Key>(count)),
+      : keys(std::move(givenKeys)), values(std::move(givenValues)),
+        spareKeys(BufferAccess::scratch<Key>(count)),
         spareValues(BufferAccess::scratch<Value>(hasValues ? count : 0)) {}
 
   [[nodiscard]] Side side(bool isSpare) const {
@@ -68,5 +80,22 @@ struct SortData {
   Buffer<Key> spareKeys;
   Buffer<Value> spareValues;
 };
+
+/// Moves the values for this item's places among a tile's first `count`. Small ones are all loaded
+/// first, since a device's compiler will not start a load before a store that it may overlap.
+template <int Stretch, class V, class Source, class Target>
+inline void moveValues(int count, const V* from, const Source& sourceOf, V* to,
+                       const Target& targetOf) {
+  constexpr int batch = sizeof(V) <= 8 ? Stretch : 1;
+  for (int first = getLocalId(); first < count; first += batch * algorithmGroupSize) {
+    Slots<V, batch> values;
+    for (int k = 0; k < batch; ++k)
+      values[k] = from[sourceOf(lesserOf(first + k * algorithmGroupSize, count - 1))];
+    for (int k = 0; k < batch; ++k) {
+      const int i = first + k * algorithmGroupSize;
+      if (i < count) to[targetOf(i)] = values[k];
+    }
+  }
+}
 
 } // namespace kiln::detail

@@ -18,7 +18,7 @@ struct VisitEach {
   }
 };
 
-template <class Map, class T>
+template <class T, class Map>
 struct StoreEach {
   Map map;
   T* out;
@@ -45,7 +45,7 @@ template <class Map, class O>
 O storeEach(Map map, O out) {
   const auto items = map.items;
   kiln::parallelFor(items.range(),
-                    StoreEach<Map, ValueOf<O>>{std::move(map), detail::cursorOf(out, items.count)});
+                    StoreEach<ValueOf<O>, Map>{std::move(map), detail::cursorOf(out, items.count)});
   return detail::advanced(out, items.count);
 }
 

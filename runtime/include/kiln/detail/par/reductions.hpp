@@ -18,7 +18,7 @@ T sumOf(T init, Op op, Map map) {
 }
 
 /// Whether a predicate gives `Wanted`, as a `bool`.
-template <class P, bool Wanted = true>
+template <bool Wanted, class P>
 struct Gives {
   P predicate;
 
@@ -74,7 +74,7 @@ template <kiln::detail::ParInput I, kiln::detail::ParPredicate<iter_reference_t<
 iter_difference_t<I> count_if(kiln::ParallelPolicy /*policy*/, I first, I last, P predicate) {
   return static_cast<iter_difference_t<I>>(kiln::detail::sumOf(
       int64_t{0}, plus<>(),
-      kiln::detail::mapOf(first, last, kiln::detail::Gives<P>{std::move(predicate)})));
+      kiln::detail::mapOf(first, last, kiln::detail::Gives<true, P>{std::move(predicate)})));
 }
 
 template <kiln::detail::ParInput I, kiln::detail::Plain T>

@@ -64,7 +64,7 @@ O copy_if(kiln::ParallelPolicy /*policy*/, I first, I last, O out, P predicate) 
   const auto in = detail::viewOf(first, count);
   const detail::Selection selection =
       detail::select(detail::Strategy::SuitDevice, nullptr, count,
-                     detail::Satisfies<detail::ViewOf<I>, P>{in, std::move(predicate)});
+                     detail::Satisfies<true, detail::ViewOf<I>, P>{in, std::move(predicate)});
   detail::gather(detail::Strategy::SuitDevice, nullptr, selection, in,
                  detail::viewOf(out, selection.kept));
   return detail::advanced(out, selection.kept);
@@ -75,7 +75,7 @@ I remove_if(kiln::ParallelPolicy /*policy*/, I first, I last, P predicate) {
   namespace detail = kiln::detail;
   const int64_t count = detail::lengthOf(first, last);
   return detail::keepInPlace(first, count,
-                             detail::Satisfies<detail::ViewOf<I>, P, false>{
+                             detail::Satisfies<false, detail::ViewOf<I>, P>{
                                  detail::viewOf(first, count), std::move(predicate)});
 }
 

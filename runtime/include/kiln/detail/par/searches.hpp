@@ -109,7 +109,8 @@ namespace std {
 
 template <kiln::detail::ParInput I, kiln::detail::ParPredicate<iter_reference_t<I>> P>
 I find_if(kiln::ParallelPolicy /*policy*/, I first, I last, P predicate) {
-  const auto map = kiln::detail::mapOf(first, last, kiln::detail::Gives<P>{std::move(predicate)});
+  const auto map =
+      kiln::detail::mapOf(first, last, kiln::detail::Gives<true, P>{std::move(predicate)});
   return kiln::detail::advanced(first, kiln::detail::firstIndexOf(map));
 }
 
@@ -126,7 +127,7 @@ bool none_of(kiln::ParallelPolicy policy, I first, I last, P predicate) {
 template <kiln::detail::ParInput I, kiln::detail::ParPredicate<iter_reference_t<I>> P>
 bool all_of(kiln::ParallelPolicy /*policy*/, I first, I last, P predicate) {
   const auto map =
-      kiln::detail::mapOf(first, last, kiln::detail::Gives<P, false>{std::move(predicate)});
+      kiln::detail::mapOf(first, last, kiln::detail::Gives<false, P>{std::move(predicate)});
   return kiln::detail::firstIndexOf(map) == map.items.count;
 }
 
@@ -134,7 +135,7 @@ template <kiln::detail::ParInput I, kiln::detail::ParInput J,
           kiln::detail::ParPredicate<iter_reference_t<I>, iter_reference_t<J>> P = equal_to<>>
 bool equal(kiln::ParallelPolicy /*policy*/, I first, I last, J second, P predicate = {}) {
   const auto map =
-      kiln::detail::mapOf(first, last, second, kiln::detail::Gives<P, false>{std::move(predicate)});
+      kiln::detail::mapOf(first, last, second, kiln::detail::Gives<false, P>{std::move(predicate)});
   return kiln::detail::firstIndexOf(map) == map.items.count;
 }
 
