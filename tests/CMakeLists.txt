@@ -2,6 +2,7 @@ add_subdirectory(runtime)
 
 if(KILN_BUILD_TRANSLATOR)
   add_subdirectory(conformance)
+  add_subdirectory(algorithms)
   add_subdirectory(docs)
   add_subdirectory(merging)
   add_subdirectory(bounds)

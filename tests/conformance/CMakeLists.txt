@@ -4,8 +4,13 @@ find_path(KILN_OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRE
 find_library(KILN_OPENCV_CORE opencv_core REQUIRED)
 find_program(KILN_OCLGRIND oclgrind REQUIRED)
 
+add_library(on_device STATIC on_device.cpp)
+kiln_own_target(on_device)
+target_compile_options(on_device PRIVATE -O0)
+target_link_libraries(on_device PUBLIC Kiln::kiln GTest::gtest)
+
 # Where compilers may differ: these are built by a second host compiler too.
-set(binding_sources on_device.cpp algorithms_test.cpp closures_test.cpp data_test.cpp
+set(binding_sources algorithms_test.cpp closures_test.cpp data_test.cpp
   failures_test.cpp groups_test.cpp kernels_test.cpp language_test.cpp pointers_test.cpp
   statics_test.cpp)
 set(other_sources addresses_test.cpp array_libraries_test.cpp complex_test.cpp eigen_test.cpp glm_test.cpp
@@ -16,7 +21,7 @@ add_executable(conformance ${binding_sources} ${other_sources})
 kiln_own_target(conformance)
 kiln_add_kernels(conformance)
 target_include_directories(conformance SYSTEM PRIVATE ${KILN_OPENCV_INCLUDE_DIR})
-target_link_libraries(conformance PRIVATE Eigen3::Eigen ${KILN_OPENCV_CORE} GTest::gmock GTest::gtest_main)
+target_link_libraries(conformance PRIVATE on_device Eigen3::Eigen ${KILN_OPENCV_CORE} GTest::gmock GTest::gtest_main)
 # The host's code is only the expected answer, and builds several times faster this way.
 target_compile_options(conformance PRIVATE -O0)
 target_compile_definitions(conformance PRIVATE KILN_SIMD=1 KILN_WARNINGS=0)
@@ -75,6 +80,6 @@ foreach(source IN LISTS binding_sources)
 endforeach()
 add_executable(conformance_second_compiler ${second_objects})
 set_target_properties(conformance_second_compiler PROPERTIES LINKER_LANGUAGE CXX)
-target_link_libraries(conformance_second_compiler PRIVATE Kiln::kiln GTest::gmock GTest::gtest_main)
+target_link_libraries(conformance_second_compiler PRIVATE on_device GTest::gmock GTest::gtest_main)
 
 add_conformance_test(SecondCompiler conformance_second_compiler)

@@ -1,6 +1,7 @@
 // A user's program, which the tests build with other flags than the library's. It instantiates each
 // of the public templates, and passes standard containers through the interface in both directions.
 // GoogleTest's own library cannot be used with these flags.
+#include <kiln/execution.hpp>
 #include <kiln/kiln.hpp>
 #include <kiln/opencl.hpp>
 
@@ -89,6 +90,16 @@ void runAlgorithms() {
   check(inclusive == std::vector<long>{1, 3, 6} && exclusive == std::list{1, 2, 4});
 }
 
+void runSorts() {
+  std::vector<float> keys{3, 1, 2}, large(3);
+  std::list<char> values{'c', 'a', 'b'};
+  kiln::sortByKey(keys, values);
+  check(values == std::list{'a', 'b', 'c'});
+  std::sort(kiln::par, keys.begin(), keys.end(), [](double a, double b) { return a > b; });
+  check(kiln::copyIf(keys, large, [](int key) { return key > 1; }) == 2);
+  check(std::reduce(kiln::par, large.begin(), large.end(), 0) == 5);
+}
+
 void runAProgram() {
   const kiln::Device device = kiln::Device::find("opencl");
   kiln::Program program("kernel void add(global int* a, int b) { a[get_global_id(0)] += b; }");
@@ -106,5 +117,6 @@ int main() {
   runAClass();
   runLambdas();
   runAlgorithms();
+  runSorts();
   runAProgram();
 }

@@ -1,0 +1,43 @@
+find_package(GTest CONFIG REQUIRED)
+
+function(add_algorithms_program name)
+  add_executable(${name} ${ARGN})
+  kiln_own_target(${name})
+  kiln_add_kernels(${name})
+  target_link_libraries(${name} PRIVATE on_device GTest::gtest_main)
+  target_compile_options(${name} PRIVATE -O0)
+endfunction()
+
+# Oclgrind only prints what it finds.
+function(add_algorithms_test name)
+  add_test(NAME algorithms.${name}
+    COMMAND ${CMAKE_COMMAND} -E env KILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache ${ARGN})
+  set_tests_properties(algorithms.${name} PROPERTIES FAIL_REGULAR_EXPRESSION
+    "Running 0 tests|Invalid (read|write)|data race|divergence|OCLGRIND FATAL|Unaligned|kiln: warning")
+endfunction()
+
+# PoCL takes seconds to build each sort, so `kiln::par` meets it only in the long run.
+add_algorithms_program(algorithms sorting_test.cpp execution_test.cpp)
+add_algorithms_test(Sorting $<TARGET_FILE:algorithms> --gtest_filter=Sorting.*)
+add_algorithms_test(Execution KILN_DEVICE=threads $<TARGET_FILE:algorithms> --gtest_filter=Execution.*)
+
+if(NOT KILN_LONG_TESTS)
+  return()
+endif()
+
+add_algorithms_program(algorithms_long element_types_test.cpp standard_algorithms_test.cpp)
+target_compile_definitions(algorithms_long PRIVATE KILN_SIMD=1)
+add_algorithms_test(Long $<TARGET_FILE:algorithms_long>)
+
+# With 20 compute units, a sort has more groups than a group has items, as on a large GPU.
+set(copying KILN_DEVICE=opencl KILN_ZERO_COPY=0)
+foreach(program IN ITEMS algorithms algorithms_long)
+  add_algorithms_test(${program}.copied ${copying} POCL_MAX_PTHREAD_COUNT=20 $<TARGET_FILE:${program}>)
+  add_algorithms_test(${program}.Oclgrind KILN_DEVICE=opencl ${KILN_OCLGRIND} --data-races
+    $<TARGET_FILE:${program}>)
+endforeach()
+
+add_algorithms_program(algorithms_managed standard_algorithms_test.cpp)
+kiln_add_kernels(algorithms_managed MANAGED)
+target_include_directories(algorithms_managed PRIVATE ../runtime)
+add_algorithms_test(Managed ${copying} $<TARGET_FILE:algorithms_managed>)
