@@ -69,6 +69,18 @@ TEST_P(Sorting, KeysAndValuesMustMatchAndBeApart) {
   EXPECT_EQ(ids, (Ints{4, 1, 3, 0, 2}));
 }
 
+TEST_P(Sorting, ARadixSortsCountsTakeAtMostTwoPercent) {
+  using namespace kiln::detail;
+  using Data = SortData<std::span<float>, std::span<int>>;
+  for (const int count : {13'200, 30'000, 100'000}) {
+    RadixSort<Data> job{{{}, {}, count}, count, false};
+    for (const auto plan : {RadixSortInChunks<Data>::plan, RadixSortInGroups<Data>::plan}) {
+      plan(job, GetParam());
+      EXPECT_LE(50 * job.table.size() * sizeof(job.table[0]), count * Data::bytesInArrays);
+    }
+  }
+}
+
 struct IsBelow {
   int limit;
   bool operator()(int value) const { return value % 100 < limit; }

@@ -16,13 +16,13 @@ namespace kiln {
 
 namespace detail {
 
-template <class Less, class K>
-concept Ascending = std::is_same_v<Less, std::less<>> || std::is_same_v<Less, std::less<K>> ||
+template <class Less, class Key>
+concept Ascending = std::is_same_v<Less, std::less<>> || std::is_same_v<Less, std::less<Key>> ||
                     std::is_same_v<Less, std::ranges::less>;
 
-template <class Less, class K>
+template <class Less, class Key>
 concept Descending =
-    std::is_same_v<Less, std::greater<>> || std::is_same_v<Less, std::greater<K>> ||
+    std::is_same_v<Less, std::greater<>> || std::is_same_v<Less, std::greater<Key>> ||
     std::is_same_v<Less, std::ranges::greater>;
 
 template <class Less, class Keys>
@@ -32,11 +32,11 @@ concept Orders = Predicate<Less, ElementOf<Keys>&, ElementOf<Keys>&>;
 template <class Keys, class Values, class Less>
 void sortViews(Strategy strategy, const Device* device, Keys keys, Values values, Less less) {
   using Data = SortData<Keys, Values>;
-  using K = typename Data::Key;
-  static_assert(Plain<K> && Plain<typename Data::Value>, "The elements of a sort are plain data");
+  using Key = typename Data::Key;
+  static_assert(Plain<Key> && Plain<typename Data::Value>, "The elements of a sort are plain data");
   const std::int64_t count = detail::countOf(keys);
-  if constexpr (RadixKey<K> && (Ascending<Less, K> || Descending<Less, K>)) {
-    RadixSort<Data> job{{keys, values, count}, count, Descending<Less, K>};
+  if constexpr (RadixKey<Key> && (Ascending<Less, Key> || Descending<Less, Key>)) {
+    RadixSort<Data> job{{keys, values, count}, count, Descending<Less, Key>};
     detail::runShape<RadixSortInChunks<Data>, RadixSortInGroups<Data>>(strategy, device, job);
   } else {
     MergeSort<Data, Less> job{{keys, values, count}, count, std::move(less)};

@@ -222,10 +222,10 @@ void gather(Strategy strategy, const Device* device, const Selection& selection,
 }
 
 /// Whether the predicate gives `Wanted` for the element at an index.
-template <bool Wanted, class In, class P>
+template <bool Wanted, class In, class Condition>
 struct Satisfies {
   In in;
-  P predicate;
+  Condition predicate;
 
   bool operator()(std::int64_t i) { return detail::holds(predicate, in.data()[i]) == Wanted; }
 };

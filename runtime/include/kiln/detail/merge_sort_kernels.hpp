@@ -20,17 +20,17 @@
 
 namespace kiln::detail {
 
-template <class K, class V, class Index, class Less>
-inline void insertionSort(Records<K, V> records, Index begin, Index end, Less& less) {
+template <class Key, class Value, class Index, class Less>
+inline void insertionSort(Records<Key, Value> records, Index begin, Index end, Less& less) {
   for (Index next = begin + 1; next < end; ++next) {
-    K key = records.keys[next];
-    V value = detail::anyValue<V>();
-    if constexpr (Records<K, V>::hasValues) value = records.values[next];
+    Key key = records.keys[next];
+    Value value = detail::anyValue<Value>();
+    if constexpr (Records<Key, Value>::hasValues) value = records.values[next];
     Index hole = next;
     for (; hole > begin && detail::holds(less, key, records.keys[hole - 1]); --hole)
       records.set(hole, records, hole - 1);
     records.keys[hole] = key;
-    if constexpr (Records<K, V>::hasValues) records.values[hole] = value;
+    if constexpr (Records<Key, Value>::hasValues) records.values[hole] = value;
   }
 }
 

@@ -23,33 +23,33 @@
 
 namespace kiln::detail {
 
-template <class K>
-concept RadixKey = (std::is_integral_v<K> && sizeof(K) <= 8) || std::is_same_v<K, float> ||
-                   std::is_same_v<K, double>;
+template <class Key>
+concept RadixKey = (std::is_integral_v<Key> && sizeof(Key) <= 8) || std::is_same_v<Key, float> ||
+                   std::is_same_v<Key, double>;
 
 inline constexpr int radix = 256;
 
 /// One byte of an unsigned number that is ordered as the keys are.
-template <RadixKey K>
+template <RadixKey Key>
 struct DigitOf {
-  using Bits = std::conditional_t<sizeof(K) == 8, std::uint64_t, std::uint32_t>;
+  using Bits = std::conditional_t<sizeof(Key) == 8, std::uint64_t, std::uint32_t>;
 
   int byte;
   /// All ones to sort downwards.
   unsigned flip;
 
-  unsigned operator()(K key) const {
+  unsigned operator()(Key key) const {
     return (static_cast<unsigned>(ordered(key) >> (8 * byte)) ^ flip) % radix;
   }
 
   /// Zero maps to the middle of the range, whatever its sign.
-  static Bits ordered(K key) {
-    constexpr Bits sign = Bits{1} << (8 * sizeof(K) - 1);
-    if constexpr (std::is_floating_point_v<K>) {
+  static Bits ordered(Key key) {
+    constexpr Bits sign = Bits{1} << (8 * sizeof(Key) - 1);
+    if constexpr (std::is_floating_point_v<Key>) {
       const auto bits = __builtin_bit_cast(Bits, key);
       return bits < sign ? bits + sign : Bits{sign - (bits - sign)};
     } else {
-      return static_cast<Bits>(key) + (std::is_signed_v<K> ? sign : 0); // NOLINT(*-char-misuse)
+      return static_cast<Bits>(key) + (std::is_signed_v<Key> ? sign : 0); // NOLINT(*-char-misuse)
     }
   }
 };

@@ -18,12 +18,12 @@ struct NoValue {};
 using NoValues = std::span<NoValue>;
 
 /// Keys, and the values that move with them.
-template <class K, class V>
+template <class Key, class Value>
 struct Records {
-  static constexpr bool hasValues = !std::is_same_v<V, NoValue>;
+  static constexpr bool hasValues = !std::is_same_v<Value, NoValue>;
 
-  K* keys;
-  V* values;
+  Key* keys;
+  Value* values;
 
   template <class Index>
   void set(Index index, const Records& from, Index source) const {
@@ -83,12 +83,12 @@ struct SortData {
 
 /// Moves the values for this item's places among a tile's first `count`. Small ones are all loaded
 /// first, since a device's compiler will not start a load before a store that it may overlap.
-template <int Stretch, class V, class Source, class Target>
-inline void moveValues(int count, const V* from, const Source& sourceOf, V* to,
+template <int Stretch, class Value, class Source, class Target>
+inline void moveValues(int count, const Value* from, const Source& sourceOf, Value* to,
                        const Target& targetOf) {
-  constexpr int batch = sizeof(V) <= 8 ? Stretch : 1;
+  constexpr int batch = sizeof(Value) <= 8 ? Stretch : 1;
   for (int first = getLocalId(); first < count; first += batch * algorithmGroupSize) {
-    Slots<V, batch> values;
+    Slots<Value, batch> values;
     for (int k = 0; k < batch; ++k)
       values[k] = from[sourceOf(lesserOf(first + k * algorithmGroupSize, count - 1))];
     for (int k = 0; k < batch; ++k) {

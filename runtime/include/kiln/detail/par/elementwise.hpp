@@ -8,12 +8,12 @@
 
 namespace kiln::detail {
 
-template <class I, class F>
+template <class It, class F>
 struct VisitEach {
-  Items<I> items;
+  Items<It> items;
   F function;
 
-  void operator()(typename Items<I>::Id id) {
+  void operator()(typename Items<It>::Id id) {
     static_cast<void>(detail::call(function, items(id)));
   }
 };
@@ -34,18 +34,18 @@ struct FillEach {
   void operator()(std::int64_t i) const { detail::assign(out[i], value); }
 };
 
-template <class I, class F>
-void visitEach(I first, std::int64_t count, F function) {
-  const Items<I> items{first, count};
-  kiln::parallelFor(items.range(), VisitEach<I, F>{items, std::move(function)});
+template <class It, class F>
+void visitEach(It first, std::int64_t count, F function) {
+  const Items<It> items{first, count};
+  kiln::parallelFor(items.range(), VisitEach<It, F>{items, std::move(function)});
 }
 
 /// Gives the end of the output.
-template <class Map, class O>
-O storeEach(Map map, O out) {
+template <class Map, class Out>
+Out storeEach(Map map, Out out) {
   const auto items = map.items;
-  kiln::parallelFor(items.range(),
-                    StoreEach<ValueOf<O>, Map>{std::move(map), detail::cursorOf(out, items.count)});
+  kiln::parallelFor(items.range(), StoreEach<ValueOf<Out>, Map>{
+                                       std::move(map), detail::cursorOf(out, items.count)});
   return detail::advanced(out, items.count);
 }
 
@@ -53,43 +53,43 @@ O storeEach(Map map, O out) {
 
 namespace std {
 
-template <kiln::detail::ParInput I, kiln::detail::ParFunction<iter_reference_t<I>> F>
-void for_each(kiln::ParallelPolicy /*policy*/, I first, I last, F function) {
+template <kiln::detail::ParInput It, kiln::detail::ParFunction<iter_reference_t<It>> F>
+void for_each(kiln::ParallelPolicy /*policy*/, It first, It last, F function) {
   kiln::detail::visitEach(first, kiln::detail::lengthOf(first, last), std::move(function));
 }
 
-template <kiln::detail::ParInput I, convertible_to<int64_t> Size,
-          kiln::detail::ParFunction<iter_reference_t<I>> F>
-I for_each_n(kiln::ParallelPolicy /*policy*/, I first, Size size, F function) {
+template <kiln::detail::ParInput It, convertible_to<int64_t> Size,
+          kiln::detail::ParFunction<iter_reference_t<It>> F>
+It for_each_n(kiln::ParallelPolicy /*policy*/, It first, Size size, F function) {
   const auto count = static_cast<int64_t>(size);
   if (count <= 0) return first;
   kiln::detail::visitEach(first, count, std::move(function));
   return kiln::detail::advanced(first, count);
 }
 
-template <kiln::detail::ParInput I, kiln::detail::ParFunction<iter_reference_t<I>> F,
-          kiln::detail::ParOutput<kiln::detail::ResultOf<F, I>> O>
-O transform(kiln::ParallelPolicy /*policy*/, I first, I last, O out, F function) {
+template <kiln::detail::ParInput It, kiln::detail::ParFunction<iter_reference_t<It>> F,
+          kiln::detail::ParOutput<kiln::detail::ResultOf<F, It>> Out>
+Out transform(kiln::ParallelPolicy /*policy*/, It first, It last, Out out, F function) {
   return kiln::detail::storeEach(kiln::detail::mapOf(first, last, std::move(function)), out);
 }
 
-template <kiln::detail::ParInput I, kiln::detail::ParInput J,
-          kiln::detail::ParFunction<iter_reference_t<I>, iter_reference_t<J>> F,
-          kiln::detail::ParOutput<decay_t<kiln::detail::ResultOf<F, I, J>>> O>
-O transform(kiln::ParallelPolicy /*policy*/, I first, I last, J second, O out, F function) {
+template <kiln::detail::ParInput It, kiln::detail::ParInput It2,
+          kiln::detail::ParFunction<iter_reference_t<It>, iter_reference_t<It2>> F,
+          kiln::detail::ParOutput<decay_t<kiln::detail::ResultOf<F, It, It2>>> Out>
+Out transform(kiln::ParallelPolicy /*policy*/, It first, It last, It2 second, Out out, F function) {
   return kiln::detail::storeEach(kiln::detail::mapOf(first, last, second, std::move(function)),
                                  out);
 }
 
-template <kiln::detail::PlainInput I, kiln::detail::ParOutput<iter_reference_t<I>> O>
-O copy(kiln::ParallelPolicy /*policy*/, I first, I last, O out) {
+template <kiln::detail::PlainInput It, kiln::detail::ParOutput<iter_reference_t<It>> Out>
+Out copy(kiln::ParallelPolicy /*policy*/, It first, It last, Out out) {
   return kiln::detail::storeEach(kiln::detail::mapOf(first, last, identity()), out);
 }
 
-template <kiln::detail::Plain T, kiln::detail::ParOutput<const T&> O>
-void fill(kiln::ParallelPolicy /*policy*/, O first, O last, const T& value) {
+template <kiln::detail::Plain T, kiln::detail::ParOutput<const T&> Out>
+void fill(kiln::ParallelPolicy /*policy*/, Out first, Out last, const T& value) {
   const int64_t count = kiln::detail::lengthOf(first, last);
-  kiln::parallelFor(count, kiln::detail::FillEach<iter_value_t<O>, T>{
+  kiln::parallelFor(count, kiln::detail::FillEach<iter_value_t<Out>, T>{
                                kiln::detail::cursorOf(first, count), value});
 }
 

@@ -22,41 +22,41 @@ struct ParallelPolicy {};
 
 namespace kiln::detail {
 
-template <class I>
-using ValueOf = std::iter_value_t<I>;
-template <class I>
-using ReferenceOf = std::iter_reference_t<I>;
+template <class It>
+using ValueOf = std::iter_value_t<It>;
+template <class It>
+using ReferenceOf = std::iter_reference_t<It>;
 
-template <class I>
+template <class It>
 concept ArrayIterator =
-    std::contiguous_iterator<I> && !std::is_volatile_v<std::remove_reference_t<ReferenceOf<I>>>;
+    std::contiguous_iterator<It> && !std::is_volatile_v<std::remove_reference_t<ReferenceOf<It>>>;
 
-template <class I, class Bound>
+template <class It, class Bound>
 concept CountsTo =
-    std::is_same_v<I, std::ranges::iterator_t<std::ranges::iota_view<ValueOf<I>, Bound>>>;
+    std::is_same_v<It, std::ranges::iterator_t<std::ranges::iota_view<ValueOf<It>, Bound>>>;
 
 /// A view's iterator does not name the view, so each likely bound is tried.
-template <class I>
+template <class It>
 concept IotaIterator =
-    std::random_access_iterator<I> && IdType<ReferenceOf<I>> &&
-    (CountsTo<I, ValueOf<I>> || CountsTo<I, std::unreachable_sentinel_t> || CountsTo<I, int> ||
-     CountsTo<I, long> || CountsTo<I, long long> || CountsTo<I, unsigned> ||
-     CountsTo<I, unsigned long> || CountsTo<I, unsigned long long>);
+    std::random_access_iterator<It> && IdType<ReferenceOf<It>> &&
+    (CountsTo<It, ValueOf<It>> || CountsTo<It, std::unreachable_sentinel_t> || CountsTo<It, int> ||
+     CountsTo<It, long> || CountsTo<It, long long> || CountsTo<It, unsigned> ||
+     CountsTo<It, unsigned long> || CountsTo<It, unsigned long long>);
 
-template <class I>
-concept ParInput = ArrayIterator<I> || IotaIterator<I>;
+template <class It>
+concept ParInput = ArrayIterator<It> || IotaIterator<It>;
 
 /// An input whose elements the algorithm copies.
-template <class I>
-concept PlainInput = ParInput<I> && Plain<ValueOf<I>>;
+template <class It>
+concept PlainInput = ParInput<It> && Plain<ValueOf<It>>;
 
-template <class I, class From>
+template <class It, class From>
 concept ParOutput =
-    ArrayIterator<I> && Plain<ValueOf<I>> && std::is_assignable_v<ReferenceOf<I>, From>;
+    ArrayIterator<It> && Plain<ValueOf<It>> && std::is_assignable_v<ReferenceOf<It>, From>;
 
 /// An array whose elements the algorithm moves about.
-template <class I>
-concept PlainArray = ParOutput<I, ValueOf<I>&>;
+template <class It>
+concept PlainArray = ParOutput<It, ValueOf<It>&>;
 
 /// A kernel cannot call through a pointer that the host made.
 template <class F, class... Arguments>
@@ -66,21 +66,21 @@ concept ParFunction =
 template <class F, class... Arguments>
 concept ParPredicate = ParFunction<F, Arguments...> && Predicate<F, Arguments...>;
 
-template <class Less, class I>
-concept Compares = ParPredicate<Less, ValueOf<I>&, ValueOf<I>&>;
+template <class Less, class It>
+concept Compares = ParPredicate<Less, ValueOf<It>&, ValueOf<It>&>;
 
 /// What a function gives for the elements of these iterators.
-template <class F, class... I>
-using ResultOf = std::invoke_result_t<F&, ReferenceOf<I>...>;
+template <class F, class... It>
+using ResultOf = std::invoke_result_t<F&, ReferenceOf<It>...>;
 
-template <class I>
-std::int64_t lengthOf(I first, I last) {
+template <class It>
+std::int64_t lengthOf(It first, It last) {
   return static_cast<std::int64_t>(last - first);
 }
 
-template <class I>
-I advanced(I first, std::int64_t count) {
-  return first + static_cast<std::iter_difference_t<I>>(count);
+template <class It>
+It advanced(It first, std::int64_t count) {
+  return first + static_cast<std::iter_difference_t<It>>(count);
 }
 
 /// An iota iterator, as plain data.
@@ -94,29 +94,29 @@ struct Counter {
 };
 
 /// A pointer or a `Counter`. The iterator of an empty range is not looked at.
-template <ParInput I>
-auto cursorOf(I first, std::int64_t count) {
-  if constexpr (ArrayIterator<I>) {
+template <ParInput It>
+auto cursorOf(It first, std::int64_t count) {
+  if constexpr (ArrayIterator<It>) {
     return count > 0 ? std::to_address(first) : nullptr;
   } else {
-    return Counter<ValueOf<I>>{count > 0 ? *first : ValueOf<I>{}};
+    return Counter<ValueOf<It>>{count > 0 ? *first : ValueOf<It>{}};
   }
 }
 
-template <class I>
-using CursorOf = decltype(detail::cursorOf(std::declval<I>(), 0));
+template <class It>
+using CursorOf = decltype(detail::cursorOf(std::declval<It>(), 0));
 
 /// The input of a launch with an item for each element. An array is a raw pointer here, so that a
 /// function may reach an element's neighbours through its address.
 ///
 /// A narrow iota's values are the items' ids themselves. The translator then knows that `a[i]` is a
 /// run of neighbours, which it would not for a 64-bit index that is narrowed.
-template <ParInput I>
+template <ParInput It>
 struct Items {
-  static constexpr bool areIds = !ArrayIterator<I> && sizeof(ValueOf<I>) < sizeof(std::int64_t);
-  using Id = std::conditional_t<areIds, ValueOf<I>, std::int64_t>;
+  static constexpr bool areIds = !ArrayIterator<It> && sizeof(ValueOf<It>) < sizeof(std::int64_t);
+  using Id = std::conditional_t<areIds, ValueOf<It>, std::int64_t>;
 
-  Items(I first, std::int64_t length) : cursor(detail::cursorOf(first, length)), count(length) {}
+  Items(It first, std::int64_t length) : cursor(detail::cursorOf(first, length)), count(length) {}
 
   [[nodiscard]] Range range() const { return range(0, count); }
   [[nodiscard]] Range range(std::int64_t start, std::int64_t length) const {
@@ -124,7 +124,7 @@ struct Items {
   }
   [[nodiscard]] std::int64_t indexOf(Id id) const { return id - firstId(); }
 
-  ReferenceOf<I> operator()(Id id) const {
+  ReferenceOf<It> operator()(Id id) const {
     if constexpr (areIds) {
       return id;
     } else {
@@ -140,46 +140,46 @@ struct Items {
     }
   }
 
-  CursorOf<I> cursor;
+  CursorOf<It> cursor;
   std::int64_t count;
 };
 
 /// A function of each item's element. This and the next are *maps*: they take an id, and have
 /// `items`.
-template <class I, class F>
+template <class It, class F>
 struct MapOfOne {
-  using Id = typename Items<I>::Id;
-  Items<I> items;
+  using Id = typename Items<It>::Id;
+  Items<It> items;
   F function;
 
   decltype(auto) operator()(Id id) {
     // A result may refer to the argument, which for an iota is a temporary.
-    if constexpr (ArrayIterator<I>) {
+    if constexpr (ArrayIterator<It>) {
       return detail::call(function, items(id));
     } else {
-      return static_cast<std::decay_t<ResultOf<F, I>>>(detail::call(function, items(id)));
+      return static_cast<std::decay_t<ResultOf<F, It>>>(detail::call(function, items(id)));
     }
   }
 };
 
 /// A function of each item's element, and of the one at the same index in a second input.
-template <class I, class J, class F>
+template <class It, class It2, class F>
 struct MapOfTwo {
-  using Id = typename Items<I>::Id;
-  Items<I> items;
-  CursorOf<J> second;
+  using Id = typename Items<It>::Id;
+  Items<It> items;
+  CursorOf<It2> second;
   F function;
 
   auto operator()(Id id) { return detail::call(function, items(id), second[items.indexOf(id)]); }
 };
 
-template <class I, class F>
-MapOfOne<I, F> mapOf(I first, I last, F function) {
+template <class It, class F>
+MapOfOne<It, F> mapOf(It first, It last, F function) {
   return {{first, detail::lengthOf(first, last)}, std::move(function)};
 }
 
-template <class I, class J, class F>
-MapOfTwo<I, J, F> mapOf(I first, I last, J second, F function) {
+template <class It, class It2, class F>
+MapOfTwo<It, It2, F> mapOf(It first, It last, It2 second, F function) {
   const std::int64_t count = detail::lengthOf(first, last);
   return {{first, count}, detail::cursorOf(second, count), std::move(function)};
 }
@@ -199,17 +199,17 @@ struct CountedView {
 };
 
 /// The input of a kernel whose indices the translator cannot bound, which so needs an extent.
-template <ParInput I>
-auto viewOf(I first, std::int64_t count) {
+template <ParInput It>
+auto viewOf(It first, std::int64_t count) {
   const auto cursor = detail::cursorOf(first, count);
-  if constexpr (ArrayIterator<I>) {
+  if constexpr (ArrayIterator<It>) {
     return std::span(cursor, static_cast<std::size_t>(count));
   } else {
-    return CountedView<ValueOf<I>>{cursor[0], cursor[count - 1]};
+    return CountedView<ValueOf<It>>{cursor[0], cursor[count - 1]};
   }
 }
 
-template <class I>
-using ViewOf = decltype(detail::viewOf(std::declval<I>(), 0));
+template <class It>
+using ViewOf = decltype(detail::viewOf(std::declval<It>(), 0));
 
 } // namespace kiln::detail

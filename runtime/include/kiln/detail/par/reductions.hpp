@@ -18,9 +18,9 @@ T sumOf(T init, Op op, Map map) {
 }
 
 /// Whether a predicate gives `Wanted`, as a `bool`.
-template <bool Wanted, class P>
+template <bool Wanted, class Condition>
 struct Gives {
-  P predicate;
+  Condition predicate;
 
   template <class... Arguments>
   bool operator()(Arguments&&... arguments) {
@@ -42,44 +42,46 @@ struct EqualTo {
 
 namespace std {
 
-template <kiln::detail::ParInput I, class T, kiln::detail::ParFunction<iter_reference_t<I>> F,
-          kiln::detail::Sums<T, kiln::detail::ResultOf<F, I>> Op>
-T transform_reduce(kiln::ParallelPolicy /*policy*/, I first, I last, T init, Op op, F function) {
+template <kiln::detail::ParInput It, class T, kiln::detail::ParFunction<iter_reference_t<It>> F,
+          kiln::detail::Sums<T, kiln::detail::ResultOf<F, It>> Op>
+T transform_reduce(kiln::ParallelPolicy /*policy*/, It first, It last, T init, Op op, F function) {
   return kiln::detail::sumOf(init, std::move(op),
                              kiln::detail::mapOf(first, last, std::move(function)));
 }
 
-template <kiln::detail::ParInput I, kiln::detail::ParInput J, class T,
-          kiln::detail::ParFunction<iter_reference_t<I>, iter_reference_t<J>> F,
-          kiln::detail::Sums<T, kiln::detail::ResultOf<F, I, J>> Op>
-T transform_reduce(kiln::ParallelPolicy /*policy*/, I first, I last, J second, T init, Op op,
+template <kiln::detail::ParInput It, kiln::detail::ParInput It2, class T,
+          kiln::detail::ParFunction<iter_reference_t<It>, iter_reference_t<It2>> F,
+          kiln::detail::Sums<T, kiln::detail::ResultOf<F, It, It2>> Op>
+T transform_reduce(kiln::ParallelPolicy /*policy*/, It first, It last, It2 second, T init, Op op,
                    F function) {
   return kiln::detail::sumOf(init, std::move(op),
                              kiln::detail::mapOf(first, last, second, std::move(function)));
 }
 
-template <kiln::detail::ParInput I, kiln::detail::ParInput J, class T>
-  requires kiln::detail::Sums<plus<>, T, kiln::detail::ResultOf<multiplies<>, I, J>>
-T transform_reduce(kiln::ParallelPolicy policy, I first, I last, J second, T init) {
+template <kiln::detail::ParInput It, kiln::detail::ParInput It2, class T>
+  requires kiln::detail::Sums<plus<>, T, kiln::detail::ResultOf<multiplies<>, It, It2>>
+T transform_reduce(kiln::ParallelPolicy policy, It first, It last, It2 second, T init) {
   return std::transform_reduce(policy, first, last, second, init, plus<>(), multiplies<>());
 }
 
-template <kiln::detail::PlainInput I, class T = iter_value_t<I>,
-          kiln::detail::Sums<T, iter_value_t<I>> Op = plus<>>
-T reduce(kiln::ParallelPolicy /*policy*/, I first, I last, T init = T(), Op op = {}) {
+template <kiln::detail::PlainInput It, class T = iter_value_t<It>,
+          kiln::detail::Sums<T, iter_value_t<It>> Op = plus<>>
+T reduce(kiln::ParallelPolicy /*policy*/, It first, It last, T init = T(), Op op = {}) {
   return kiln::detail::sumOf(init, std::move(op), kiln::detail::mapOf(first, last, identity()));
 }
 
-template <kiln::detail::ParInput I, kiln::detail::ParPredicate<iter_reference_t<I>> P>
-iter_difference_t<I> count_if(kiln::ParallelPolicy /*policy*/, I first, I last, P predicate) {
-  return static_cast<iter_difference_t<I>>(kiln::detail::sumOf(
+template <kiln::detail::ParInput It, kiln::detail::ParPredicate<iter_reference_t<It>> Condition>
+iter_difference_t<It> count_if(kiln::ParallelPolicy /*policy*/, It first, It last,
+                               Condition predicate) {
+  return static_cast<iter_difference_t<It>>(kiln::detail::sumOf(
       int64_t{0}, plus<>(),
-      kiln::detail::mapOf(first, last, kiln::detail::Gives<true, P>{std::move(predicate)})));
+      kiln::detail::mapOf(first, last,
+                          kiln::detail::Gives<true, Condition>{std::move(predicate)})));
 }
 
-template <kiln::detail::ParInput I, kiln::detail::Plain T>
-  requires kiln::detail::Predicate<equal_to<>, const iter_value_t<I>&, const T&>
-iter_difference_t<I> count(kiln::ParallelPolicy policy, I first, I last, const T& value) {
+template <kiln::detail::ParInput It, kiln::detail::Plain T>
+  requires kiln::detail::Predicate<equal_to<>, const iter_value_t<It>&, const T&>
+iter_difference_t<It> count(kiln::ParallelPolicy policy, It first, It last, const T& value) {
   return std::count_if(policy, first, last, kiln::detail::EqualTo<T>{value});
 }
 

@@ -30,14 +30,14 @@ struct CopyBack {
 
 /// Moves the elements whose indices pass the test to the front, and gives their end. They go
 /// through scratch, since one part's output may be another's input.
-template <class I, class Test>
-I keepInPlace(I first, std::int64_t count, Test test) {
+template <class It, class Test>
+It keepInPlace(It first, std::int64_t count, Test test) {
   const Selection selection = detail::select(Strategy::SuitDevice, nullptr, count, std::move(test));
   if (selection.kept < count) {
-    const auto kept = BufferAccess::scratch<ValueOf<I>>(selection.kept);
+    const auto kept = BufferAccess::scratch<ValueOf<It>>(selection.kept);
     detail::gather(Strategy::SuitDevice, nullptr, selection, detail::viewOf(first, count), kept);
     kiln::parallelFor(selection.kept,
-                      CopyBack<ValueOf<I>>{kept, detail::viewOf(first, selection.kept)});
+                      CopyBack<ValueOf<It>>{kept, detail::viewOf(first, selection.kept)});
   }
   return detail::advanced(first, selection.kept);
 }
@@ -46,46 +46,46 @@ I keepInPlace(I first, std::int64_t count, Test test) {
 
 namespace std {
 
-template <kiln::detail::PlainArray I, kiln::detail::Compares<I> Less = less<>>
-void stable_sort(kiln::ParallelPolicy /*policy*/, I first, I last, Less compare = {}) {
+template <kiln::detail::PlainArray It, kiln::detail::Compares<It> Less = less<>>
+void stable_sort(kiln::ParallelPolicy /*policy*/, It first, It last, Less compare = {}) {
   kiln::sort(kiln::detail::viewOf(first, kiln::detail::lengthOf(first, last)), std::move(compare));
 }
 
-template <kiln::detail::PlainArray I, kiln::detail::Compares<I> Less = less<>>
-void sort(kiln::ParallelPolicy policy, I first, I last, Less compare = {}) {
+template <kiln::detail::PlainArray It, kiln::detail::Compares<It> Less = less<>>
+void sort(kiln::ParallelPolicy policy, It first, It last, Less compare = {}) {
   std::stable_sort(policy, first, last, std::move(compare));
 }
 
-template <kiln::detail::PlainInput I, kiln::detail::ParOutput<iter_value_t<I>&> O,
-          kiln::detail::ParPredicate<iter_reference_t<I>> P>
-O copy_if(kiln::ParallelPolicy /*policy*/, I first, I last, O out, P predicate) {
+template <kiln::detail::PlainInput It, kiln::detail::ParOutput<iter_value_t<It>&> Out,
+          kiln::detail::ParPredicate<iter_reference_t<It>> Condition>
+Out copy_if(kiln::ParallelPolicy /*policy*/, It first, It last, Out out, Condition predicate) {
   namespace detail = kiln::detail;
   const int64_t count = detail::lengthOf(first, last);
   const auto in = detail::viewOf(first, count);
-  const detail::Selection selection =
-      detail::select(detail::Strategy::SuitDevice, nullptr, count,
-                     detail::Satisfies<true, detail::ViewOf<I>, P>{in, std::move(predicate)});
+  const detail::Selection selection = detail::select(
+      detail::Strategy::SuitDevice, nullptr, count,
+      detail::Satisfies<true, detail::ViewOf<It>, Condition>{in, std::move(predicate)});
   detail::gather(detail::Strategy::SuitDevice, nullptr, selection, in,
                  detail::viewOf(out, selection.kept));
   return detail::advanced(out, selection.kept);
 }
 
-template <kiln::detail::PlainArray I, kiln::detail::ParPredicate<iter_reference_t<I>> P>
-I remove_if(kiln::ParallelPolicy /*policy*/, I first, I last, P predicate) {
+template <kiln::detail::PlainArray It, kiln::detail::ParPredicate<iter_reference_t<It>> Condition>
+It remove_if(kiln::ParallelPolicy /*policy*/, It first, It last, Condition predicate) {
   namespace detail = kiln::detail;
   const int64_t count = detail::lengthOf(first, last);
   return detail::keepInPlace(first, count,
-                             detail::Satisfies<false, detail::ViewOf<I>, P>{
+                             detail::Satisfies<false, detail::ViewOf<It>, Condition>{
                                  detail::viewOf(first, count), std::move(predicate)});
 }
 
-template <kiln::detail::PlainArray I, kiln::detail::Compares<I> Equal = equal_to<>>
-I unique(kiln::ParallelPolicy /*policy*/, I first, I last, Equal isEqual = {}) {
+template <kiln::detail::PlainArray It, kiln::detail::Compares<It> Equal = equal_to<>>
+It unique(kiln::ParallelPolicy /*policy*/, It first, It last, Equal isEqual = {}) {
   namespace detail = kiln::detail;
   const int64_t count = detail::lengthOf(first, last);
   return detail::keepInPlace(
       first, count,
-      detail::StartsRun<iter_value_t<I>, Equal>{detail::viewOf(first, count), std::move(isEqual)});
+      detail::StartsRun<iter_value_t<It>, Equal>{detail::viewOf(first, count), std::move(isEqual)});
 }
 
 } // namespace std

@@ -10,7 +10,7 @@ namespace kiln::detail {
 
 /// A scan's input: a function of each element of a view.
 template <class Sum, class View, class F>
-struct Terms {
+struct ScanTerms {
   View view;
   F function;
 
@@ -21,7 +21,7 @@ struct Terms {
 
 /// The same, with an initial value in the first term.
 template <class Sum, class Rest, class Op>
-struct TermsAfter {
+struct ScanTermsAfter {
   Rest terms;
   Sum init;
   Op op;
@@ -61,22 +61,22 @@ struct OutputAs {
 enum class ScanKind : std::uint8_t { Inclusive, InclusiveWithInit, Exclusive };
 
 /// Gives the end of the output. An `Inclusive` scan ignores the value of `init`.
-template <ScanKind Kind, class I, class O, class T, class Op, class F>
-O scanRange(I first, I last, O out, T init, Op op, F function) {
-  using Sum = SumType<T, ResultOf<F, I>, Op>;
-  using In = Terms<Sum, ViewOf<I>, F>;
-  using Out = OutputAs<T, ValueOf<O>>;
+template <ScanKind Kind, class It, class Out, class T, class Op, class F>
+Out scanRange(It first, It last, Out out, T init, Op op, F function) {
+  using Sum = SumType<T, ResultOf<F, It>, Op>;
+  using In = ScanTerms<Sum, ViewOf<It>, F>;
+  using Output = OutputAs<T, ValueOf<Out>>;
   const std::int64_t count = detail::lengthOf(first, last);
   const auto run = [&]<class Input, class Init>(Input input, Init start) {
     detail::runScan(Strategy::SuitDevice, nullptr,
-                    Scan<Sum, Computed<Input>, Out, Init, Op>{
+                    Scan<Sum, Computed<Input>, Output, Init, Op>{
                         {std::move(input)}, {detail::viewOf(out, count)}, start, op, count});
   };
   In terms{detail::viewOf(first, count), std::move(function)};
   if constexpr (Kind == ScanKind::Exclusive) {
     run(std::move(terms), static_cast<Sum>(init));
   } else if constexpr (Kind == ScanKind::InclusiveWithInit) {
-    run(TermsAfter<Sum, In, Op>{std::move(terms), static_cast<Sum>(init), op}, Inclusive{});
+    run(ScanTermsAfter<Sum, In, Op>{std::move(terms), static_cast<Sum>(init), op}, Inclusive{});
   } else {
     run(std::move(terms), Inclusive{});
   }
@@ -87,46 +87,46 @@ O scanRange(I first, I last, O out, T init, Op op, F function) {
 
 namespace std {
 
-template <kiln::detail::ParInput I, kiln::detail::ParFunction<iter_reference_t<I>> F, class T,
-          kiln::detail::ParOutput<T> O, kiln::detail::Sums<T, kiln::detail::ResultOf<F, I>> Op>
-O transform_exclusive_scan(kiln::ParallelPolicy /*policy*/, I first, I last, O out, T init, Op op,
-                           F function) {
+template <kiln::detail::ParInput It, kiln::detail::ParFunction<iter_reference_t<It>> F, class T,
+          kiln::detail::ParOutput<T> Out, kiln::detail::Sums<T, kiln::detail::ResultOf<F, It>> Op>
+Out transform_exclusive_scan(kiln::ParallelPolicy /*policy*/, It first, It last, Out out, T init,
+                             Op op, F function) {
   return kiln::detail::scanRange<kiln::detail::ScanKind::Exclusive>(
       first, last, out, init, std::move(op), std::move(function));
 }
 
-template <kiln::detail::ParInput I, kiln::detail::ParFunction<iter_reference_t<I>> F, class T,
-          kiln::detail::ParOutput<T> O, kiln::detail::Sums<T, kiln::detail::ResultOf<F, I>> Op>
-O transform_inclusive_scan(kiln::ParallelPolicy /*policy*/, I first, I last, O out, Op op,
-                           F function, T init) {
+template <kiln::detail::ParInput It, kiln::detail::ParFunction<iter_reference_t<It>> F, class T,
+          kiln::detail::ParOutput<T> Out, kiln::detail::Sums<T, kiln::detail::ResultOf<F, It>> Op>
+Out transform_inclusive_scan(kiln::ParallelPolicy /*policy*/, It first, It last, Out out, Op op,
+                             F function, T init) {
   return kiln::detail::scanRange<kiln::detail::ScanKind::InclusiveWithInit>(
       first, last, out, init, std::move(op), std::move(function));
 }
 
-template <kiln::detail::ParInput I, kiln::detail::ParFunction<iter_reference_t<I>> F,
-          class T = decay_t<kiln::detail::ResultOf<F, I>>, kiln::detail::ParOutput<T> O,
+template <kiln::detail::ParInput It, kiln::detail::ParFunction<iter_reference_t<It>> F,
+          class T = decay_t<kiln::detail::ResultOf<F, It>>, kiln::detail::ParOutput<T> Out,
           kiln::detail::Sums<T, T> Op>
-O transform_inclusive_scan(kiln::ParallelPolicy /*policy*/, I first, I last, O out, Op op,
-                           F function) {
+Out transform_inclusive_scan(kiln::ParallelPolicy /*policy*/, It first, It last, Out out, Op op,
+                             F function) {
   return kiln::detail::scanRange<kiln::detail::ScanKind::Inclusive>(
       first, last, out, kiln::detail::anyValue<T>(), std::move(op), std::move(function));
 }
 
-template <kiln::detail::PlainInput I, class T, kiln::detail::ParOutput<T> O,
-          kiln::detail::Sums<T, iter_value_t<I>> Op = plus<>>
-O exclusive_scan(kiln::ParallelPolicy policy, I first, I last, O out, T init, Op op = {}) {
+template <kiln::detail::PlainInput It, class T, kiln::detail::ParOutput<T> Out,
+          kiln::detail::Sums<T, iter_value_t<It>> Op = plus<>>
+Out exclusive_scan(kiln::ParallelPolicy policy, It first, It last, Out out, T init, Op op = {}) {
   return std::transform_exclusive_scan(policy, first, last, out, init, std::move(op), identity());
 }
 
-template <kiln::detail::PlainInput I, class T, kiln::detail::ParOutput<T> O,
-          kiln::detail::Sums<T, iter_value_t<I>> Op>
-O inclusive_scan(kiln::ParallelPolicy policy, I first, I last, O out, Op op, T init) {
+template <kiln::detail::PlainInput It, class T, kiln::detail::ParOutput<T> Out,
+          kiln::detail::Sums<T, iter_value_t<It>> Op>
+Out inclusive_scan(kiln::ParallelPolicy policy, It first, It last, Out out, Op op, T init) {
   return std::transform_inclusive_scan(policy, first, last, out, std::move(op), identity(), init);
 }
 
-template <kiln::detail::PlainInput I, kiln::detail::ParOutput<iter_value_t<I>> O,
-          kiln::detail::Sums<iter_value_t<I>, iter_value_t<I>> Op = plus<>>
-O inclusive_scan(kiln::ParallelPolicy policy, I first, I last, O out, Op op = {}) {
+template <kiln::detail::PlainInput It, kiln::detail::ParOutput<iter_value_t<It>> Out,
+          kiln::detail::Sums<iter_value_t<It>, iter_value_t<It>> Op = plus<>>
+Out inclusive_scan(kiln::ParallelPolicy policy, It first, It last, Out out, Op op = {}) {
   return std::transform_inclusive_scan(policy, first, last, out, std::move(op), identity());
 }
 

@@ -39,7 +39,7 @@ std::int64_t firstIndexOf(const Map& map) {
 }
 
 template <class T>
-struct Candidate {
+struct Nominee {
   T value;
   /// Negative for the initial value, which loses to any other.
   std::int64_t index;
@@ -49,7 +49,7 @@ enum class Extreme : std::uint8_t { FirstLeast, FirstGreatest, LastGreatest };
 
 /// Ties are settled by index, so the choice is commutative.
 template <Extreme Wanted, class T, class Less>
-inline Candidate<T> choose(Candidate<T> early, Candidate<T> late, Less& less) {
+inline Nominee<T> choose(Nominee<T> early, Nominee<T> late, Less& less) {
   if (late.index < early.index) std::swap(early, late);
   const bool takesLate = early.index < 0 || (Wanted == Extreme::FirstGreatest
                                                  ? detail::holds(less, early.value, late.value)
@@ -59,13 +59,13 @@ inline Candidate<T> choose(Candidate<T> early, Candidate<T> late, Less& less) {
   return early;
 }
 
-/// A candidate for each extreme that is wanted.
+/// A nominee for each extreme that is wanted.
 template <class T, Extreme... Wanted>
-struct Candidates {
-  Candidate<T> each[sizeof...(Wanted)];
+struct Nominees {
+  Nominee<T> each[sizeof...(Wanted)];
 
-  static Candidates of(const T& value, std::int64_t index) {
-    return {{(static_cast<void>(Wanted), Candidate<T>{value, index})...}};
+  static Nominees of(const T& value, std::int64_t index) {
+    return {{(static_cast<void>(Wanted), Nominee<T>{value, index})...}};
   }
 };
 
@@ -74,31 +74,31 @@ struct ChooseEach {
   Less less;
 
   template <class T, Extreme... Wanted>
-  auto operator()(Candidates<T, Wanted...> a, const Candidates<T, Wanted...>& b) {
+  auto operator()(Nominees<T, Wanted...> a, const Nominees<T, Wanted...>& b) {
     int i = 0;
     ((a.each[i] = detail::choose<Wanted>(a.each[i], b.each[i], less), ++i), ...);
     return a;
   }
 };
 
-template <class I, class Result>
+template <class It, class Result>
 struct Nominate {
-  Items<I> items;
+  Items<It> items;
 
-  Result operator()(typename Items<I>::Id id) const {
+  Result operator()(typename Items<It>::Id id) const {
     return Result::of(items(id), items.indexOf(id));
   }
 };
 
 /// The first and the last of the extremes that are wanted.
-template <Extreme... Wanted, class I, class Less>
-std::pair<I, I> findExtremes(I first, I last, Less less) {
-  using Result = Candidates<ValueOf<I>, Wanted...>;
+template <Extreme... Wanted, class It, class Less>
+std::pair<It, It> findExtremes(It first, It last, Less less) {
+  using Result = Nominees<ValueOf<It>, Wanted...>;
   if (first == last) return {last, last};
-  const Items<I> items{first, detail::lengthOf(first, last)};
+  const Items<It> items{first, detail::lengthOf(first, last)};
   const Result result = detail::reduceWith(
-      Strategy::SuitDevice, nullptr, items.range(), Result::of(detail::anyValue<ValueOf<I>>(), -1),
-      ChooseEach<Less>{std::move(less)}, Nominate<I, Result>{items});
+      Strategy::SuitDevice, nullptr, items.range(), Result::of(detail::anyValue<ValueOf<It>>(), -1),
+      ChooseEach<Less>{std::move(less)}, Nominate<It, Result>{items});
   return {detail::advanced(first, result.each[0].index),
           detail::advanced(first, result.each[sizeof...(Wanted) - 1].index)};
 }
@@ -107,59 +107,63 @@ std::pair<I, I> findExtremes(I first, I last, Less less) {
 
 namespace std {
 
-template <kiln::detail::ParInput I, kiln::detail::ParPredicate<iter_reference_t<I>> P>
-I find_if(kiln::ParallelPolicy /*policy*/, I first, I last, P predicate) {
+template <kiln::detail::ParInput It, kiln::detail::ParPredicate<iter_reference_t<It>> Condition>
+It find_if(kiln::ParallelPolicy /*policy*/, It first, It last, Condition predicate) {
   const auto map =
-      kiln::detail::mapOf(first, last, kiln::detail::Gives<true, P>{std::move(predicate)});
+      kiln::detail::mapOf(first, last, kiln::detail::Gives<true, Condition>{std::move(predicate)});
   return kiln::detail::advanced(first, kiln::detail::firstIndexOf(map));
 }
 
-template <kiln::detail::ParInput I, kiln::detail::ParPredicate<iter_reference_t<I>> P>
-bool any_of(kiln::ParallelPolicy policy, I first, I last, P predicate) {
+template <kiln::detail::ParInput It, kiln::detail::ParPredicate<iter_reference_t<It>> Condition>
+bool any_of(kiln::ParallelPolicy policy, It first, It last, Condition predicate) {
   return std::find_if(policy, first, last, std::move(predicate)) != last;
 }
 
-template <kiln::detail::ParInput I, kiln::detail::ParPredicate<iter_reference_t<I>> P>
-bool none_of(kiln::ParallelPolicy policy, I first, I last, P predicate) {
+template <kiln::detail::ParInput It, kiln::detail::ParPredicate<iter_reference_t<It>> Condition>
+bool none_of(kiln::ParallelPolicy policy, It first, It last, Condition predicate) {
   return std::find_if(policy, first, last, std::move(predicate)) == last;
 }
 
-template <kiln::detail::ParInput I, kiln::detail::ParPredicate<iter_reference_t<I>> P>
-bool all_of(kiln::ParallelPolicy /*policy*/, I first, I last, P predicate) {
+template <kiln::detail::ParInput It, kiln::detail::ParPredicate<iter_reference_t<It>> Condition>
+bool all_of(kiln::ParallelPolicy /*policy*/, It first, It last, Condition predicate) {
   const auto map =
-      kiln::detail::mapOf(first, last, kiln::detail::Gives<false, P>{std::move(predicate)});
+      kiln::detail::mapOf(first, last, kiln::detail::Gives<false, Condition>{std::move(predicate)});
   return kiln::detail::firstIndexOf(map) == map.items.count;
 }
 
-template <kiln::detail::ParInput I, kiln::detail::ParInput J,
-          kiln::detail::ParPredicate<iter_reference_t<I>, iter_reference_t<J>> P = equal_to<>>
-bool equal(kiln::ParallelPolicy /*policy*/, I first, I last, J second, P predicate = {}) {
-  const auto map =
-      kiln::detail::mapOf(first, last, second, kiln::detail::Gives<false, P>{std::move(predicate)});
+template <
+    kiln::detail::ParInput It, kiln::detail::ParInput It2,
+    kiln::detail::ParPredicate<iter_reference_t<It>, iter_reference_t<It2>> Condition = equal_to<>>
+bool equal(kiln::ParallelPolicy /*policy*/, It first, It last, It2 second,
+           Condition predicate = {}) {
+  const auto map = kiln::detail::mapOf(first, last, second,
+                                       kiln::detail::Gives<false, Condition>{std::move(predicate)});
   return kiln::detail::firstIndexOf(map) == map.items.count;
 }
 
-template <kiln::detail::ParInput I, kiln::detail::ParInput J,
-          kiln::detail::ParPredicate<iter_reference_t<I>, iter_reference_t<J>> P = equal_to<>>
-bool equal(kiln::ParallelPolicy policy, I first, I last, J second, J secondLast, P predicate = {}) {
+template <
+    kiln::detail::ParInput It, kiln::detail::ParInput It2,
+    kiln::detail::ParPredicate<iter_reference_t<It>, iter_reference_t<It2>> Condition = equal_to<>>
+bool equal(kiln::ParallelPolicy policy, It first, It last, It2 second, It2 secondLast,
+           Condition predicate = {}) {
   return kiln::detail::lengthOf(first, last) == kiln::detail::lengthOf(second, secondLast) &&
          std::equal(policy, first, last, second, std::move(predicate));
 }
 
-template <kiln::detail::PlainInput I, kiln::detail::Compares<I> Less = less<>>
-I min_element(kiln::ParallelPolicy /*policy*/, I first, I last, Less compare = {}) {
+template <kiln::detail::PlainInput It, kiln::detail::Compares<It> Less = less<>>
+It min_element(kiln::ParallelPolicy /*policy*/, It first, It last, Less compare = {}) {
   using enum kiln::detail::Extreme;
   return kiln::detail::findExtremes<FirstLeast>(first, last, std::move(compare)).first;
 }
 
-template <kiln::detail::PlainInput I, kiln::detail::Compares<I> Less = less<>>
-I max_element(kiln::ParallelPolicy /*policy*/, I first, I last, Less compare = {}) {
+template <kiln::detail::PlainInput It, kiln::detail::Compares<It> Less = less<>>
+It max_element(kiln::ParallelPolicy /*policy*/, It first, It last, Less compare = {}) {
   using enum kiln::detail::Extreme;
   return kiln::detail::findExtremes<FirstGreatest>(first, last, std::move(compare)).first;
 }
 
-template <kiln::detail::PlainInput I, kiln::detail::Compares<I> Less = less<>>
-pair<I, I> minmax_element(kiln::ParallelPolicy /*policy*/, I first, I last, Less compare = {}) {
+template <kiln::detail::PlainInput It, kiln::detail::Compares<It> Less = less<>>
+pair<It, It> minmax_element(kiln::ParallelPolicy /*policy*/, It first, It last, Less compare = {}) {
   using enum kiln::detail::Extreme;
   return kiln::detail::findExtremes<FirstLeast, LastGreatest>(first, last, std::move(compare));
 }
