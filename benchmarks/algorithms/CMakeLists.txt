@@ -1,11 +1,13 @@
-add_executable(algorithm_benchmarks algorithm_benchmark.cpp)
+find_package(TBB CONFIG REQUIRED)
+
+add_executable(algorithm_benchmarks algorithm_benchmark.cpp sort_benchmark.cpp)
 kiln_add_kernels(algorithm_benchmarks)
 kiln_own_target(algorithm_benchmarks)
-target_link_libraries(algorithm_benchmarks PRIVATE benchmark_common OpenMP::OpenMP_CXX)
+target_link_libraries(algorithm_benchmarks PRIVATE benchmark_common OpenMP::OpenMP_CXX TBB::tbb)
 
 if(CMAKE_CUDA_COMPILER)
   find_package(CUDAToolkit REQUIRED)
-  add_library(algorithm_cuda_peers STATIC cuda_peers.cu)
+  add_library(algorithm_cuda_peers STATIC cuda_peers.cu cuda_sort_peers.cu)
   # CUB is tuned for the architecture that it is built for, and takes long to build for each.
   set(KILN_CUB_ARCHITECTURE 90 CACHE STRING "The GPU architecture that CUB is built for")
   set_target_properties(algorithm_cuda_peers PROPERTIES

@@ -1,24 +1,21 @@
 // `reduce`, a scan and `Random` on resident `float`s, beside CUB and cuRAND on an NVIDIA GPU, and
 // OpenMP or the standard library on a CPU. Times are the wall clock from the call to its result.
 #include "common/sizes.hpp"
-#include "common/turns.hpp"
 #include "cuda_peers.hpp"
+#include "sides.hpp"
 
 #include <kiln/kiln.hpp>
 
-#include <chrono>
 #include <cmath>
 #include <functional>
 #include <numbers>
 #include <numeric>
 #include <optional>
-#include <stdexcept>
 
 namespace kiln::bench {
 namespace {
 
 int elementCount() { return sizeForDevice(1 << 28, 1 << 26); }
-bool isOnCpu() { return getDefaultDevice().getKind() >= DeviceKind::Cpu; }
 
 /// Ones are rare enough for every sum to be exact, in any order.
 constexpr int spacing = 32;
@@ -29,31 +26,6 @@ Buffer<float> makeInput(int count) {
   const std::span<float> values = in.write();
   for (int i = 0; i < count; i += spacing) values[i] = 1;
   return in;
-}
-
-/// A turn is several calls, so that one side's idle threads have gone to sleep for most of the
-/// next's.
-Side side(const std::string& name, const std::function<void()>& work,
-          const std::function<bool()>& isRight) {
-  const auto turn = [=] {
-    Seconds seconds;
-    for (int call = 0; call < 7; ++call) {
-      const auto start = std::chrono::steady_clock::now();
-      work();
-      seconds.push_back(
-          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    }
-    if (!isRight()) throw std::runtime_error(name + "'s result is wrong");
-    return seconds;
-  };
-  turn(); // The first pays for builds and uploads.
-  return {name, turn};
-}
-
-void compare(benchmark::State& state, const std::vector<Side>& sides) {
-  const Seconds medians = rotate(state, sides);
-  for (std::size_t peer = 1; peer < sides.size(); ++peer)
-    state.counters["speed_over_" + sides[peer].name] = medians[peer] / medians[0];
 }
 
 #ifdef KILN_HAVE_CUDA

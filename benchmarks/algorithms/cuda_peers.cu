@@ -1,5 +1,7 @@
 #include "cuda_peers.hpp"
 
+#include "device_array.hpp"
+
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <curand.h>
@@ -11,29 +13,15 @@ namespace kiln::bench {
 
 namespace {
 
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
-
-void check(curandStatus_t status) {
+void checkCurand(curandStatus_t status) {
   if (status != CURAND_STATUS_SUCCESS) throw std::runtime_error("a call of cuRAND failed");
-}
-
-template <class T>
-using DeviceArray = std::unique_ptr<T, decltype(&cudaFree)>;
-
-template <class T>
-DeviceArray<T> allocate(std::size_t count) {
-  T* memory = nullptr;
-  check(cudaMalloc(&memory, count * sizeof(T)));
-  return {memory, &cudaFree};
 }
 
 using Generator = std::unique_ptr<curandGenerator_st, decltype(&curandDestroyGenerator)>;
 
 Generator createPhilox() {
   curandGenerator_t generator = nullptr;
-  check(curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_PHILOX4_32_10));
+  checkCurand(curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_PHILOX4_32_10));
   return {generator, &curandDestroyGenerator};
 }
 
@@ -86,8 +74,9 @@ void CudaArrays<T>::inclusiveScan() {
 
 template <class T>
 void CudaArrays<T>::fillUniform() {
-  check(curandGenerateUniform(state_->generator.get(), reinterpret_cast<float*>(state_->out.get()),
-                              state_->count * sizeof(T) / sizeof(float)));
+  checkCurand(curandGenerateUniform(state_->generator.get(),
+                                    reinterpret_cast<float*>(state_->out.get()),
+                                    state_->count * sizeof(T) / sizeof(float)));
   check(cudaDeviceSynchronize());
 }
 
