@@ -73,6 +73,22 @@ if(CLBlast_FOUND AND OpenCL_FOUND AND KILN_BUILD_TRANSLATOR)
   kiln_sample_test(clblast_gemm opencl clblast_gemm 37)
 endif()
 
+# These two libraries take long to build their own kernels, so of the test runs only the long one has
+# their samples.
+if(OpenCL_FOUND AND KILN_BUILD_TRANSLATOR AND (KILN_LONG_TESTS OR NOT KILN_BUILD_TESTS))
+  find_library(KILN_CLFFT_LIBRARY clFFT)
+  if(KILN_CLFFT_LIBRARY)
+    kiln_sample_program(clfft_filter ${KILN_CLFFT_LIBRARY} OpenCL::OpenCL)
+    kiln_sample_test(clfft_filter opencl clfft_filter 8)
+  endif()
+  find_path(KILN_VIENNACL_INCLUDE_DIR viennacl/compressed_matrix.hpp)
+  if(KILN_VIENNACL_INCLUDE_DIR)
+    kiln_sample_program(viennacl_solve OpenCL::OpenCL)
+    target_include_directories(viennacl_solve SYSTEM PRIVATE ${KILN_VIENNACL_INCLUDE_DIR})
+    kiln_sample_test(viennacl_solve opencl viennacl_solve 37)
+  endif()
+endif()
+
 if(MPI_CXX_FOUND)
   kiln_sample_program(heat_mpi MPI::MPI_CXX)
   kiln_sample_program(heat_mpi_managed MPI::MPI_CXX)

@@ -12,11 +12,11 @@ runtime_packages=(g++ cmake ninja-build ccache ocl-icd-opencl-dev libboost-conte
   sample_packages=("${runtime_packages[@]}"
     clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev libglm-dev libstb-dev pkgconf)
   runtime_test_packages=("${runtime_packages[@]}" pocl-opencl-icd libgtest-dev libgmock-dev)
-  benchmark_packages=("${sample_packages[@]}" libbenchmark-dev opencl-clhpp-headers)
+  benchmark_packages=("${sample_packages[@]}" libbenchmark-dev libtbb-dev opencl-clhpp-headers)
   test_packages=("${runtime_test_packages[@]}" "${benchmark_packages[@]}"
     cmark-gfm oclgrind csmith libcsmith-dev libeigen3-dev librandom123-dev libomp-19-dev
     libclblast-dev libopenmpi-dev openmpi-bin make python3 meson git dpkg-dev file gdb clangd-19
-    llvm-19-tools libopencv-core-dev libjemalloc2)
+    llvm-19-tools libopencv-core-dev libjemalloc2 libclfft-dev libviennacl-dev)
 }
 
 say() {
