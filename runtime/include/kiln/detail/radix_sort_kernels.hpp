@@ -215,7 +215,7 @@ struct RadixSortInGroups {
       constexpr int batch = 8;
       std::int64_t i = start + item;
       for (; i + (batch - 1) * algorithmGroupSize < end; i += batch * algorithmGroupSize) {
-        Slots<Key, batch> keys;
+        Key keys[batch];
         for (int k = 0; k < batch; ++k) keys[k] = from.keys[i + k * algorithmGroupSize];
         for (int k = 0; k < batch; ++k) kiln::atomicAdd(counters[digitOf(keys[k])], 1);
       }
@@ -285,8 +285,8 @@ struct RadixSortInGroups {
     const auto field = [](std::uint64_t fields, int index) {
       return static_cast<unsigned>(fields >> 4 * index) & 15;
     };
-    Slots<Key, stretch> keys;
-    Slots<Origin, stretch> sources;
+    Key keys[std::size_t{stretch}]{};
+    [[maybe_unused]] Origin sources[std::size_t{stretch}]{};
     std::uint64_t counts = 0;
     // For each key, how many of this item's earlier ones have the same four bits.
     std::uint64_t ranks = 0;
