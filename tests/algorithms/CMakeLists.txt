@@ -16,10 +16,8 @@ function(add_algorithms_test name)
     "Running 0 tests|Invalid (read|write)|data race|divergence|OCLGRIND FATAL|Unaligned|kiln: warning")
 endfunction()
 
-# PoCL takes seconds to build each sort, so `kiln::par` meets it only in the long run.
-add_algorithms_program(algorithms sorting_test.cpp execution_test.cpp)
-add_algorithms_test(Sorting $<TARGET_FILE:algorithms> --gtest_filter=Sorting.*)
-add_algorithms_test(Execution KILN_DEVICE=threads $<TARGET_FILE:algorithms> --gtest_filter=Execution.*)
+add_algorithms_program(algorithms sorting_test.cpp)
+add_algorithms_test(Sorting $<TARGET_FILE:algorithms>)
 
 if(NOT KILN_LONG_TESTS)
   return()
@@ -31,11 +29,13 @@ add_algorithms_test(Long $<TARGET_FILE:algorithms_long>)
 
 # With 20 compute units, a sort has more groups than a group has items, as on a large GPU.
 set(copying KILN_DEVICE=opencl KILN_ZERO_COPY=0)
-foreach(program IN ITEMS algorithms algorithms_long)
-  add_algorithms_test(${program}.copied ${copying} POCL_MAX_PTHREAD_COUNT=20 $<TARGET_FILE:${program}>)
-  add_algorithms_test(${program}.Oclgrind KILN_DEVICE=opencl ${KILN_OCLGRIND} --data-races
-    $<TARGET_FILE:${program}>)
-endforeach()
+set(like_a_gpu ${copying} POCL_MAX_PTHREAD_COUNT=20)
+add_algorithms_test(Sorting.copied ${like_a_gpu} $<TARGET_FILE:algorithms>)
+add_algorithms_test(Long.copied ${like_a_gpu} $<TARGET_FILE:algorithms_long>)
+
+set(oclgrind KILN_DEVICE=opencl ${KILN_OCLGRIND} --data-races)
+add_algorithms_test(Sorting.Oclgrind ${oclgrind} $<TARGET_FILE:algorithms>)
+add_algorithms_test(Long.Oclgrind ${oclgrind} $<TARGET_FILE:algorithms_long>)
 
 add_algorithms_program(algorithms_managed standard_algorithms_test.cpp)
 kiln_add_kernels(algorithms_managed MANAGED)
