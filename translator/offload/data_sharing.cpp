@@ -1,6 +1,8 @@
 #include "offload/data_sharing.hpp"
 
+#include "frontend/reach.hpp"
 #include "offload/atomic_updates.hpp"
+#include "offload/effects.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -44,6 +46,26 @@ StringRef reductionNamed(const Words& identifier) {
 void addMapped(const Words& list, const Uses& uses, Variables& mapped) {
   for (const Words& item : splitAt(list, ","))
     if (item.size() == 1) mapped.insert(uses.outerNamed(item[0]));
+}
+
+bool isLoad(const Use& use) {
+  const auto* name = dyn_cast<DeclRefExpr>(use.name);
+  return use.kind == Use::Kind::Value && name && name->isNonOdrUse() == NOUR_None;
+}
+
+/// Whether reading an object shows the same as reading a copy, and allows no write to the copy.
+bool copiesOnlyValues(QualType type) {
+  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!record || record->hasTrivialCopyConstructor()) return true;
+  if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record);
+      instance && record->isInStdNamespace() &&
+      llvm::is_contained({"vector", "valarray", "basic_string"}, identifierOf(*record)))
+    return copiesOnlyValues(instance->getTemplateArgs()[0].getAsType());
+  return !record->hasUserDeclaredCopyConstructor() &&
+         llvm::all_of(record->bases(),
+                      [](const auto& each) { return copiesOnlyValues(each.getType()); }) &&
+         llvm::all_of(record->fields(),
+                      [](const auto* each) { return copiesOnlyValues(each->getType()); });
 }
 
 /// Whether only the statements of its own function can change it.
@@ -94,10 +116,6 @@ private:
     if (sharing_.mapped && !sharing_.mapped->contains(&variable) && !isa<FieldDecl>(variable) &&
         uses_.mayWrite(&variable))
       throw Stays("it writes " + quoted(variable) + ", which 'omp target' copies; map it");
-    const auto isLoad = [](const Use& use) {
-      const auto* name = dyn_cast<DeclRefExpr>(use.name);
-      return use.kind == Use::Kind::Value && name && name->isNonOdrUse() == NOUR_None;
-    };
     if (mayCopy_ && llvm::all_of(uses_.of(&variable), isLoad) && isUnaliased(variable))
       made_.captures.push_back(variable.getNameAsString());
   }
@@ -105,7 +123,7 @@ private:
   void addPrivate(const ValueDecl& variable) {
     const std::string name = variable.getNameAsString();
     const bool isFirst = sharing_.firstPrivates.contains(&variable);
-    if (isFirst && !uses_.mayWrite(&variable)) return addCopy(variable);
+    if (isFirst && !uses_.mayWrite(&variable)) return addReadOnly(variable);
 
     const Assignment assignment = Assignment::of(variable, body_);
     made_.isFresh &= !assignment.isUpwardExposed;
@@ -132,19 +150,35 @@ private:
            (sharing_.hasChunks && first == Use::Kind::Store);
   }
 
-  void addCopy(const ValueDecl& variable) {
-    const std::string name = variable.getNameAsString();
+  /// Threads take their copies while others already run, so no iteration can write the original by
+  /// another name. Anything large can therefore be shared.
+  void addReadOnly(const ValueDecl& variable) {
+    if (!copiesOnlyValues(valueTypeOf(variable)))
+      throw Stays("the copy constructor of " + quoted(variable) +
+                  " may give each thread memory of its own; share it if it is only read");
     const auto* local = dyn_cast<VarDecl>(&variable);
-    if (variable.getType().isConstant(variable.getASTContext()) &&
-        (!local || !local->hasLocalStorage() || !local->getType()->isScalarType() ||
-         local->isUsableInConstantExpressions(variable.getASTContext())))
-      return;
-    if (local && local->hasLocalStorage())
-      made_.captures.push_back(name);
-    else if (!valueTypeOf(variable)->isArrayType())
-      made_.captures.push_back(name + " = " + name);
-    else
-      throw Stays("the array " + quoted(variable) + " is firstprivate but not local; share it");
+    if (mayCopy_ && local && local->hasLocalStorage() && local->getType()->isScalarType() &&
+        llvm::all_of(uses_.of(local), isLoad))
+      made_.captures.push_back(variable.getNameAsString());
+  }
+
+  /// As in `if (v < least) { least = v; where = i; }`. An item's running value is only its own
+  /// part.
+  [[nodiscard]] bool leadsToOtherStores(const ValueDecl& total) const {
+    const auto isOtherStore = [&](const Stmt& statement) {
+      const Operation store = Operation::of(&statement);
+      const ValueDecl* target = store.stores() ? storageOf(store.left) : nullptr;
+      return store.stores() && target != &total && !uses_.declared.contains(target) &&
+             !sharing_.privates.contains(target);
+    };
+    bool isFound = false;
+    forEachStatement(&body_, [&](const Stmt& each) {
+      if (isOtherStore(each)) isFound |= Uses(&each).all.contains(&total);
+      const auto* choice = dyn_cast<IfStmt>(&each);
+      if (choice && Uses(choice->getCond()).all.contains(&total))
+        forEachStatement(choice, [&](const Stmt& inner) { isFound |= isOtherStore(inner); });
+    });
+    return isFound;
   }
 
   void addReduction(const Reduction& reduction) {
@@ -152,6 +186,9 @@ private:
     const ValueDecl& variable = *reduction.variable;
     if (!valueTypeOf(variable)->isArithmeticType() || valueTypeOf(variable)->isEnumeralType())
       throw Stays("its reduction is over " + quoted(variable) + ", which is no number");
+    if (leadsToOtherStores(variable))
+      throw Stays("other results depend on the running value of " + quoted(variable) +
+                  "; find those in a second loop");
     const std::string type = "KilnTotal" + std::to_string(made_.locals.size());
     made_.locals += "using " + type + " = ::kiln::detail::KilnPlain<decltype(" +
                     variable.getNameAsString() + ")>; " +

@@ -81,13 +81,15 @@ void checkNoWaiting(const Stmt& body, const Source& source) {
 }
 
 /// A device keeps only so much of a launch's output.
-void checkPrintsRarely(const Stmt* statement) {
+void checkPrintsRarely(const Stmt* statement, llvm::DenseSet<const FunctionDecl*>& seen) {
   if (!statement || isa<IfStmt, SwitchStmt, AbstractConditionalOperator>(statement)) return;
-  if (const FunctionDecl* callee = calleeOf(*statement);
-      callee &&
-      llvm::is_contained({"printf", "fprintf", "puts", "fputs", "putchar"}, identifierOf(*callee)))
-    throw Stays("every iteration prints; store the values, and print them after the loop");
-  for (const Stmt* child : statement->children()) checkPrintsRarely(child);
+  if (const FunctionDecl* callee = calleeOf(*statement); callee && seen.insert(callee).second) {
+    if (llvm::is_contained({"printf", "fprintf", "puts", "fputs", "putchar"},
+                           identifierOf(*callee)))
+      throw Stays("every iteration prints; store the values, and print them after the loop");
+    checkPrintsRarely(callee->getBody(), seen);
+  }
+  for (const Stmt* child : statement->children()) checkPrintsRarely(child, seen);
 }
 
 bool isPureBuiltin(const FunctionDecl& function) {
@@ -97,6 +99,13 @@ bool isPureBuiltin(const FunctionDecl& function) {
          (id != 0 &&
           (builtins.isConst(id) || builtins.isPure(id) ||
            builtins.isConstWithoutErrnoAndExceptions(id) || builtins.isConstWithoutExceptions(id)));
+}
+
+/// An object that points into itself could be written through what looks like a read.
+bool usesThis(const Expr* initialiser) {
+  bool isFound = false;
+  forEachStatement(initialiser, [&](const Stmt& each) { isFound |= isa<CXXThisExpr>(each); });
+  return isFound;
 }
 
 class EffectFinder {
@@ -162,7 +171,7 @@ private:
         source_.directivesIn(*definition).empty() && !hasEffect(definition->getBody(), own);
     if (const auto* constructor = dyn_cast<CXXConstructorDecl>(definition))
       for (const CXXCtorInitializer* each : constructor->inits())
-        isFree = isFree && !hasEffect(each->getInit(), own);
+        isFree = isFree && !hasEffect(each->getInit(), own) && !usesThis(each->getInit());
     return purity_[definition] = isFree;
   }
 
@@ -228,7 +237,8 @@ void checkRunsAsItems(const Stmt& body, const Source& source) {
       throw Stays("it calls " + quoted(*callee) + ", which is KILN_HOST_ONLY");
   });
   checkNoWaiting(body, source);
-  checkPrintsRarely(&body);
+  llvm::DenseSet<const FunctionDecl*> seen;
+  checkPrintsRarely(&body, seen);
 }
 
 void checkCopyable(const Stmt& statement, bool becomesLambda) {

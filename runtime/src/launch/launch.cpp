@@ -74,6 +74,7 @@ Launch::Launch(Kernel& kernel, KernelState& state, const Range& range, int passe
 }
 
 void Launch::enlist() {
+  const Leeway::Planning planning;
   do {
     ticket_.reset();
     if (job_.translation() != nullptr && !job_.isEmpty()) {
@@ -219,7 +220,10 @@ void Launch::runOn(DeviceInfo& device) {
   profile_.device = Device(device);
   profile_.mergedItems = {1, 1, 1};
   if (!device.isOpenCL()) return runOnHostDevice(device);
-  if (footprint_ && !layout_) planFor(device);
+  if (footprint_ && !layout_) {
+    const Leeway::Planning planning;
+    planFor(device);
+  }
   runOnOpenCL(static_cast<ClDevice&>(device));
 }
 
@@ -323,7 +327,8 @@ void Launch::attemptOn(Context& context, HeapLoan& heap) {
   heap.begin(mayLend(), profile_);
   const bool isQueued = mayQueueOn(context.device(), heap.layout());
   const bool isBatched = isQueued && return_ == Return::Early;
-  const bool mayHold = isBatched && !heap.needsLaunchSent();
+  const bool mayHold =
+      isBatched && !heap.needsLaunchSent() && heap.layout().variant->failureSites.empty();
   mayHold ? releaseHeldUnlessOn(context.device()) : releaseHeld();
   if (isBatched) noteBatchUses({&backlog, backlog.latest() + 1});
   // Its time should be its own, and earlier events should not have to wait for it.
