@@ -222,10 +222,10 @@ void gather(Strategy strategy, const Device* device, const Selection& selection,
 }
 
 /// Whether the predicate gives `Wanted` for the element at an index.
-template <class In, class P, bool Wanted = true>
+template <bool Wanted, class In, class Condition>
 struct Satisfies {
   In in;
-  P predicate;
+  Condition predicate;
 
   bool operator()(std::int64_t i) { return detail::holds(predicate, in.data()[i]) == Wanted; }
 };

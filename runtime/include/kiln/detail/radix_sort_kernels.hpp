@@ -19,36 +19,37 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace kiln::detail {
 
-template <class K>
-concept RadixKey = (std::is_integral_v<K> && sizeof(K) <= 8) || std::is_same_v<K, float> ||
-                   std::is_same_v<K, double>;
+template <class Key>
+concept RadixKey = (std::is_integral_v<Key> && sizeof(Key) <= 8) || std::is_same_v<Key, float> ||
+                   std::is_same_v<Key, double>;
 
 inline constexpr int radix = 256;
 
 /// One byte of an unsigned number that is ordered as the keys are.
-template <RadixKey K>
+template <RadixKey Key>
 struct DigitOf {
-  using Bits = std::conditional_t<sizeof(K) == 8, std::uint64_t, std::uint32_t>;
+  using Bits = std::conditional_t<sizeof(Key) == 8, std::uint64_t, std::uint32_t>;
 
   int byte;
   /// All ones to sort downwards.
   unsigned flip;
 
-  unsigned operator()(K key) const {
+  unsigned operator()(Key key) const {
     return (static_cast<unsigned>(ordered(key) >> (8 * byte)) ^ flip) % radix;
   }
 
   /// Zero maps to the middle of the range, whatever its sign.
-  static Bits ordered(K key) {
-    constexpr Bits sign = Bits{1} << (8 * sizeof(K) - 1);
-    if constexpr (std::is_floating_point_v<K>) {
+  static Bits ordered(Key key) {
+    constexpr Bits sign = Bits{1} << (8 * sizeof(Key) - 1);
+    if constexpr (std::is_floating_point_v<Key>) {
       const auto bits = __builtin_bit_cast(Bits, key);
       return bits < sign ? bits + sign : Bits{sign - (bits - sign)};
     } else {
-      return static_cast<Bits>(key) + (std::is_signed_v<K> ? sign : 0); // NOLINT(*-char-misuse)
+      return static_cast<Bits>(key) + (std::is_signed_v<Key> ? sign : 0); // NOLINT(*-char-misuse)
     }
   }
 };
@@ -86,6 +87,9 @@ template <class Data>
 struct RadixSortInChunks {
   enum Step : int { Count, Scan, Move, Steps };
   using Job = RadixSort<Data>;
+  using Side = typename Data::Side;
+  /// The queues take at most 64 KiB.
+  static constexpr int queueLength = 256 / Data::bytesInArrays;
   Job& job;
 
   static ShapePlan plan(Job& job, Device device) {
@@ -98,8 +102,7 @@ struct RadixSortInChunks {
     const int byte = getPassId() / Steps;
     const int step = getPassId() % Steps;
     const auto digitOf = job.digitOf(byte);
-    const auto from = job.data.side(byte % 2 == 1);
-    const auto to = job.data.side(byte % 2 == 0);
+    const Side from = job.data.side(byte % 2 == 1);
     const std::int64_t start = job.shares.startOf(part);
     const std::int64_t end = start + job.shares.sizeOf(part);
     std::int64_t* const table = job.table.data();
@@ -110,10 +113,38 @@ struct RadixSortInChunks {
       for (int digit = 0; digit < radix; ++digit) table[job.entryOf(digit, part)] = own[digit];
     } else if (step == Move) {
       for (int digit = 0; digit < radix; ++digit) own[digit] = table[job.entryOf(digit, part)];
-      for (std::int64_t i = start; i < end; ++i) to.set(own[digitOf(from.keys[i])]++, from, i);
+      moveKeys(byte, start, end, own);
     } else if (part == 0) {
       std::int64_t total = 0;
       for (int i = 0; i < radix * job.parts; ++i) total += std::exchange(table[i], total);
+    }
+  }
+
+  /// Keys wait in a queue for each digit, and are stored a queue at a time. Stored one by one, they
+  /// keep 256 cache lines open, which evict each other if the places are evenly spaced.
+  void moveKeys(int byte, std::int64_t start, std::int64_t end, std::int64_t* places) const {
+    const auto digitOf = job.digitOf(byte);
+    const Side from = job.data.side(byte % 2 == 1);
+    const Side to = job.data.side(byte % 2 == 0);
+    if constexpr (queueLength < 4) {
+      for (std::int64_t i = start; i < end; ++i) to.set(places[digitOf(from.keys[i])]++, from, i);
+    } else {
+      Slots<typename Data::Key, radix * queueLength> keys;
+      Slots<typename Data::Value, Data::hasValues ? radix * queueLength : 1> values;
+      const Side queues{keys.each, values.each};
+      unsigned lengths[radix]{};
+      const auto store = [&](unsigned digit, std::int64_t count) {
+        to.copy(places[digit], queues, digit * queueLength, count);
+        places[digit] += count;
+      };
+      for (std::int64_t i = start; i < end; ++i) {
+        const unsigned digit = digitOf(from.keys[i]);
+        const unsigned length = lengths[digit];
+        queues.set(std::int64_t{digit * queueLength + length}, from, i);
+        lengths[digit] = (length + 1) % queueLength;
+        if (length + 1 == queueLength) store(digit, queueLength);
+      }
+      for (unsigned digit = 0; digit < radix; ++digit) store(digit, lengths[digit]);
     }
   }
 };
@@ -184,7 +215,7 @@ struct RadixSortInGroups {
       constexpr int batch = 8;
       std::int64_t i = start + item;
       for (; i + (batch - 1) * algorithmGroupSize < end; i += batch * algorithmGroupSize) {
-        Slots<Key, batch> keys;
+        Key keys[batch];
         for (int k = 0; k < batch; ++k) keys[k] = from.keys[i + k * algorithmGroupSize];
         for (int k = 0; k < batch; ++k) kiln::atomicAdd(counters[digitOf(keys[k])], 1);
       }
@@ -233,13 +264,13 @@ struct RadixSortInGroups {
       shifts.data()[item] = place - first;
       place += countBelow(digitOf, item + 1, count) - first;
       localBarrier();
-      job.data.withSide(byte % 2 == 1, [&](Side from, Side to) {
-        forOwnElements<stretch>(count, [&](int i) {
-          const Key key = tile.data()[i];
-          const std::int64_t target = shifts.data()[digitOf(key)] + i;
-          to.keys[target] = key;
-          if constexpr (Data::hasValues) to.values[target] = from.values[start + origins.data()[i]];
-        });
+      job.data.withSide(byte % 2 == 1, [&]([[maybe_unused]] Side from, Side to) {
+        const auto targetOf = [&](int i) { return shifts.data()[digitOf(tile.data()[i])] + i; };
+        forOwnElements<stretch>(count, [&](int i) { to.keys[targetOf(i)] = tile.data()[i]; });
+        if constexpr (Data::hasValues) {
+          const auto sourceOf = [&](int i) { return start + origins.data()[i]; };
+          detail::moveValues<stretch>(count, from.values, sourceOf, to.values, targetOf);
+        }
       });
       localBarrier();
     }
@@ -254,8 +285,8 @@ struct RadixSortInGroups {
     const auto field = [](std::uint64_t fields, int index) {
       return static_cast<unsigned>(fields >> 4 * index) & 15;
     };
-    Slots<Key, stretch> keys;
-    Slots<Origin, stretch> sources;
+    Key keys[std::size_t{stretch}]{};
+    [[maybe_unused]] Origin sources[std::size_t{stretch}]{};
     std::uint64_t counts = 0;
     // For each key, how many of this item's earlier ones have the same four bits.
     std::uint64_t ranks = 0;

@@ -3,10 +3,13 @@
 #pragma once
 
 #include <kiln/buffer.hpp>
+#include <kiln/detail/plain.hpp>
+#include <kiln/detail/shapes.hpp>
 
 #include <cstdint>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 namespace kiln::detail {
 
@@ -15,17 +18,25 @@ struct NoValue {};
 using NoValues = std::span<NoValue>;
 
 /// Keys, and the values that move with them.
-template <class K, class V>
+template <class Key, class Value>
 struct Records {
-  static constexpr bool hasValues = !std::is_same_v<V, NoValue>;
+  static constexpr bool hasValues = !std::is_same_v<Value, NoValue>;
 
-  K* keys;
-  V* values;
+  Key* keys;
+  Value* values;
 
   template <class Index>
   void set(Index index, const Records& from, Index source) const {
     keys[index] = from.keys[source];
     if constexpr (hasValues) values[index] = from.values[source];
+  }
+
+  void copy(std::int64_t index, const Records& from, std::int64_t source,
+            std::int64_t count) const {
+    for (std::int64_t i = 0; i < count; ++i) keys[index + i] = from.keys[source + i];
+    if constexpr (hasValues) {
+      for (std::int64_t i = 0; i < count; ++i) values[index + i] = from.values[source + i];
+    }
   }
 };
 
@@ -43,7 +54,8 @@ struct SortData {
   static constexpr std::size_t bytesInArrays = sizeof(Key) + (hasValues ? sizeof(Value) : 0);
 
   SortData(Keys givenKeys, Values givenValues, std::int64_t count)
-      : keys(givenKeys), values(givenValues), spareKeys(BufferAccess::scratch<Key>(count)),
+      : keys(std::move(givenKeys)), values(std::move(givenValues)),
+        spareKeys(BufferAccess::scratch<Key>(count)),
         spareValues(BufferAccess::scratch<Value>(hasValues ? count : 0)) {}
 
   [[nodiscard]] Side side(bool isSpare) const {
@@ -68,5 +80,22 @@ struct SortData {
   Buffer<Key> spareKeys;
   Buffer<Value> spareValues;
 };
+
+/// Moves the values for this item's places among a tile's first `count`. Small ones are all loaded
+/// first, since a device's compiler will not start a load before a store that it may overlap.
+template <int Stretch, class Value, class Source, class Target>
+inline void moveValues(int count, const Value* from, const Source& sourceOf, Value* to,
+                       const Target& targetOf) {
+  constexpr int batch = sizeof(Value) <= 8 ? Stretch : 1;
+  for (int first = getLocalId(); first < count; first += batch * algorithmGroupSize) {
+    Slots<Value, batch> values;
+    for (int k = 0; k < batch; ++k)
+      values[k] = from[sourceOf(lesserOf(first + k * algorithmGroupSize, count - 1))];
+    for (int k = 0; k < batch; ++k) {
+      const int i = first + k * algorithmGroupSize;
+      if (i < count) to[targetOf(i)] = values[k];
+    }
+  }
+}
 
 } // namespace kiln::detail
