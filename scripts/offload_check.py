@@ -12,6 +12,7 @@ import re
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 SECONDS = 600
@@ -27,12 +28,13 @@ Place = tuple[str, int]
 class Mark:
     reason: str | None
     dimensions: int | None
+    is_call: bool = False
 
 
 def read_marks(files: Sequence[Path]) -> dict[Place, Mark]:
-    return {(file.name, number + 1): Mark(found[2], int(found[1]) if found[1] else None)
-            for file in files for number, line in enumerate(file.read_text().splitlines(), 1)
-            if (found := MARK.match(line))}
+    return {(file.name, number): Mark(found[2], int(found[1]) if found[1] else None, "(par" in line)
+            for file in files for number, (above, line) in enumerate(pairwise(file.read_text().splitlines()), 2)
+            if (found := MARK.match(above))}
 
 
 def read_remarks(errors: str) -> dict[Place, str | None]:
@@ -89,5 +91,6 @@ def check_runs(plain: Path, offloaded: Path, marks: Mapping[Place, Mark],
             problems += check_launches(marks, result.stderr, settings["KILN_DEVICE"] != "threads")
         elif launches is False:
             ran = {(found[1], int(found[2])) for found in LAUNCH.finditer(result.stderr)}
-            problems += [f"{place}: a kernel ran" for place in sorted(ran & marks.keys())]
+            problems += [f"{place}: a kernel ran" for place in sorted(ran & marks.keys())
+                         if not (marks[place].is_call and "OMP_NUM_THREADS" in settings)]
         yield from (f"{settings}: {problem}" for problem in problems)

@@ -78,6 +78,10 @@ TEST_P(StandardAlgorithms, Elementwise) {
     expectSameOutput(blank, [&](auto out, auto... policy) {
       return std::copy(policy..., first, last, out + 1);
     });
+    expectSameOutput(blank, [&](auto out, auto... policy) {
+      return std::fill_n(policy..., std::copy_n(policy..., first, count / 2, out), count / 2 - 1,
+                         2.5);
+    });
     expectSameOutput(std::vector<double>(count + 1), [&](auto out, auto... policy) {
       return std::transform(policy..., std::views::iota(5L).begin(),
                             std::views::iota(5L).begin() + count, first, out, std::minus<>());

@@ -30,13 +30,12 @@ int main() {{
 class Programs(WorkspaceTest):
     template = "offload"
 
-    def check(self, *files: str, flags: str = "-O1", libraries: str = "", are_calls: bool = False) -> None:
+    def check(self, *files: str, flags: str = "-O1", libraries: str = "") -> None:
         self.shell.run(f"{PLAIN} {files[0]} {libraries} -o plain")
         built = self.shell.run(f"{OFFLOAD} {flags} {files[0]} {LIBS} {libraries} -o offloaded")
         marks = offload_check.read_marks([self.shell.path / file for file in files])
         self.assertEqual(list(offload_check.check_remarks(marks, offload_check.read_remarks(built.err))), [])
-        runs = offload_check.check_runs(self.shell.path / "plain", self.shell.path / "offloaded",
-                                        {} if are_calls else marks)
+        runs = offload_check.check_runs(self.shell.path / "plain", self.shell.path / "offloaded", marks)
         self.assertEqual(list(runs), [])
 
     def test_loops(self) -> None:
@@ -47,10 +46,7 @@ class Programs(WorkspaceTest):
 
     @unittest.skipUnless(IS_LONG, "<execution> takes long to compile")
     def test_standard_algorithms(self) -> None:
-        self.check("algorithms.cpp", libraries="-ltbb", are_calls=True)
-        log = offload_check.run(self.shell.path / "offloaded", {"KILN_OFFLOAD": "always", **offload_check.COPYING})
-        self.assertGreaterEqual(len(offload_check.LAUNCH.findall(log.stderr)), 4)
-        self.assertNotIn("thread pool", log.stderr)
+        self.check("algorithms.cpp", libraries="-ltbb")
 
     def test_random_loops(self) -> None:
         count = 40 if IS_LONG else 4

@@ -14,14 +14,20 @@ QualType firstTemplateArgument(const FunctionDecl& function) {
   return function.getTemplateSpecializationArgs()->get(0).getAsType();
 }
 
+bool isKilnsTemplate(const FunctionDecl& function, const SourceManager& sources) {
+  return function.isTemplateInstantiation() &&
+         StringRef(presumedLocation(function.getLocation(), sources).file)
+             .contains("include/kiln/");
+}
+
 /// Whether the statement makes a kernel of this type, itself or through Kiln's templates.
-bool makesKernel(const Stmt* statement, QualType type) {
+bool makesKernel(const Stmt* statement, QualType type, llvm::DenseSet<const FunctionDecl*>& seen) {
   if (!statement) return false;
   const auto* call = dyn_cast<CallExpr>(statement);
   if (const FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
-      callee && callee->getPrimaryTemplate() &&
-      (isInNamespace(*callee, "kiln") || isInNamespace(*callee, "kiln::detail")) &&
-      makesKernel(callee->getBody(), type))
+      callee && seen.insert(callee).second &&
+      isKilnsTemplate(*callee, callee->getASTContext().getSourceManager()) &&
+      makesKernel(callee->getBody(), type, seen))
     return true;
   if (const auto* construction = dyn_cast<CXXConstructExpr>(statement)) {
     const auto* made =
@@ -31,23 +37,17 @@ bool makesKernel(const Stmt* statement, QualType type) {
       return true;
   }
   return llvm::any_of(statement->children(),
-                      [&](const Stmt* child) { return makesKernel(child, type); });
+                      [&](const Stmt* child) { return makesKernel(child, type, seen); });
 }
 
-/// A function pointer has no declaration to point at, so its launch stands in.
+/// A function pointer or a sort of numbers has no declaration to point at, so its launch stands in.
 SourceLocation findLaunch(const ParsedUnit& unit, QualType type) {
-  ASTContext& context = unit.context();
-  for (const StringRef name :
-       {"parallelFor", "makeKernel", "reduce", "inclusiveScan", "exclusiveScan"})
-    for (const NamedDecl* overload :
-         lookUp<NamespaceDecl>(context, {"kiln"})->lookup(&context.Idents.get(name))) {
-      const auto* launcher = dyn_cast<FunctionTemplateDecl>(overload);
-      if (!launcher) continue;
-      for (const FunctionDecl* launch : launcher->specializations())
-        if (isUserCode(launch->getPointOfInstantiation(), unit) &&
-            makesKernel(launch->getBody(), type))
-          return launch->getPointOfInstantiation();
-    }
+  llvm::DenseSet<const FunctionDecl*> seen;
+  for (const Decl* declaration : unit.declarations)
+    if (const auto* launch = dyn_cast<FunctionDecl>(declaration);
+        launch && isUserCode(launch->getPointOfInstantiation(), unit) &&
+        isKilnsTemplate(*launch, unit.sources()) && makesKernel(launch->getBody(), type, seen))
+      return launch->getPointOfInstantiation();
   return unit.sources().getLocForStartOfFile(unit.sources().getMainFileID());
 }
 

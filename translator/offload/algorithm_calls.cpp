@@ -25,6 +25,8 @@ bool isOffered(StringRef name) {
                              "for_each_n",
                              "transform",
                              "fill",
+                             "fill_n",
+                             "copy_n",
                              "copy",
                              "copy_if",
                              "remove_if",

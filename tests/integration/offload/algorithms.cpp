@@ -11,8 +11,9 @@ int main() {
   using std::execution::par, std::execution::par_unseq, std::execution::seq;
   Ints a = ramp(6000), b(a.size()), c(2 * a.size());
   // offloaded
-  std::transform(par_unseq, a.begin(), a.end(), b.begin(),
-                 [offset = 5](int x) { return offset - x; });
+  std::transform(par, a.begin(), a.end(), b.begin(), [top = 5](int x) { return top - x; });
+  // offloaded
+  std::fill_n(par_unseq, c.begin(), 7000, 3);
   // offloaded
   const long dot = std::transform_reduce(par, a.begin(), a.end(), b.begin(), 1L);
   // offloaded

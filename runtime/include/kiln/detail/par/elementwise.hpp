@@ -93,4 +93,20 @@ void fill(kiln::ParallelPolicy /*policy*/, Out first, Out last, const T& value) 
                                kiln::detail::cursorOf(first, count), value});
 }
 
+template <kiln::detail::PlainInput It, convertible_to<int64_t> Size,
+          kiln::detail::ParOutput<iter_reference_t<It>> Out>
+Out copy_n(kiln::ParallelPolicy policy, It first, Size size, Out out) {
+  const auto count = static_cast<int64_t>(size);
+  return count <= 0 ? out : std::copy(policy, first, kiln::detail::advanced(first, count), out);
+}
+
+template <kiln::detail::Plain T, kiln::detail::ParOutput<const T&> Out,
+          convertible_to<int64_t> Size>
+Out fill_n(kiln::ParallelPolicy policy, Out first, Size size, const T& value) {
+  const auto count = static_cast<int64_t>(size);
+  const Out last = kiln::detail::advanced(first, count > 0 ? count : 0);
+  std::fill(policy, first, last, value);
+  return last;
+}
+
 } // namespace std
