@@ -80,6 +80,10 @@ class NeverBreaksABuild(WorkspaceTest):
         self.assert_stays(LOOP.format(before="#if defined KILN_TRANSLATED && !defined KILN_TRANSLATING\n#error\n#endif"),
                           "failed to build")
 
+    def test_a_task_in_another_source(self) -> None:
+        self.shell.write("task.cpp", "int same(int x) {\n#pragma omp task\n  ++x;\n  return x;\n}\n")
+        self.assert_stays(LOOP.format(before="int same(int);").replace("= i;", "= same(i);"), "omp task", "task.cpp")
+
     def test_errors_and_warnings_are_the_compilers_own(self) -> None:
         self.shell.write("odd.cpp", LOOP.format(before="static void unused(int x) {}"))
         self.assertEqual(self.shell.run(f"{OFFLOAD} -c odd.cpp", 1).err.count("unused parameter"), 1)

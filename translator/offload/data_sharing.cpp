@@ -67,11 +67,19 @@ bool copiesOnlyValues(QualType type) {
                       [](const auto* each) { return copiesOnlyValues(each->getType()); });
 }
 
+/// An instantiation has a parameter of the pack's name for each element.
+bool isOfPack(const VarDecl& variable, const FunctionDecl& function) {
+  const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  return pattern && llvm::any_of(pattern->parameters(), [&](const ParmVarDecl* each) {
+           return each->isParameterPack() && each->getDeclName() == variable.getDeclName();
+         });
+}
+
 /// Whether only the statements of its own function can change it.
 bool isUnaliased(const ValueDecl& variable) {
   const auto* local = dyn_cast<VarDecl>(&variable);
   const auto* function = dyn_cast_or_null<FunctionDecl>(variable.getParentFunctionOrMethod());
-  if (!local || !function || !local->hasLocalStorage() || local->isParameterPack() ||
+  if (!local || !function || !local->hasLocalStorage() || isOfPack(*local, *function) ||
       local->isInitCapture() || !local->getType()->isScalarType() ||
       local->getType().isVolatileQualified() || isa<CXXConstructorDecl>(function))
     return false;

@@ -15,6 +15,12 @@ namespace {
 
 constexpr int n = 6000;
 
+void addAll(Ints& values, auto... terms) {
+  // offloaded
+#pragma omp parallel for
+  for (int i = 0; i < n; ++i) values[i] += (terms + ...);
+}
+
 void forms() {
   Ints a = ramp(n), b(n);
   int *pa = a.data(), *pb = b.data();
@@ -35,6 +41,7 @@ void forms() {
   else
     // offloaded
     PARALLEL_FOR(n) a[i] += b[i];
+  addAll(b, 1, 2);
   show("forms", a, b);
 
   std::vector<double> halves(n, 0.5);
