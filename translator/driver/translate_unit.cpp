@@ -82,7 +82,7 @@ std::string translateKernels(DeviceUnit& unit, const TranslateOptions& options,
                              std::vector<Diagnostic>& diagnostics) {
   std::vector<TranslatedKernel> translated;
   std::vector<Diagnostic> warnings;
-  markObjections(unit, options.tentative != nullptr);
+  markObjections(unit);
   unit.hasManagedHeap = options.command.has("-DKILN_DETAIL_MANAGED");
   Pipeline pipeline(unit, findOpenArrays, options.trace);
   for (const Kernel& kernel : unit.kernels) {
@@ -132,6 +132,7 @@ std::string translateParsed(const ParsedUnit& parsed, const TranslateOptions& op
     diagnostics = earlier;
     DeviceUnit unit = compileKernels(parsed, diagnostics);
     if (parsed.compiler.getDiagnostics().hasErrorOccurred()) return "";
+    unit.isStrict = options.tentative != nullptr;
     complete(unit);
     lacksDefinitions = !unit.missing.empty();
     return translateKernels(unit, options, diagnostics);

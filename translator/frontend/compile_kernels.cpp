@@ -99,10 +99,10 @@ public:
   /// `kernels` is null, or the unit that this one's code will join.
   Compiler(const ParsedUnit& parsed, const DeviceUnit* kernels,
            std::vector<Diagnostic>& diagnostics)
-      : parsed_(parsed), isOtherSource_(kernels != nullptr), diagnostics_(diagnostics),
-        options_(codeGenOptions(parsed.compiler)), names_(parsed, isOtherSource_),
-        shapes_(parsed, names_, unit_.shapes) {
+      : parsed_(parsed), diagnostics_(diagnostics), options_(codeGenOptions(parsed.compiler)),
+        names_(parsed, kernels != nullptr), shapes_(parsed, names_, unit_.shapes) {
     if (kernels) unit_.context = kernels->context;
+    unit_.isStrict = kernels && kernels->isStrict;
     CompilerInstance& compiler = parsed.compiler;
     generator_ = std::unique_ptr<CodeGenerator>(CreateLLVMCodeGen(
         compiler.getDiagnostics(), "kernels", &compiler.getVirtualFileSystem(),
@@ -241,7 +241,7 @@ private:
     if (declaration && function.isDeclaration() && isUserCode(declaration->getLocation(), parsed_))
       unit_.missing.emplace(function.getName(), likelyWord(*declaration));
     if (!declaration || !function.getSubprogram()) return;
-    findObjections(*declaration, function, parsed_, isOtherSource_, unit_.objections);
+    findObjections(*declaration, function, parsed_, unit_.isStrict, unit_.objections);
     if (!isUserCode(declaration->getLocation(), parsed_)) return;
     unit_.userFiles.insert(function.getSubprogram()->getFilename());
     insertIndexChecks(function, *declaration, *generator_);
@@ -278,7 +278,6 @@ private:
   }
 
   const ParsedUnit& parsed_;
-  bool isOtherSource_;
   std::vector<Diagnostic>& diagnostics_;
   CodeGenOptions options_;
   DeviceUnit unit_;

@@ -72,8 +72,7 @@ bool isCopiedReference(const DeclRefExpr& name, const CXXMethodDecl& call) {
 } // namespace
 
 void findObjections(const FunctionDecl& declaration, llvm::Function& function,
-                    const ParsedUnit& parsed, bool isOtherSource,
-                    std::vector<Objection>& objections) {
+                    const ParsedUnit& parsed, bool isStrict, std::vector<Objection>& objections) {
   const FunctionDecl* definition = declaration.getDefinition();
   if (!definition || !definition->getBody()) return;
   const auto object = [&](Problem problem, const std::string& subject, SourceLocation place) {
@@ -82,14 +81,12 @@ void findObjections(const FunctionDecl& declaration, llvm::Function& function,
   };
   if (definition->getMostRecentDecl()->hasAttr<WeakAttr>())
     object(Problem::WeakFunction, definition->getNameAsString(), definition->getLocation());
-  for (const Pragma& pragma : parsed.openMpPragmas) {
-    if ((!synchronises(pragma) && !(isOtherSource && makesCopies(pragma))) ||
-        !isInOwnBody(pragma.location, *definition, parsed))
-      continue;
-    object(Problem::OpenMp, "#pragma " + pragma.text.substr(0, 3) + " " + wordsOf(pragma)[0].str(),
-           pragma.location);
-    objections.back().isOnlyToOffloading = !synchronises(pragma);
-  }
+  for (const Pragma& pragma : parsed.openMpPragmas)
+    if ((synchronises(pragma) || (isStrict && makesCopies(pragma))) &&
+        isInOwnBody(pragma.location, *definition, parsed))
+      object(Problem::OpenMp,
+             "#pragma " + pragma.text.substr(0, 3) + " " + wordsOf(pragma)[0].str(),
+             pragma.location);
   if (!parsed.host.isClang && isLambdaCallOperator(definition))
     forEachStatement(*definition, [&](const Stmt& statement) {
       if (const auto* name = dyn_cast<DeclRefExpr>(&statement);

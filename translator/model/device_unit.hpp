@@ -42,8 +42,6 @@ struct Objection {
   Problem problem;
   std::string subject;
   Location location;
-  /// It is about another source's directive, whose meaning an offloaded loop has to keep.
-  bool isOnlyToOffloading = false;
 };
 
 /// Something that flags change, and that a wrapper script, a spec file or a pragma may change
@@ -70,6 +68,8 @@ struct DeviceUnit {
   std::vector<DialectFact> dialect;
   bool fastMath = false;
   bool hasManagedHeap = false;
+  /// Its kernels may not drop any directive of another source that makes copies of variables.
+  bool isStrict = false;
 };
 
 /// The front end calls this before each container's `operator[]`:

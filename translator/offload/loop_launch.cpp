@@ -2,11 +2,11 @@
 // dimensions too. So do other loops of a perfect nest, in a second kernel that runs only if the
 // runtime can prove its items independent:
 //
-//   #pragma omp parallel for        if (!kilnLaunch<true>(rows by columns, [&](int x, int y) {
+//   #pragma omp parallel for        if (!kilnLaunch<1>(rows by columns, [&](int x, int y) {
 //   for (int y = ...)                 for (int k = ...) c[y * n + x] += a[y * n + k] * b[k * n +
 //   x];
 //     for (int k = ...)             }))
-//       for (int x = ...)             kilnLaunch<false>(rows, [&](int y) { the two inner loops });
+//       for (int x = ...)             kilnLaunch<0>(rows, [&](int y) { the two inner loops });
 //         c[y * n + x] += ...;
 #include "offload/loop_launch.hpp"
 
@@ -72,7 +72,7 @@ public:
 
   LoopLaunch write(const std::string& anchor) {
     LoopLaunch made;
-    made.launch = launch(declared_, anchor, false) + "; " + finalCounters();
+    made.launch = launch(declared_, anchor) + "; " + finalCounters();
     made.work = work(declared_);
     const Levels wide = findWideLevels();
     for (std::size_t level = 0; level <= (wide.empty() ? declared_ : wide).back(); ++level) {
@@ -85,7 +85,7 @@ public:
     if (wide.empty()) return made;
     const std::string isWide = llvm::formatv("(kilnAxis{0}.kilnCount >= {1} && {2})", wide.back(),
                                              shortestRow, hasIterations(wide, wide.back()));
-    made.launch = "if (!" + isWide + " || !" + launch(wide, anchor, true) + ") " + made.launch;
+    made.launch = "if (!" + isWide + " || !" + launch(wide, anchor) + ") " + made.launch;
     made.work = "(" + isWide + " ? " + work(wide) + " : " + made.work + ")";
     return made;
   }
@@ -254,7 +254,7 @@ private:
     return product;
   }
 
-  std::string launch(const Levels& levels, const std::string& anchor, bool mustProve) {
+  std::string launch(const Levels& levels, const std::string& anchor) {
     Words ids;
     Words sides;
     Words isLast;
@@ -294,8 +294,8 @@ private:
     environment.captures.insert(environment.captures.begin(), "&");
     return llvm::formatv(
         "kilnTurn.kilnLaunch<{0}>({{{1}, {{{2}}}, {3}, {4}[{5}]({6}) mutable {{ {7} }{8})",
-        mustProve, levels.size(), llvm::join(sides, ", "), weight(levels), anchor,
-        llvm::join(environment.captures, ", "), llvm::join(ids, ", "), body, targets);
+        levels.size() - declared_.size(), levels.size(), llvm::join(sides, ", "), weight(levels),
+        anchor, llvm::join(environment.captures, ", "), llvm::join(ids, ", "), body, targets);
   }
 
   /// What a counter from outside holds after the loop.

@@ -3,6 +3,8 @@
 //
 //   a[y * n + x] = b[y * n + x - 1]    independent, if x stays below n, and `a` is not `b`
 //   a[y * n + x] = a[y * n + x - 1]    not
+//
+// OpenMP promises that iterations of the outer loop do not conflict, so y may be taken as fixed.
 #include <kiln/detail/offload_runtime.hpp>
 
 #include "fuse/independence.hpp"
@@ -45,8 +47,17 @@ std::vector<ir::AccessForm> formsOf(const KernelDescriptor& descriptor,
   return forms;
 }
 
+bool mayCrossInnerItems(ir::AccessForm first, ir::AccessForm second, ir::Box size, int innerDims) {
+  for (auto dim = std::size_t(innerDims); dim < size.size(); ++dim) {
+    if (first.offsets.strides[dim] != second.offsets.strides[dim]) continue;
+    first.offsets.strides[dim] = second.offsets.strides[dim] = 0;
+    size[dim] = 1;
+  }
+  return ir::mayCrossItems(first, second, size);
+}
+
 const char* obstacleToIndependence(const KernelDescriptor& descriptor, void* object,
-                                   const Range& range) {
+                                   const Range& range, int innerDims) {
   if (descriptor.mergeable.text == nullptr) return "it has no IR";
   if (!descriptor.plain.printFormats.empty()) return "it prints";
   Layout layout;
@@ -68,7 +79,7 @@ const char* obstacleToIndependence(const KernelDescriptor& descriptor, void* obj
     const Block& block = layout.blocks[layout.arguments[std::size_t(store.parameter)].block];
     if (descriptor.regions[array.index].source == Source::Buffer && block.size == 0) continue;
     for (const ir::AccessForm& other : forms) {
-      if (other.parameter == store.parameter && ir::mayCrossItems(store, other, size))
+      if (other.parameter == store.parameter && mayCrossInnerItems(store, other, size, innerDims))
         return "one item may access what another writes";
     }
   }
@@ -77,12 +88,12 @@ const char* obstacleToIndependence(const KernelDescriptor& descriptor, void* obj
 
 } // namespace
 
-bool areItemsIndependent(Kernel& kernel, const Range& range) {
+bool areItemsIndependent(Kernel& kernel, const Range& range, int innerDims) {
   const Binding binding = KernelAccess::binding(kernel);
   const KernelDescriptor* descriptor = findDescriptor(binding);
   if (descriptor == nullptr || descriptor->isHostOnly) return false;
   const Leeway::Planning planning;
-  const char* obstacle = obstacleToIndependence(*descriptor, binding.object, range);
+  const char* obstacle = obstacleToIndependence(*descriptor, binding.object, range, innerDims);
   if (obstacle != nullptr)
     logDebug("the inner loops of '", descriptor->name, "' stay in its items: ", obstacle);
   return obstacle == nullptr;

@@ -154,6 +154,10 @@ void nests() {
 #pragma omp parallel for
   for (int y = 0; y < 60; ++y)
     for (int x = 1; x < 100; ++x) c[y * 100 + x] -= c[y * 100 + x - 1];
+  // offloaded in 2D
+#pragma omp parallel for
+  for (int y = 1; y < 60; ++y)
+    for (int x = 1; x < 100; ++x) c[y * 100 + x] -= c[y * 100] % 7 * (c[x] % 7);
   int running = 0;
   // offloaded in 1D
 #pragma omp parallel for private(running)

@@ -11,9 +11,8 @@
 
 namespace kiln::translator {
 
-void markObjections(const DeviceUnit& unit, bool isOffloading) {
+void markObjections(const DeviceUnit& unit) {
   for (const Objection& objection : unit.objections) {
-    if (objection.isOnlyToOffloading && !isOffloading) continue;
     llvm::Function& function = *objection.function;
     llvm::CallInst& marker = insertMarker(*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(),
                                           refuseFunction, objection.subject);

@@ -6,6 +6,6 @@ namespace kiln::translator {
 
 /// Starts each function that the front end objects to with a marker, which is an error for any
 /// kernel in which it proves to be live.
-void markObjections(const DeviceUnit& unit, bool isOffloading = false);
+void markObjections(const DeviceUnit& unit);
 
 } // namespace kiln::translator

@@ -99,31 +99,31 @@ struct MapAlone<T, IdList<Ids...>, Map> {
   }
 };
 
-template <bool MustProve, class Map, KilnOperator... Ops, class... Ts>
+template <int Unproved, class Map, KilnOperator... Ops, class... Ts>
 bool tryReduce(const Range& range, Map& map, KilnTarget<Ops, Ts>... targets) {
   const auto start = detail::kilnTotals(targets.kilnPlace...);
-  if constexpr (MustProve) {
+  if constexpr (Unproved != 0) {
     auto alone = kiln::makeKernel(MapAlone<KilnPlain<decltype(start)>, IdsOf<Map>, Map>{map});
-    if (!areItemsIndependent(alone, range)) return false;
+    if (!areItemsIndependent(alone, range, Unproved)) return false;
   }
   detail::storeTotals(kiln::reduce(range, start, CombineTotals<Ops...>{}, std::move(map)),
                       targets.kilnPlace...);
   return true;
 }
 
-template <bool MustProve, class Body, class... Targets>
+template <int Unproved, class Body, class... Targets>
 bool KilnTurn::kilnLaunch(const KilnNest& nest, double weight, Body body, Targets... targets) {
   double work = weight;
   for (int dim = 0; dim < nest.kilnDims; ++dim) work *= double(nest.kilnSides[dim].kilnCount);
-  if (work == 0) return !MustProve;
+  if (work == 0) return Unproved == 0;
   bool hasRun = false;
   kilnRun(work, [&] {
     const Range range = rangeOf(nest);
     if constexpr (sizeof...(targets) != 0) {
-      hasRun = detail::tryReduce<MustProve>(range, body, targets...);
+      hasRun = detail::tryReduce<Unproved>(range, body, targets...);
     } else {
       auto kernel = kiln::makeKernel(std::move(body));
-      hasRun = !MustProve || areItemsIndependent(kernel, range);
+      hasRun = Unproved == 0 || areItemsIndependent(kernel, range, Unproved);
       if (hasRun) kernel.execute(range);
     }
   });

@@ -166,8 +166,9 @@ public:
   KILN_DETAIL_ON_HOST bool kilnChoose(double kilnWork);
   [[nodiscard]] bool kilnRunsOriginal() const { return !kilnIsHost || !kilnChoice.kilnIsKernel; }
 
-  /// With `KilnMustProve`, it gives false and runs nothing unless the items are independent.
-  template <bool KilnMustProve, class KilnBody, class... KilnTargets>
+  /// The first `KilnUnproved` dimensions are loops that OpenMP says nothing of. Unless their
+  /// iterations are proved independent, it gives false and runs nothing.
+  template <int KilnUnproved, class KilnBody, class... KilnTargets>
   KILN_DETAIL_ON_HOST bool kilnLaunch(const KilnNest& kilnNest, double kilnWeight,
                                       KilnBody kilnBody, KilnTargets... kilnTargets);
   /// Gives what `kilnLaunches` does, which may launch kernels.

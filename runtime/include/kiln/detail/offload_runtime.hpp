@@ -24,8 +24,8 @@ KILN_API void endVersion(const KilnChoice& choice) noexcept;
 KILN_API void runOffloaded(KilnChoice& choice, double work, const Team& team,
                            void (*launch)(void* context), void* context) noexcept;
 
-/// Whether it is certain that no item of the launch accesses what another writes. `Buffer`s that
-/// are empty do not count.
-KILN_API bool areItemsIndependent(Kernel& kernel, const Range& range);
+/// Whether it is certain that no item accesses what another writes, where their ids differ only in
+/// the first `innerDims` dimensions. `Buffer`s that are empty do not count.
+KILN_API bool areItemsIndependent(Kernel& kernel, const Range& range, int innerDims);
 
 } // namespace kiln::detail
