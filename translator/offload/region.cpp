@@ -64,8 +64,11 @@ public:
     for (const Part& part : parts_)
       if (!part.isLoop()) checkRunsOnce(*part.statement);
 
-    const auto loops = llvm::count_if(parts_, std::mem_fn(&Part::isLoop));
-    Alternative made{"double kilnWork = 0; ", "kilnWork / " + std::to_string(loops), "true", ""};
+    // A region that goes round its loops may be entered only once, and its choice is then never
+    // measured. So those loops must be long enough for a launch to cost nothing beside them.
+    const int margin = isRunOnce(statement_) ? 1 : 16;
+    const auto divisor = margin * llvm::count_if(parts_, std::mem_fn(&Part::isLoop));
+    Alternative made{"double kilnWork = 0; ", "kilnWork / " + std::to_string(divisor), "true", ""};
     bool isWorkKnown = true;
     const Sharing ofLoops = sharingOfLoops(outside);
     for (const Part& part : parts_) {

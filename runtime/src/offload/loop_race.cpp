@@ -4,8 +4,10 @@
 
 namespace kiln::detail {
 
+/// The other version may be ten times slower, so a long kernel is in no hurry to try it.
 bool LoopRace::Sample::isFull() const {
-  return (runs >= 3 && seconds >= 0.2) || (runs >= 16 && seconds >= 0.002);
+  return (mostlyPlanned >= 3 && seconds >= 0.02) || (runs >= 6 && seconds >= 5) ||
+         (runs >= 16 && seconds >= 0.002);
 }
 
 LoopRace::Turn LoopRace::next() {
@@ -17,10 +19,11 @@ LoopRace::Turn LoopRace::next() {
   return {holder_ == Version::Kernel ? Version::Original : Version::Kernel, true};
 }
 
-void LoopRace::record(Version version, double seconds, double work) {
+void LoopRace::record(Version version, double seconds, double work, double planning) {
   Sample& sample = version == holder_ ? ofHolder_ : ofChallenger_;
   sample.least = sample.runs++ == 0 ? seconds / work : std::min(sample.least, seconds / work);
   sample.seconds += seconds;
+  sample.mostlyPlanned += planning > seconds / 2 ? 1 : 0;
   if (version == holder_) return;
 
   const bool isHopeless =

@@ -16,12 +16,14 @@ public:
     bool isTimed;
   };
   Turn next();
-  /// For a turn that was timed. Any unit of work will do.
-  void record(Version version, double seconds, double work);
+  /// For a turn that was timed. Any unit of work will do. `planning` is the part of its time in
+  /// which no item ran.
+  void record(Version version, double seconds, double work, double planning = 0);
 
 private:
   struct Sample {
     int runs = 0;
+    int mostlyPlanned = 0;
     double seconds = 0;
     /// For a unit of work. Noise, page faults and builds only add to a time.
     double least = 0;

@@ -104,7 +104,7 @@ void endVersion(const KilnChoice& choice) noexcept {
   Record& record = *static_cast<Record*>(choice.kilnRecord);
   if (choice.kilnStart != 0) {
     record.race.record(choice.kilnIsKernel ? Version::Kernel : Version::Original,
-                       end - choice.kilnStart, choice.kilnWork);
+                       end - choice.kilnStart, choice.kilnWork, choice.kilnPlanning);
   }
   if (choice.kilnIsShort) {
     record.findsDataOnHost =
@@ -123,11 +123,12 @@ void runOffloaded(KilnChoice& choice, double work, const Team& team, void (*laun
     std::abort();
   }
   choice.kilnUsedDevice |= leeway.deviceLaunches != 0;
+  const double planning = std::chrono::duration<double>(leeway.planningTime).count();
+  choice.kilnPlanning += planning;
   if (!choice.kilnIsInProgramRace) return;
   auto& versions = perProcess<Versions>();
   const std::lock_guard lock(versions.mutex);
-  versions.race.addOverhead(std::chrono::duration<double>(leeway.planningTime).count() +
-                            leeway.deviceLaunches * secondsForLaunch +
+  versions.race.addOverhead(planning + leeway.deviceLaunches * secondsForLaunch +
                             double(leeway.bytesMoved) * secondsForByte);
 }
 

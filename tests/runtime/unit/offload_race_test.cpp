@@ -34,6 +34,12 @@ TEST(LoopRace, EndsNearTheFasterVersion) {
 
 TEST(LoopRace, StartsWithTheKernel) { EXPECT_EQ(lossOfLoop(1e-3, 1, 16), 1); }
 
+TEST(LoopRace, TriesTheOriginalSoonIfTheKernelIsMostlyPlanning) {
+  LoopRace race;
+  for (int run = 0; run < 3; ++run) race.record(race.next().version, 0.2, 1, 0.19);
+  EXPECT_EQ(race.next().version, Version::Original);
+}
+
 struct Program {
   /// For one loop, in seconds.
   double kernel;

@@ -9,6 +9,7 @@ struct KilnChoice {
   void* kilnRecord = nullptr; ///< Set if the runtime wants to hear of the end.
   double kilnWork = 0;
   double kilnStart = 0; ///< In seconds, if the execution is being timed.
+  double kilnPlanning = 0;
   unsigned long long kilnFetches = 0;
   bool kilnIsKernel = false;
   bool kilnIsShort = false;
