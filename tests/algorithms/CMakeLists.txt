@@ -1,4 +1,5 @@
 find_package(GTest CONFIG REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 function(add_algorithms_program name)
   add_executable(${name} ${ARGN})
@@ -24,6 +25,7 @@ if(NOT KILN_LONG_TESTS)
 endif()
 
 add_algorithms_program(algorithms_long element_types_test.cpp standard_algorithms_test.cpp)
+target_link_libraries(algorithms_long PRIVATE Eigen3::Eigen)
 target_compile_definitions(algorithms_long PRIVATE KILN_SIMD=1)
 add_algorithms_test(Long $<TARGET_FILE:algorithms_long>)
 

@@ -3,6 +3,8 @@
 #include "../conformance/affine.hpp"
 #include "seeded.hpp"
 
+#include <Eigen/Core>
+
 #include <deque>
 #include <functional>
 #include <ranges>
@@ -131,6 +133,12 @@ TEST_P(ElementTypes, BuffersAndContainersThatAreNotContiguous) {
   EXPECT_TRUE(std::equal(queue.begin(), queue.begin() + kept, even.read().begin()));
   EXPECT_TRUE(std::equal(queue.begin() + kept, queue.end(), expected.begin() + kept));
   EXPECT_THROW(kiln::copyIf(resident, resident, isEven), kiln::RangeError);
+}
+
+TEST_P(ElementTypes, ARowOfAMatrixHasDataAndAStride) {
+  Eigen::Matrix<int, 2, 3> matrix{{9, 8, 7}, {3, 2, 1}};
+  kiln::sort(matrix.row(0));
+  EXPECT_EQ(matrix, (Eigen::Matrix<int, 2, 3>{{7, 8, 9}, {3, 2, 1}}));
 }
 
 TEST_P(ElementTypes, AComparisonMayReadOtherDataAndFail) {

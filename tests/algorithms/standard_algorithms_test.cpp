@@ -103,6 +103,41 @@ TEST_P(StandardAlgorithms, AFunctionSeesEachElementWhereItLies) {
   });
 }
 
+TEST_P(StandardAlgorithms, AFunctionMayReadBeyondTheEndsOfItsRange) {
+  const Ints in{100, 1, 2, 3, 200};
+  const auto around = [](const int& x) { return (&x)[-1] + (&x)[1]; };
+  const auto isBesideLarge = [around](const int& x) { return around(x) > 100; };
+  expectSameOutput(Ints(3), [&](auto out, auto... policy) {
+    return std::transform_inclusive_scan(policy..., in.begin() + 1, in.end() - 1, out,
+                                         std::plus<>(), around);
+  });
+  expectSameOutput(Ints(3), [&](auto out, auto... policy) {
+    return std::copy_if(policy..., in.begin() + 1, in.end() - 1, out, isBesideLarge);
+  });
+}
+
+TEST_P(StandardAlgorithms, AResultMayReferToAConvertedArgument) {
+  const Ints in{1, 5, 3};
+  const auto greater = [](const long& a, const long& b) -> const long& { return std::max(a, b); };
+  EXPECT_EQ(std::reduce(par, in.begin(), in.end(), 0, greater), 5);
+  expectSameOutput(Ints(3), [&](auto out, auto... policy) {
+    return std::transform(policy..., in.begin(), in.end(), in.begin(), out, greater);
+  });
+}
+
+TEST_P(StandardAlgorithms, ASumOfMixedSignsKeepsBoth) {
+  const std::vector<unsigned> in{3, 3};
+  const auto greater = [](long a, long b) { return int(std::max(a, b)); };
+  EXPECT_EQ(std::reduce(par, in.begin(), in.end(), -1, greater), 3);
+}
+
+TEST_P(StandardAlgorithms, ASearchMayHaveMoreElementsThanARangeCanCount) {
+  if (isSlow()) GTEST_SKIP() << "its first stretch is a million elements";
+  const auto all = std::views::iota(std::size_t{0}, SIZE_MAX);
+  EXPECT_EQ(*std::find_if(par, all.begin(), all.end(), [](std::size_t x) { return x * x > 1000; }),
+            32U);
+}
+
 TEST_P(StandardAlgorithms, SumsAndCounts) {
   for (const int count : sizes()) {
     const Ints in = smallInts(count, 1000);

@@ -11,6 +11,10 @@
 
 namespace kiln::detail {
 
+/// Having `data()` is not enough: a row of a matrix may have that, and a stride.
+template <class C>
+concept Dense = Contiguous<C> && std::contiguous_iterator<decltype(std::begin(std::declval<C&>()))>;
+
 template <class C>
 std::int64_t countOf(const C& container) {
   return static_cast<std::int64_t>(std::size(container));
@@ -18,7 +22,7 @@ std::int64_t countOf(const C& container) {
 
 template <class C>
 auto viewToRead(const C& in) {
-  if constexpr (Contiguous<const C> && !isBuffer<C>) {
+  if constexpr (Dense<const C> && !isBuffer<C>) {
     return std::span<const ElementOf<const C>>(std::data(in), std::size(in));
   } else {
     return Buffer<ElementOf<const C>>(in);
@@ -30,7 +34,7 @@ template <class C>
 auto viewToWrite(C& out, std::size_t count) {
   if constexpr (isBuffer<C>) {
     return Buffer<ElementOf<C>>(out);
-  } else if constexpr (Contiguous<C>) {
+  } else if constexpr (Dense<C>) {
     return std::span<ElementOf<C>>(std::data(out), count);
   } else {
     return Buffer<ElementOf<C>>(count);
@@ -40,7 +44,7 @@ auto viewToWrite(C& out, std::size_t count) {
 /// `writeBack` must follow.
 template <class C>
 auto viewToUpdate(C& container) {
-  if constexpr (Contiguous<C>) {
+  if constexpr (Dense<C>) {
     return detail::viewToWrite(container, std::size(container));
   } else {
     return Buffer<ElementOf<C>>(container);
@@ -49,7 +53,7 @@ auto viewToUpdate(C& container) {
 
 template <class View, class C>
 void writeBack(const View& view, C& container) {
-  if constexpr (!Contiguous<C>) {
+  if constexpr (!Dense<C>) {
     auto next = std::begin(container);
     for (const auto& element : view.read()) *next++ = element;
   }

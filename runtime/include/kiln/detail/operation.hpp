@@ -17,7 +17,7 @@ struct Plus {
 /// and is converted back.
 template <class T, class Op>
 inline T combine(Op& op, T left, T right) {
-  return static_cast<T>(detail::call(op, left, right));
+  return detail::callAs<T>(op, left, right);
 }
 
 } // namespace kiln::detail

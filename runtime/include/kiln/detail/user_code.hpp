@@ -10,9 +10,10 @@
 
 namespace kiln::detail {
 
-template <class F, class... Arguments>
-inline decltype(auto) call(F& function, Arguments&&... arguments) {
-  return function(static_cast<Arguments&&>(arguments)...);
+/// The result may refer to a converted argument, so it is converted while that lives.
+template <class Result, class F, class... Arguments>
+inline Result callAs(F& function, Arguments&&... arguments) {
+  return static_cast<Result>(function(static_cast<Arguments&&>(arguments)...));
 }
 
 template <class F, class... Arguments>

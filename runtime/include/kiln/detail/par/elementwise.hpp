@@ -13,9 +13,7 @@ struct VisitEach {
   Items<It> items;
   F function;
 
-  void operator()(typename Items<It>::Id id) {
-    static_cast<void>(detail::call(function, items(id)));
-  }
+  void operator()(typename Items<It>::Id id) { detail::callAs<void>(function, items(id)); }
 };
 
 template <class T, class Map>

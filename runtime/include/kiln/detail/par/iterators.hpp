@@ -7,6 +7,7 @@
 #include <kiln/work_item.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <ranges>
 #include <span>
@@ -73,9 +74,10 @@ concept Compares = ParPredicate<Less, ValueOf<It>&, ValueOf<It>&>;
 template <class F, class... It>
 using ResultOf = std::invoke_result_t<F&, ReferenceOf<It>...>;
 
+/// An iota may be longer, but only a search that ends early could be run over it.
 template <class It>
 std::int64_t lengthOf(It first, It last) {
-  return static_cast<std::int64_t>(last - first);
+  return last - first > INT64_MAX ? INT64_MAX : static_cast<std::int64_t>(last - first);
 }
 
 template <class It>
@@ -152,13 +154,8 @@ struct MapOfOne {
   Items<It> items;
   F function;
 
-  decltype(auto) operator()(Id id) {
-    // A result may refer to the argument, which for an iota is a temporary.
-    if constexpr (ArrayIterator<It>) {
-      return detail::call(function, items(id));
-    } else {
-      return static_cast<std::decay_t<ResultOf<F, It>>>(detail::call(function, items(id)));
-    }
+  auto operator()(Id id) {
+    return detail::callAs<std::decay_t<ResultOf<F, It>>>(function, items(id));
   }
 };
 
@@ -170,7 +167,10 @@ struct MapOfTwo {
   CursorOf<It2> second;
   F function;
 
-  auto operator()(Id id) { return detail::call(function, items(id), second[items.indexOf(id)]); }
+  auto operator()(Id id) {
+    return detail::callAs<std::decay_t<ResultOf<F, It, It2>>>(function, items(id),
+                                                              second[items.indexOf(id)]);
+  }
 };
 
 template <class It, class F>
@@ -209,7 +209,32 @@ auto viewOf(It first, std::int64_t count) {
   }
 }
 
-template <class It>
-using ViewOf = decltype(detail::viewOf(std::declval<It>(), 0));
+/// A stretch of an array, from which a function may reach the elements on either side.
+template <class T>
+struct OpenEndedView {
+  T* first;
+  std::int64_t lastIndex;
+
+  [[nodiscard]] OpenEndedView data() const { return *this; }
+
+  /// The clamp changes nothing. It bounds the pointer.
+  T& operator[](std::int64_t index) const {
+    return first[index < 0 ? 0 : index > lastIndex ? lastIndex : index];
+  }
+};
+
+/// As `viewOf`, for the elements that an `F` is given.
+template <class F, ParInput It>
+auto viewFor(It first, std::int64_t count) {
+  if constexpr (ArrayIterator<It> && !std::is_same_v<F, std::identity>) {
+    return OpenEndedView<std::remove_reference_t<ReferenceOf<It>>>{detail::cursorOf(first, count),
+                                                                   count - 1};
+  } else {
+    return detail::viewOf(first, count);
+  }
+}
+
+template <class F, class It>
+using ViewFor = decltype(detail::viewFor<F>(std::declval<It>(), 0));
 
 } // namespace kiln::detail

@@ -61,11 +61,11 @@ template <kiln::detail::PlainInput It, kiln::detail::ParOutput<iter_value_t<It>&
 Out copy_if(kiln::ParallelPolicy /*policy*/, It first, It last, Out out, Condition predicate) {
   namespace detail = kiln::detail;
   const int64_t count = detail::lengthOf(first, last);
-  const auto in = detail::viewOf(first, count);
-  const detail::Selection selection = detail::select(
-      detail::Strategy::SuitDevice, nullptr, count,
-      detail::Satisfies<true, detail::ViewOf<It>, Condition>{in, std::move(predicate)});
-  detail::gather(detail::Strategy::SuitDevice, nullptr, selection, in,
+  const detail::Selection selection =
+      detail::select(detail::Strategy::SuitDevice, nullptr, count,
+                     detail::Satisfies<true, detail::ViewFor<Condition, It>, Condition>{
+                         detail::viewFor<Condition>(first, count), std::move(predicate)});
+  detail::gather(detail::Strategy::SuitDevice, nullptr, selection, detail::viewOf(first, count),
                  detail::viewOf(out, selection.kept));
   return detail::advanced(out, selection.kept);
 }
@@ -75,8 +75,8 @@ It remove_if(kiln::ParallelPolicy /*policy*/, It first, It last, Condition predi
   namespace detail = kiln::detail;
   const int64_t count = detail::lengthOf(first, last);
   return detail::keepInPlace(first, count,
-                             detail::Satisfies<false, detail::ViewOf<It>, Condition>{
-                                 detail::viewOf(first, count), std::move(predicate)});
+                             detail::Satisfies<false, detail::ViewFor<Condition, It>, Condition>{
+                                 detail::viewFor<Condition>(first, count), std::move(predicate)});
 }
 
 template <kiln::detail::PlainArray It, kiln::detail::Compares<It> Equal = equal_to<>>

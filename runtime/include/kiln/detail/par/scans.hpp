@@ -14,9 +14,7 @@ struct ScanTerms {
   View view;
   F function;
 
-  Sum operator()(std::int64_t i) {
-    return static_cast<Sum>(detail::call(function, view.data()[i]));
-  }
+  Sum operator()(std::int64_t i) { return detail::callAs<Sum>(function, view.data()[i]); }
 };
 
 /// The same, with an initial value in the first term.
@@ -64,7 +62,7 @@ enum class ScanKind : std::uint8_t { Inclusive, InclusiveWithInit, Exclusive };
 template <ScanKind Kind, class It, class Out, class T, class Op, class F>
 Out scanRange(It first, It last, Out out, T init, Op op, F function) {
   using Sum = SumType<T, ResultOf<F, It>, Op>;
-  using In = ScanTerms<Sum, ViewOf<It>, F>;
+  using In = ScanTerms<Sum, ViewFor<F, It>, F>;
   using Output = OutputAs<T, ValueOf<Out>>;
   const std::int64_t count = detail::lengthOf(first, last);
   const auto run = [&]<class Input, class Init>(Input input, Init start) {
@@ -72,7 +70,7 @@ Out scanRange(It first, It last, Out out, T init, Op op, F function) {
                     Scan<Sum, Computed<Input>, Output, Init, Op>{
                         {std::move(input)}, {detail::viewOf(out, count)}, start, op, count});
   };
-  In terms{detail::viewOf(first, count), std::move(function)};
+  In terms{detail::viewFor<F>(first, count), std::move(function)};
   if constexpr (Kind == ScanKind::Exclusive) {
     run(std::move(terms), static_cast<Sum>(init));
   } else if constexpr (Kind == ScanKind::InclusiveWithInit) {

@@ -13,21 +13,24 @@ namespace kiln::detail {
 /// `void` where there is none.
 template <class T, class Element, class Op>
 auto chooseSumType() {
+  using Result = std::decay_t<std::invoke_result_t<Op&, T&, Element&>>;
   if constexpr (!std::is_arithmetic_v<T> || !std::is_arithmetic_v<Element>) {
-    return std::conditional<std::is_convertible_v<Element, T> && !std::is_arithmetic_v<T>, T,
-                            void>{};
+    constexpr bool holdsAll = std::is_same_v<Element, T> || std::is_same_v<Result, T>;
+    return std::conditional<
+        holdsAll && std::is_convertible_v<Element, T> && !std::is_arithmetic_v<T>, T, void>{};
   } else if constexpr (Widens<Element, T>) {
     return std::type_identity<T>{};
-  } else {
-    using Result = std::decay_t<std::invoke_result_t<Op&, T&, Element&>>;
-    if constexpr (std::is_arithmetic_v<Result>) {
-      using Common = std::common_type_t<T, Element, Result>;
-      constexpr bool roundsResult = std::is_integral_v<Result> && !std::is_integral_v<Common> &&
-                                    sizeof(Result) >= sizeof(Common);
-      return std::conditional<roundsResult, void, Common>{};
+  } else if constexpr (std::is_arithmetic_v<Result>) {
+    using Common = std::common_type_t<T, Element, Result>;
+    constexpr bool roundsResult = std::is_integral_v<Result> && !std::is_integral_v<Common> &&
+                                  sizeof(Result) >= sizeof(Common);
+    if constexpr (std::is_unsigned_v<Common> && std::is_signed_v<Result>) {
+      return std::conditional<sizeof(Common) < sizeof(std::int64_t), std::int64_t, void>{};
     } else {
-      return std::type_identity<void>{};
+      return std::conditional<roundsResult, void, Common>{};
     }
+  } else {
+    return std::type_identity<void>{};
   }
 }
 
