@@ -56,7 +56,7 @@ public:
   }
 
   Alternative write(Anchors anchors, Agreement& agreement) {
-    std::vector<const Stmt*> skipped;
+    llvm::SmallVector<const Stmt*> skipped;
     for (const Part& part : parts_) skipped.push_back(part.statement);
     const Uses outside(&statement_, skipped);
     findPrivates(outside);

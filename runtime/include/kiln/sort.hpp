@@ -16,13 +16,13 @@ namespace kiln {
 
 namespace detail {
 
-template <class Less, class Key>
-concept Ascending = std::is_same_v<Less, std::less<>> || std::is_same_v<Less, std::less<Key>> ||
+template <class Less, class SortKey>
+concept Ascending = std::is_same_v<Less, std::less<>> || std::is_same_v<Less, std::less<SortKey>> ||
                     std::is_same_v<Less, std::ranges::less>;
 
-template <class Less, class Key>
+template <class Less, class SortKey>
 concept Descending =
-    std::is_same_v<Less, std::greater<>> || std::is_same_v<Less, std::greater<Key>> ||
+    std::is_same_v<Less, std::greater<>> || std::is_same_v<Less, std::greater<SortKey>> ||
     std::is_same_v<Less, std::ranges::greater>;
 
 template <class Less, class Keys>
@@ -32,11 +32,12 @@ concept Orders = Predicate<Less, ElementOf<Keys>&, ElementOf<Keys>&>;
 template <class Keys, class Values, class Less>
 void sortViews(Strategy strategy, const Device* device, Keys keys, Values values, Less less) {
   using Data = SortData<Keys, Values>;
-  using Key = typename Data::Key;
-  static_assert(Plain<Key> && Plain<typename Data::Value>, "The elements of a sort are plain data");
+  using SortKey = typename Data::SortKey;
+  static_assert(Plain<SortKey> && Plain<typename Data::Value>,
+                "The elements of a sort are plain data");
   const std::int64_t count = detail::countOf(keys);
-  if constexpr (RadixKey<Key> && (Ascending<Less, Key> || Descending<Less, Key>)) {
-    RadixSort<Data> job{{keys, values, count}, count, Descending<Less, Key>};
+  if constexpr (RadixKey<SortKey> && (Ascending<Less, SortKey> || Descending<Less, SortKey>)) {
+    RadixSort<Data> job{{keys, values, count}, count, Descending<Less, SortKey>};
     detail::runShape<RadixSortInChunks<Data>, RadixSortInGroups<Data>>(strategy, device, job);
   } else {
     MergeSort<Data, Less> job{{keys, values, count}, count, std::move(less)};

@@ -7,6 +7,7 @@
 #include "queue/fuse_setting.hpp"
 #include "queue/fusible_kernel.hpp"
 #include "support/managed_heap.hpp"
+#include "support/settings.hpp"
 #include "support/text.hpp"
 #include "support/trace.hpp"
 

@@ -9,7 +9,7 @@
 #define range 3
 #define job 4
 #define PARALLEL_FOR(count) _Pragma("omp parallel for") for (int i = 0; i < (count); ++i)
-#define SUM_OF(total) reduction(+ : total)
+#define WITH_SUM reduction(+ : sum)
 
 namespace {
 
@@ -69,7 +69,7 @@ void reductions() {
   int low = 1000, bins[11] = {7}, *top = tops.data();
   bool isAll = true;
   // offloaded
-#pragma omp parallel for SUM_OF(sum) reduction(+ : bins[ : 11]) reduction(min : low)               \
+#pragma omp parallel for WITH_SUM reduction(+ : bins[ : 11]) reduction(min : low)                  \
     reduction(&& : isAll) reduction(max : top[ : 4])
   for (int i = 0; i < n; ++i) {
     sum += a[i], ++bins[a[i] / 10], low = std::min(low, a[i] + 3);

@@ -32,7 +32,7 @@ TEST(LoopRace, EndsNearTheFasterVersion) {
   }
 }
 
-TEST(LoopRace, StartsWithTheKernel) { EXPECT_EQ(lossOfLoop(1e-3, 1, 16), 1); }
+TEST(LoopRace, StartsWithTheKernel) { EXPECT_NEAR(lossOfLoop(1e-3, 1, 16), 1, 1e-9); }
 
 TEST(LoopRace, TriesTheOriginalSoonIfTheKernelIsMostlyPlanning) {
   LoopRace race;

@@ -33,8 +33,8 @@ struct RunPair {
   }
 
   /// Of equal keys, the left run's go first.
-  template <class Key, class Less>
-  Index split(Key* keys, Index place, Less& less) const {
+  template <class SortKey, class Less>
+  Index split(SortKey* keys, Index place, Less& less) const {
     Index low = place - lesserOf<Index>(place - begin, end - middle);
     Index high = lesserOf(place, middle);
     while (low < high) {

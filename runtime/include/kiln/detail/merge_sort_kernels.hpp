@@ -20,17 +20,17 @@
 
 namespace kiln::detail {
 
-template <class Key, class Value, class Index, class Less>
-inline void insertionSort(Records<Key, Value> records, Index begin, Index end, Less& less) {
+template <class SortKey, class Value, class Index, class Less>
+inline void insertionSort(Records<SortKey, Value> records, Index begin, Index end, Less& less) {
   for (Index next = begin + 1; next < end; ++next) {
-    Key key = records.keys[next];
+    SortKey key = records.keys[next];
     Value value = detail::anyValue<Value>();
-    if constexpr (Records<Key, Value>::hasValues) value = records.values[next];
+    if constexpr (Records<SortKey, Value>::hasValues) value = records.values[next];
     Index hole = next;
     for (; hole > begin && detail::holds(less, key, records.keys[hole - 1]); --hole)
       records.set(hole, records, hole - 1);
     records.keys[hole] = key;
-    if constexpr (Records<Key, Value>::hasValues) records.values[hole] = value;
+    if constexpr (Records<SortKey, Value>::hasValues) records.values[hole] = value;
   }
 }
 
@@ -182,7 +182,7 @@ struct MergeSortInChunks {
 template <class Data, class Less>
 struct MergeSortInGroups {
   using Job = MergeSort<Data, Less>;
-  using Key = typename Data::Key;
+  using SortKey = typename Data::SortKey;
   using Origin = typename Data::Origin;
   using Side = typename Data::Side;
 
@@ -197,7 +197,7 @@ struct MergeSortInGroups {
       tileSize * Data::bytesInTile + (algorithmGroupSize + 1) * sizeof(int);
 
   Job& job;
-  Local<Key> keys{tileSize};
+  Local<SortKey> keys{tileSize};
   Local<Origin> origins{Data::hasValues ? tileSize : 0};
   Local<int> splits{algorithmGroupSize};
   /// Not 0 once the tile has had an unsound piece. It then stays as it is.
@@ -243,7 +243,7 @@ struct MergeSortInGroups {
     const int first = lesserOf(item * stretch, count);
     const int last = lesserOf(first + stretch, count);
     if (isFirstPass) {
-      Records<Key, Origin> own{keys.data(), nullptr};
+      Records<SortKey, Origin> own{keys.data(), nullptr};
       if constexpr (Data::hasValues) own.values = origins.data();
       detail::insertionSort(own, first, last, job.less);
     }
@@ -274,7 +274,7 @@ struct MergeSortInGroups {
     localBarrier();
 
     const MergePiece<int> piece = runs.piece(first, last, split);
-    Slots<Key, stretch> merged;
+    Slots<SortKey, stretch> merged;
     Slots<Origin, stretch> sources;
     if (!piece.isSound()) {
       kiln::atomicOr(fault[0], 1);
@@ -294,16 +294,16 @@ struct MergeSortInGroups {
 
   /// Each run's next key stays in a register, so that a step has one load. A load past a run's end
   /// stops at `limit`, and is not compared.
-  void mergePiece(MergePiece<int> piece, int limit, Slots<Key, stretch>& merged,
+  void mergePiece(MergePiece<int> piece, int limit, Slots<SortKey, stretch>& merged,
                   Slots<Origin, stretch>& sources) const {
-    Key left = keys.data()[lesserOf(piece.left, limit)];
-    Key right = keys.data()[lesserOf(piece.right, limit)];
+    SortKey left = keys.data()[lesserOf(piece.left, limit)];
+    SortKey right = keys.data()[lesserOf(piece.right, limit)];
     for (int k = 0; k < stretch; ++k) {
       const bool takesRight = piece.right < piece.rightEnd &&
                               (piece.left >= piece.leftEnd || detail::holds(job.less, right, left));
       const int taken = takesRight ? piece.right : piece.left;
       if constexpr (Data::hasValues) sources[k] = origins.data()[lesserOf(taken, limit)];
-      const Key next = keys.data()[lesserOf(taken + 1, limit)];
+      const SortKey next = keys.data()[lesserOf(taken + 1, limit)];
       if (takesRight) {
         merged[k] = std::exchange(right, next);
         ++piece.right;

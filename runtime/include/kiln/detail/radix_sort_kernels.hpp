@@ -23,42 +23,43 @@
 
 namespace kiln::detail {
 
-template <class Key>
-concept RadixKey = (std::is_integral_v<Key> && sizeof(Key) <= 8) || std::is_same_v<Key, float> ||
-                   std::is_same_v<Key, double>;
+template <class SortKey>
+concept RadixKey = (std::is_integral_v<SortKey> && sizeof(SortKey) <= 8) ||
+                   std::is_same_v<SortKey, float> || std::is_same_v<SortKey, double>;
 
 inline constexpr int radix = 256;
 
 /// One byte of an unsigned number that is ordered as the keys are.
-template <RadixKey Key>
+template <RadixKey SortKey>
 struct DigitOf {
-  using Bits = std::conditional_t<sizeof(Key) == 8, std::uint64_t, std::uint32_t>;
+  using Bits = std::conditional_t<sizeof(SortKey) == 8, std::uint64_t, std::uint32_t>;
 
   int byte;
   /// All ones to sort downwards.
   unsigned flip;
 
-  unsigned operator()(Key key) const {
+  unsigned operator()(SortKey key) const {
     return (static_cast<unsigned>(ordered(key) >> (8 * byte)) ^ flip) % radix;
   }
 
   /// Zero maps to the middle of the range, whatever its sign.
-  static Bits ordered(Key key) {
-    constexpr Bits sign = Bits{1} << (8 * sizeof(Key) - 1);
-    if constexpr (std::is_floating_point_v<Key>) {
+  static Bits ordered(SortKey key) {
+    constexpr Bits sign = Bits{1} << (8 * sizeof(SortKey) - 1);
+    if constexpr (std::is_floating_point_v<SortKey>) {
       const auto bits = __builtin_bit_cast(Bits, key);
       return bits < sign ? bits + sign : Bits{sign - (bits - sign)};
     } else {
-      return static_cast<Bits>(key) + (std::is_signed_v<Key> ? sign : 0); // NOLINT(*-char-misuse)
+      return static_cast<Bits>(key) +
+             (std::is_signed_v<SortKey> ? sign : 0); // NOLINT(*-char-misuse)
     }
   }
 };
 
 template <class Data>
 struct RadixSort {
-  using Key = typename Data::Key;
+  using SortKey = typename Data::SortKey;
   /// Even, so that the keys end where they began. A second digit of a one-byte key is constant.
-  static constexpr int digits = sizeof(Key) == 1 ? 2 : static_cast<int>(sizeof(Key));
+  static constexpr int digits = sizeof(SortKey) == 1 ? 2 : static_cast<int>(sizeof(SortKey));
   /// The fewest elements in a part, which keeps its counts within 2% of its data.
   static constexpr std::int64_t smallestPart =
       51 * (radix + 1) * sizeof(std::int64_t) / Data::bytesInArrays + 1;
@@ -78,7 +79,7 @@ struct RadixSort {
     table = BufferAccess::scratch<std::int64_t>(std::int64_t{radix + 1} * parts);
   }
 
-  [[nodiscard]] DigitOf<Key> digitOf(int byte) const { return {byte, isDescending ? ~0U : 0U}; }
+  [[nodiscard]] DigitOf<SortKey> digitOf(int byte) const { return {byte, isDescending ? ~0U : 0U}; }
   [[nodiscard]] int entryOf(int digit, int part) const { return digit * parts + part; }
 };
 
@@ -129,7 +130,7 @@ struct RadixSortInChunks {
     if constexpr (queueLength < 4) {
       for (std::int64_t i = start; i < end; ++i) to.set(places[digitOf(from.keys[i])]++, from, i);
     } else {
-      Slots<typename Data::Key, radix * queueLength> keys;
+      Slots<typename Data::SortKey, radix * queueLength> keys;
       Slots<typename Data::Value, Data::hasValues ? radix * queueLength : 1> values;
       const Side queues{keys.each, values.each};
       unsigned lengths[radix]{};
@@ -159,7 +160,7 @@ struct RadixSortInGroups {
   static_assert(radix == algorithmGroupSize);
   enum Step : int { Count, ScanBlocks, ScanTotals, Move, Steps };
   using Job = RadixSort<Data>;
-  using Key = typename Data::Key;
+  using SortKey = typename Data::SortKey;
   using Origin = typename Data::Origin;
   using Side = typename Data::Side;
 
@@ -176,7 +177,7 @@ struct RadixSortInGroups {
                                             2 * sizeof(std::int64_t) * algorithmGroupSize;
 
   Job& job;
-  Local<Key> tile{tileSize};
+  Local<SortKey> tile{tileSize};
   Local<Origin> origins{Data::hasValues ? tileSize : 0};
   Local<unsigned> words{totalWord + 1};
   /// For each digit, from a place in the sorted tile to the place in the output.
@@ -215,7 +216,7 @@ struct RadixSortInGroups {
       constexpr int batch = 8;
       std::int64_t i = start + item;
       for (; i + (batch - 1) * algorithmGroupSize < end; i += batch * algorithmGroupSize) {
-        Key keys[batch];
+        SortKey keys[batch];
         for (int k = 0; k < batch; ++k) keys[k] = from.keys[i + k * algorithmGroupSize];
         for (int k = 0; k < batch; ++k) kiln::atomicAdd(counters[digitOf(keys[k])], 1);
       }
@@ -278,14 +279,16 @@ struct RadixSortInGroups {
 
   /// The same counting sort again, of a tile by four bits, with each item's stretch as a part. An
   /// item's 16 counts fit one register. In local memory, those of `n` and `n + 8` share a word.
-  void sortByHalfDigit(DigitOf<Key> digitOf, int half, int count) const {
+  void sortByHalfDigit(DigitOf<SortKey> digitOf, int half, int count) const {
     const int item = getLocalId();
     const int own = count - item * stretch;
-    const auto nibbleOf = [&](Key key) { return static_cast<int>(digitOf(key) >> 4 * half & 15); };
+    const auto nibbleOf = [&](SortKey key) {
+      return static_cast<int>(digitOf(key) >> 4 * half & 15);
+    };
     const auto field = [](std::uint64_t fields, int index) {
       return static_cast<unsigned>(fields >> 4 * index) & 15;
     };
-    Key keys[std::size_t{stretch}]{};
+    SortKey keys[std::size_t{stretch}]{};
     [[maybe_unused]] Origin sources[std::size_t{stretch}]{};
     std::uint64_t counts = 0;
     // For each key, how many of this item's earlier ones have the same four bits.
@@ -329,7 +332,7 @@ struct RadixSortInGroups {
   }
 
   /// How many keys of the sorted tile have a smaller digit.
-  [[nodiscard]] int countBelow(DigitOf<Key> digitOf, int digit, int count) const {
+  [[nodiscard]] int countBelow(DigitOf<SortKey> digitOf, int digit, int count) const {
     static_assert(tileSize < 4096);
     int below = 0;
     for (int step = 2048; step > 0; step /= 2) {

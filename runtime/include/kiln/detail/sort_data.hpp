@@ -18,11 +18,11 @@ struct NoValue {};
 using NoValues = std::span<NoValue>;
 
 /// Keys, and the values that move with them.
-template <class Key, class Value>
+template <class SortKey, class Value>
 struct Records {
   static constexpr bool hasValues = !std::is_same_v<Value, NoValue>;
 
-  Key* keys;
+  SortKey* keys;
   Value* values;
 
   template <class Index>
@@ -43,19 +43,19 @@ struct Records {
 /// `Keys` and `Values` are each a `Buffer` or a `std::span`.
 template <class Keys, class Values>
 struct SortData {
-  using Key = typename Keys::value_type;
+  using SortKey = typename Keys::value_type;
   using Value = typename Values::value_type;
-  using Side = Records<Key, Value>;
+  using Side = Records<SortKey, Value>;
   static constexpr bool hasValues = Side::hasValues;
   /// Where in its tile a key was loaded. A group moves these in place of values, whatever their
   /// size, and then moves each value once.
   using Origin = std::conditional_t<hasValues, std::uint16_t, NoValue>;
-  static constexpr std::size_t bytesInTile = sizeof(Key) + (hasValues ? sizeof(Origin) : 0);
-  static constexpr std::size_t bytesInArrays = sizeof(Key) + (hasValues ? sizeof(Value) : 0);
+  static constexpr std::size_t bytesInTile = sizeof(SortKey) + (hasValues ? sizeof(Origin) : 0);
+  static constexpr std::size_t bytesInArrays = sizeof(SortKey) + (hasValues ? sizeof(Value) : 0);
 
   SortData(Keys givenKeys, Values givenValues, std::int64_t count)
       : keys(std::move(givenKeys)), values(std::move(givenValues)),
-        spareKeys(BufferAccess::scratch<Key>(count)),
+        spareKeys(BufferAccess::scratch<SortKey>(count)),
         spareValues(BufferAccess::scratch<Value>(hasValues ? count : 0)) {}
 
   [[nodiscard]] Side side(bool isSpare) const {
@@ -77,7 +77,7 @@ struct SortData {
 
   Keys keys;
   Values values;
-  Buffer<Key> spareKeys;
+  Buffer<SortKey> spareKeys;
   Buffer<Value> spareValues;
 };
 
