@@ -25,8 +25,8 @@ REDUCTIONS = [
     ("&", ["unsigned", "unsigned char"], ["X &= ~(V % 97 == 0 ? 1U << V % 7 : 0)"]),
     ("|", ["unsigned", "long", "short"], ["X |= V % 97 == 0 ? 1 << V % 13 : 0"]),
     ("^", ["unsigned", "unsigned long"], ["X ^= V", "X = X ^ V"]),
-    ("&&", ["bool", "int"], ["X = X && V % 211 != 0"]),
-    ("||", ["bool", "int"], ["X = X || V % 211 == 0"]),
+    ("&&", ["int", "unsigned"], ["X = X && V % 211 != 0"]),
+    ("||", ["int", "unsigned"], ["X = X || V % 211 == 0"]),
     ("min", ["int", "double", "float"], ["X = std::min<T>(X, int(V % 9999) - 5000)", "if (T(V % 99) < X) X = V % 99"]),
     ("max", ["unsigned", "long", "double"], ["X = T(V) > X ? T(V) : X", "if (X < T(V)) { X = V; }"]),
 ]
@@ -62,7 +62,8 @@ class Writer:
         kind, name, limit = self.random.choice(COUNTERS), self.fresh("i"), self.fresh("n")
         low, high = self.random.randint(4, 8), self.random.randint(30, 58)
         step = 1 if is_plain else self.random.choice([1, 1, 2, 3])
-        rises = is_plain or self.chance(0.7)
+        # g++ 12 runs no iteration if an `unsigned` counts down under a dynamic schedule.
+        rises = is_plain or self.chance(0.7) or kind == "unsigned"
         loop.before.append(f"{kind} {limit} = {high if rises else low};")
         sign, order = ("+", "<") if rises else ("-", ">")
         mirrored = ">" if rises else "<"
