@@ -100,7 +100,8 @@ def main() -> int:
 
     llvm_flags = ("-isystem", output_of("llvm-config-19", "--includedir").strip())
     # For sources that tests and scripts compile themselves.
-    usual_flags = ("-std=c++20", "-fopenmp", f"-I{ROOT}/runtime/include", *llvm_flags)
+    usual_flags = ("-std=c++20", "-fopenmp", f"-I{ROOT}/runtime/include", "-isystem/usr/include/eigen3",
+                   *llvm_flags)
     known_flags = read_flags(database)
     groups: dict[Flags, list[Path]] = defaultdict(list)
     for source in sources:
