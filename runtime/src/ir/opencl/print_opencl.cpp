@@ -65,6 +65,10 @@ std::string cName(const Array& array) {
   return (array.parameter >= 0 ? "arg_" : "own_") + array.name;
 }
 
+/// Whether it is declared as `char`s. A driver aligns local memory only as its parameter's type
+/// asks.
+bool isBytes(const Array& array) { return array.parameter >= 0 && array.space != Space::Local; }
+
 /// Nothing that an access reads whole is wider than 8 bytes, but in a parameter.
 std::string defineArray(const Array& array) {
   const std::int64_t words = std::max<std::int64_t>((array.size + wordBytes - 1) / wordBytes, 1);
@@ -160,7 +164,8 @@ private:
       const bool isShared =
           array->isWritten &&
           (ordered & (array->space == Space::Local ? localMemory : globalMemory)) != 0;
-      text_ += concat(qualifiers(*array), "char* ", isShared ? "" : "restrict ", cName(*array));
+      text_ += concat(qualifiers(*array), isBytes(*array) ? "char* " : "uint4* ",
+                      isShared ? "" : "restrict ", cName(*array));
     }
     text_ += ") {\n";
   }
@@ -279,7 +284,7 @@ private:
       const Array& array = kernel_.arrayOf(each);
       return concat(
           "(", qualifiers(array), type, "*)(",
-          array.parameter < 0 ? "(" + qualifiers(array) + "char*)" : "", cName(array), " + ",
+          isBytes(array) ? "" : "(" + qualifiers(array) + "char*)", cName(array), " + ",
           name(each.operand(0)),
           each.number != 0 ? " + " + literal({Op::Constant, Type::I64, {}, each.number}) : "", ")");
     };
