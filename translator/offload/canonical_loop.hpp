@@ -10,7 +10,6 @@ public:
   /// Nothing for any other statement.
   static std::optional<CanonicalLoop> of(const clang::Stmt* statement, const Source& source);
 
-  [[nodiscard]] const clang::Stmt& statement() const { return *statement_; }
   [[nodiscard]] const clang::Stmt& body() const { return *body_; }
   /// For a range-based loop, its element.
   [[nodiscard]] const clang::ValueDecl& counter() const { return *counter_; }

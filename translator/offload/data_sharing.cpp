@@ -68,8 +68,9 @@ bool copiesOnlyValues(QualType type) {
 }
 
 /// An instantiation has a parameter of the pack's name for each element.
-bool isOfPack(const VarDecl& variable, const FunctionDecl& function) {
-  const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+bool isOfPack(const VarDecl& variable) {
+  const auto* function = dyn_cast_or_null<FunctionDecl>(variable.getParentFunctionOrMethod());
+  const FunctionDecl* pattern = function ? function->getTemplateInstantiationPattern() : nullptr;
   return pattern && llvm::any_of(pattern->parameters(), [&](const ParmVarDecl* each) {
            return each->isParameterPack() && each->getDeclName() == variable.getDeclName();
          });
@@ -79,7 +80,7 @@ bool isOfPack(const VarDecl& variable, const FunctionDecl& function) {
 bool isUnaliased(const ValueDecl& variable) {
   const auto* local = dyn_cast<VarDecl>(&variable);
   const auto* function = dyn_cast_or_null<FunctionDecl>(variable.getParentFunctionOrMethod());
-  if (!local || !function || !local->hasLocalStorage() || isOfPack(*local, *function) ||
+  if (!local || !function || !local->hasLocalStorage() || isOfPack(*local) ||
       local->isInitCapture() || !local->getType()->isScalarType() ||
       local->getType().isVolatileQualified() || isa<CXXConstructorDecl>(function))
     return false;
@@ -166,7 +167,7 @@ private:
                   " may give each thread memory of its own; share it if it is only read");
     const auto* local = dyn_cast<VarDecl>(&variable);
     if (mayCopy_ && local && local->hasLocalStorage() && local->getType()->isScalarType() &&
-        llvm::all_of(uses_.of(local), isLoad))
+        !isOfPack(*local) && llvm::all_of(uses_.of(local), isLoad))
       made_.captures.push_back(variable.getNameAsString());
   }
 

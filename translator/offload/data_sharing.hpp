@@ -3,9 +3,9 @@
 //
 //   shared(x)          captured by reference; or by copy, if nothing can change it meanwhile
 //   private(x)         a local of the kernel
-//   firstprivate(x)    as if shared, if it is only read; or a local, if each iteration assigns it
-//   first lastprivate(x)     a local, which the last item stores reduction(+ : x)   a local that
-//   starts as 0, and is the item's result
+//   firstprivate(x)    as if shared if it is only read, or a local if each iteration sets it first
+//   lastprivate(x)     a local, which the last item stores
+//   reduction(+ : x)   a local that starts as 0, and is the item's result
 #pragma once
 
 #include "offload/uses.hpp"

@@ -3,8 +3,7 @@
 // runtime can prove its items independent:
 //
 //   #pragma omp parallel for        if (!kilnLaunch<1>(rows by columns, [&](int x, int y) {
-//   for (int y = ...)                 for (int k = ...) c[y * n + x] += a[y * n + k] * b[k * n +
-//   x];
+//   for (int y = ...)                 for (int k = ...) c[y * n + x] += ...;
 //     for (int k = ...)             }))
 //       for (int x = ...)             kilnLaunch<0>(rows, [&](int y) { the two inner loops });
 //         c[y * n + x] += ...;

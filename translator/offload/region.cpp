@@ -33,12 +33,13 @@ bool isSafeAnywhere(const Expr& bound, const Source& source) {
     const Operation operation = Operation::of(&each);
     const auto* member = dyn_cast<MemberExpr>(&each);
     const auto* call = dyn_cast<CallExpr>(&each);
+    const FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
     const bool divides = llvm::is_contained({OO_Slash, OO_Percent}, operation.kind) &&
                          !constantOf(operation.right, source.unit.context());
     isSafe &= !divides && !isa<ArraySubscriptExpr>(each) &&
               !(operation.kind == OO_Star && !operation.right) &&
               !(member && member->isArrow() && !isa<CXXThisExpr>(asWritten(member->getBase()))) &&
-              !(call && identifierOf(*call->getDirectCallee()) != "size");
+              (!call || (callee && identifierOf(*callee) == "size"));
   });
   return isSafe;
 }

@@ -10,9 +10,9 @@
 namespace kiln::detail {
 
 /// Whether the element at an index differs from the one before.
-template <class T, class Equal>
+template <class In, class Equal>
 struct StartsRun {
-  std::span<T> in;
+  In in;
   Equal equal;
 
   bool operator()(std::int64_t i) {
@@ -83,9 +83,9 @@ template <kiln::detail::PlainArray It, kiln::detail::Compares<It> Equal = equal_
 It unique(kiln::ParallelPolicy /*policy*/, It first, It last, Equal isEqual = {}) {
   namespace detail = kiln::detail;
   const int64_t count = detail::lengthOf(first, last);
-  return detail::keepInPlace(
-      first, count,
-      detail::StartsRun<iter_value_t<It>, Equal>{detail::viewOf(first, count), std::move(isEqual)});
+  return detail::keepInPlace(first, count,
+                             detail::StartsRun<detail::ViewFor<Equal, It>, Equal>{
+                                 detail::viewFor<Equal>(first, count), std::move(isEqual)});
 }
 
 } // namespace std
