@@ -56,6 +56,7 @@ add_library(kiln_objects OBJECT
   src/cpu/work_shares.cpp
   src/opencl/api.cpp
   src/opencl/backlog.cpp
+  src/opencl/blocking_reads.cpp
   src/opencl/cl_device.cpp
   src/opencl/constant_space.cpp
   src/opencl/context.cpp
@@ -108,6 +109,7 @@ add_library(kiln_objects OBJECT
   src/launch/device_run.cpp
   src/launch/kernel_state.cpp
   src/launch/launch.cpp
+  src/launch/openmp_guests.cpp
   src/launch/placements.cpp
   src/launch/preparation.cpp
   src/launch/scheduler.cpp

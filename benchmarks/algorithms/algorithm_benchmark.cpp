@@ -59,6 +59,35 @@ void sum(benchmark::State& state) {
   compare(state, sides);
 }
 
+float dotWithOpenMp(std::span<const float> left, std::span<const float> right) {
+  float total = 0;
+#pragma omp parallel for simd reduction(+ : total)
+  for (std::size_t i = 0; i < left.size(); ++i) total += left[i] * right[i];
+  return total;
+}
+
+void dot(benchmark::State& state) {
+  const int count = elementCount() / 2;
+  const Buffer<float> left = makeInput(count), right = makeInput(count);
+  float total = 0;
+  const auto isRight = [&] { return std::exchange(total, 0) == sumUpTo(count - 1); };
+  const auto product = [=](int i) { return left[i] * right[i]; };
+  std::vector sides{
+      side("kiln", [&] { total = reduce(count, 0.0F, std::plus<>(), product); }, isRight)};
+  if (isOnCpu()) {
+    sides.push_back(
+        side("openmp", [&] { total = dotWithOpenMp(left.read(), right.read()); }, isRight));
+  }
+#ifdef KILN_HAVE_CUDA
+  auto cuda = copyToCuda(makeInput(2 * count));
+  if (cuda) {
+    sides.push_back(side("cub", [&] { total = cuda->dot(); }, isRight));
+    sides.push_back(side("cub_sum", [&] { total = cuda->sum() / 2; }, isRight));
+  }
+#endif
+  compare(state, sides);
+}
+
 /// The midpoint rule for a bell curve, whose area is known. The time goes into the map.
 void integral(benchmark::State& state) {
   const int count = elementCount() / 16;
@@ -133,6 +162,7 @@ void fillUniform(benchmark::State& state) {
 
 constexpr int turns = 9;
 BENCHMARK(sum)->Iterations(turns)->UseManualTime()->Unit(benchmark::kMicrosecond);
+BENCHMARK(dot)->Iterations(turns)->UseManualTime()->Unit(benchmark::kMicrosecond);
 BENCHMARK(integral)->Iterations(turns)->UseManualTime()->Unit(benchmark::kMicrosecond);
 BENCHMARK(scan)->Iterations(turns)->UseManualTime()->Unit(benchmark::kMicrosecond);
 BENCHMARK(fillUniform)->Iterations(turns)->UseManualTime()->Unit(benchmark::kMicrosecond);

@@ -5,6 +5,7 @@
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <curand.h>
+#include <thrust/iterator/counting_iterator.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -24,6 +25,14 @@ Generator createPhilox() {
   checkCurand(curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_PHILOX4_32_10));
   return {generator, &curandDestroyGenerator};
 }
+
+template <class T>
+struct Product {
+  const T* __restrict__ left;
+  const T* __restrict__ right;
+
+  __host__ __device__ T operator()(int i) const { return left[i] * right[i]; }
+};
 
 } // namespace
 
@@ -61,6 +70,16 @@ T CudaArrays<T>::sum() {
   State& state = *state_;
   check(cub::DeviceReduce::Sum(state.scratch.get(), state.scratchBytes, state.in.get(),
                                state.out.get(), state.count));
+  return output(0);
+}
+
+template <class T>
+T CudaArrays<T>::dot() {
+  State& state = *state_;
+  const int half = state.count / 2;
+  check(cub::DeviceReduce::TransformReduce(
+      state.scratch.get(), state.scratchBytes, thrust::counting_iterator<int>(0), state.out.get(),
+      half, ::cuda::std::plus<>(), Product<T>{state.in.get(), state.in.get() + half}, T{}));
   return output(0);
 }
 

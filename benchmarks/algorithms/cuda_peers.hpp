@@ -16,6 +16,8 @@ public:
   ~CudaArrays();
 
   T sum();
+  /// Of the input's two halves.
+  T dot();
   void inclusiveScan();
   /// Fills the output with `float`s, from cuRAND's Philox4x32-10.
   void fillUniform();

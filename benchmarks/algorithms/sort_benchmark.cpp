@@ -1,5 +1,5 @@
 // The sorts and `copyIf` on resident 32-bit keys, beside CUB on an NVIDIA GPU, and the standard's
-// parallel algorithms with TBB on a CPU. Every result is compared with the serial algorithm's.
+// parallel algorithms with TBB on a CPU. Every result is compared with the standard library's.
 #include "common/sizes.hpp"
 #include "cuda_peers.hpp"
 #include "cuda_sort_peers.hpp"
@@ -50,7 +50,7 @@ template <class Less>
 void sortKeys(benchmark::State& state, Input kind, Less less) {
   const Keys input = makeKeys(kind);
   Keys expected = input;
-  std::ranges::sort(expected);
+  std::sort(std::execution::par, expected.begin(), expected.end());
   const Buffer<unsigned> given(input), keys(input.size());
   std::vector sides{side(
       "kiln", [&] { kiln::sort(keys, less); },

@@ -173,6 +173,12 @@ struct BufferAccess {
   static Buffer<T> scratch(std::int64_t count) {
     return adopt<T>(createScratch(count, sizeof(T), alignof(T)), static_cast<std::size_t>(count));
   }
+
+  /// Scratch that one launch writes, and that the host then reads.
+  template <class T>
+  static Buffer<T> results(std::int64_t count) {
+    return adopt<T>(createResults(count, sizeof(T), alignof(T)), static_cast<std::size_t>(count));
+  }
 };
 
 } // namespace detail

@@ -24,6 +24,12 @@ BufferHandle* createScratch(std::int64_t count, std::size_t elementSize, std::si
   return buffer;
 }
 
+BufferHandle* createResults(std::int64_t count, std::size_t elementSize, std::size_t alignment) {
+  BufferHandle* buffer = createScratch(count, elementSize, alignment);
+  if (buffer != nullptr) BufferStorage::of(buffer).markAwaited();
+  return buffer;
+}
+
 BufferHandle* cloneBuffer(BufferHandle* buffer) {
   if (buffer == nullptr) return nullptr;
   Ticket ticket(Claims::ofBuffer(buffer, false));

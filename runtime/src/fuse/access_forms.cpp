@@ -151,7 +151,7 @@ Spread Spread::joinedWith(const Spread& other, const Box& size) const {
           std::max(first + span, other.first + other.span) - least};
 }
 
-AccessAnalysis::AccessAnalysis(const Kernel& kernel)
+AccessAnalysis::AccessAnalysis(const Kernel& kernel, std::int32_t report)
     : kernel_(kernel), standsIn_(kernel.contains(Op::StandIn)),
       values_(std::size_t(kernel.size())) {
   std::vector<bool> isNeeded(std::size_t(kernel.size()));
@@ -163,7 +163,7 @@ AccessAnalysis::AccessAnalysis(const Kernel& kernel)
     }
     if (!each.isAccess()) continue;
     const Array& array = kernel.arrayOf(each);
-    if (array.parameter < 0 || array.space == Space::Local) continue;
+    if (array.parameter < 0 || array.parameter == report || array.space == Space::Local) continue;
     isNeeded[std::size_t(each.operand(0))] = true;
     const Instruction& guard = kernel[each.parent];
     for (Ref loop = guard.parent; loop != none; loop = kernel[loop].parent) {

@@ -50,8 +50,9 @@ struct AccessForm {
 
 class AccessAnalysis {
 public:
-  /// The kernel must be in predicated form, and outlive this.
-  explicit AccessAnalysis(const Kernel& kernel);
+  /// The kernel must be in predicated form, and outlive this. Accesses to the parameter `report`
+  /// are left out.
+  explicit AccessAnalysis(const Kernel& kernel, std::int32_t report = -1);
 
   /// Appends the same number of forms each time. `arguments` are by parameter, extended with their
   /// signs. For a kernel that stands in for others' items, they are those items' forms, and the

@@ -76,7 +76,7 @@ bool HeapPager::tryEvict(const Context& context, std::uint64_t use) {
   return true;
 }
 
-void HeapPager::makeRoom(const Context& context, std::size_t bytes, std::uint64_t use) {
+void HeapPager::makeRoom(Context& context, std::size_t bytes, std::uint64_t use) {
   const auto bytesInUse = [&] {
     std::size_t total = 0;
     for (const Mirror& mirror : mirrors_)
@@ -85,6 +85,7 @@ void HeapPager::makeRoom(const Context& context, std::size_t bytes, std::uint64_
   };
   // Drivers allocate lazily, and a failure in a queued launch comes too late to be repaired.
   const std::size_t room = context.device().globalMemorySize / 8 * 7;
+  if (context.pool().usedBytes() + bytes <= room) return;
   while (bytesInUse() + bytes > room && tryEvict(context, use)) {
   }
 }

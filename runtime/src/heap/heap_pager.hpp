@@ -38,7 +38,7 @@ public:
   std::uint64_t nextUse() noexcept { return ++uses_; }
   /// Evicts mirrors that were last used before `use`, until the device has room for this many
   /// bytes.
-  void makeRoom(const Context& context, std::size_t bytes, std::uint64_t use);
+  void makeRoom(Context& context, std::size_t bytes, std::uint64_t use);
   /// Evicts the oldest such mirror, and says whether there was any.
   bool tryEvict(const Context& context, std::uint64_t use);
   static void evict(Mirror& mirror, const char* why);

@@ -18,7 +18,7 @@ namespace {
 } // namespace
 
 DeviceArray::DeviceArray(Context& context, std::size_t size, const char* name)
-    : context_(&context), storage_(BufferStorage::create(size, 1, 1)) {
+    : context_(&context), storage_(BufferStorage::createWithoutHostMemory(size)) {
   Profile unused;
   memory_ = &storage_->useOnDevice(context, false, name, unused);
   storage_->markWritten(context, name);
@@ -92,6 +92,7 @@ void Mirror::discard() noexcept {
   }
   endRound();
   unsettle();
+  block_.isSettled = !startsOnHost_;
 }
 
 void Mirror::send(Interval pages, const char* name, Profile& profile) {
@@ -242,7 +243,7 @@ void Mirror::bringHome(Interval pages, PageAccess access, bool readsAhead,
   if (!absent_.present(pages).empty() || (isWrite && !onDevice_.present(pages).empty())) {
     // A fault costs about as much as this many launches gain.
     constexpr std::size_t enoughLaunches = 256;
-    if (block_.isSettled && quietLaunches_ < patience_ + enoughLaunches) patience_ *= 4;
+    if (array_ && block_.isSettled && quietLaunches_ < patience_ + enoughLaunches) patience_ *= 4;
     unsettle();
     startsOnHost_ |= !array_ && pages == Interval{pages_.begin, pages_.begin + heapPage};
     const Interval wide =

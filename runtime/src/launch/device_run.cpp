@@ -70,7 +70,7 @@ void DeviceRun::prepare() {
   }
   chooseProgram();
   placements_.upload(transfers_);
-  if (hasReport(variant) && !reportsLate_) report_.emplace(context_, variant);
+  if (hasReport(variant) && !dispatch_.reportsLate) report_.emplace(context_, variant);
   bindOperands();
 }
 
@@ -99,7 +99,7 @@ void DeviceRun::execute() {
 }
 
 Backlog::Mark DeviceRun::queue(bool mayHold) {
-  reportsLate_ = hasReport(*layout_.variant);
+  dispatch_.reportsLate = hasReport(*layout_.variant);
   prepare();
   Backlog::Mark mark = context_.backlog().latest();
   runAndCollect([&] {
@@ -108,9 +108,7 @@ Backlog::Mark DeviceRun::queue(bool mayHold) {
       if (pass != 0 && dispatch_.tuner != nullptr) chooseProgram();
       setPass(dispatch_.operands, pass);
       if (mayHold && tryHoldPass()) continue;
-      if (reportsLate_) context_.lateReport().noteUse();
       const Backlog::Mark sent = dispatch_.sendAndMeasure(hasStarted_);
-      if (reportsLate_) context_.lateReport().noteUse();
       if (!mayHold) mark = sent;
     }
   });
@@ -159,7 +157,7 @@ void DeviceRun::bindOperands() {
     if (operand.kind != Operand::Kind::Array) continue;
     const std::uint32_t block = layout_.arguments[index].block;
     const DeviceMemory& memory = kind != ArgumentKind::Report ? placements_.memoryOf(block)
-                                 : reportsLate_               ? context_.lateReport().memory()
+                                 : dispatch_.reportsLate      ? context_.lateReport().memory()
                                                               : report_->memory();
     operand.word = std::int64_t(memory.serial());
     operand.memory = memory.handle();
@@ -201,6 +199,7 @@ void DeviceRun::runPasses() {
       job_.startPass(pass);
     }
     if (mayFuse) releaseHeld();
+    if (pass == job_.passes()) placements_.fetchAwaited();
     if (report_) {
       report_->collect(transfers_, job_);
     } else {

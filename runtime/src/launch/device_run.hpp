@@ -52,7 +52,6 @@ private:
   std::size_t scratchBytes_ = 0; ///< Local memory for the group functions.
   Placements placements_;
   std::optional<ReportBuffer> report_;
-  bool reportsLate_ = false;
   bool hasStarted_ = false;
   bool areInputsIntact_ = true;
   /// Last, so that it waits for the queue before the memory above is freed.

@@ -6,6 +6,7 @@
 #include "cpu/thread_pool.hpp"
 #include "launch/device_run.hpp"
 #include "launch/leeway.hpp"
+#include "launch/openmp_guests.hpp"
 #include "launch/stand_in.hpp"
 #include "plan/lookup.hpp"
 #include "queue/batching.hpp"
@@ -73,6 +74,13 @@ Launch::Launch(Kernel& kernel, KernelState& state, const Range& range, int passe
   choice_.fallbacks = {std::ranges::find(devices, choice_.first) + 1, devices.end()};
 }
 
+Footprint::Purpose Launch::purposeOfFootprint() const {
+  using enum Footprint::Purpose;
+  if (mayLend() && HeapLoan::isPossibleOn(*choice_.first)) return Lending;
+  const bool staysOnHost = !choice_.first->isOpenCL() && residency_ == nullptr;
+  return staysOnHost ? InPlace : Copying;
+}
+
 void Launch::enlist() {
   const Leeway::Planning planning;
   do {
@@ -80,9 +88,7 @@ void Launch::enlist() {
     if (job_.translation() != nullptr && !job_.isEmpty()) {
       Ticket::awaitUnknownLaunches();
       footprint_.emplace(*job_.translation(), binding_.object, job_.range(), job_.passes(),
-                         mayLend() && HeapLoan::isPossibleOn(*choice_.first)
-                             ? Footprint::RawExtents::HeapBlocks
-                             : Footprint::RawExtents::Windows);
+                         purposeOfFootprint());
     }
     ticket_.emplace(footprint_ ? &*footprint_ : nullptr, Ticket::Order{isAsync_, &queueDevice()});
     if (!footprint_ || !footprint_->hasRawArrays()) break;
@@ -305,6 +311,7 @@ void Launch::runOnOpenCL(ClDevice& device) {
                ", which rounds to nearest, although this thread does not");
   }
   const OwnWork own;
+  if (HeapLoan::isPossibleOn(device)) inviteOpenMpGuests();
   Context& context = device.open();
   for (bool isRetry = false;; isRetry = true) {
     HeapLoan heap(context, *layout_);
@@ -327,8 +334,7 @@ void Launch::attemptOn(Context& context, HeapLoan& heap) {
   heap.begin(mayLend(), profile_);
   const bool isQueued = mayQueueOn(context.device(), heap.layout());
   const bool isBatched = isQueued && return_ == Return::Early;
-  const bool mayHold =
-      isBatched && !heap.needsLaunchSent() && heap.layout().variant->failureSites.empty();
+  const bool mayHold = isBatched && !heap.needsLaunchSent();
   mayHold ? releaseHeldUnlessOn(context.device()) : releaseHeld();
   if (isBatched) noteBatchUses({&backlog, backlog.latest() + 1});
   // Its time should be its own, and earlier events should not have to wait for it.

@@ -44,6 +44,7 @@ public:
   [[nodiscard]] QueuedWork queuedWork() const { return queued_ ? queued_->work : QueuedWork(); }
 
 private:
+  [[nodiscard]] Footprint::Purpose purposeOfFootprint() const;
   void planFor(const DeviceInfo& device);
   void runInRace();
   void settlePoolChoice();

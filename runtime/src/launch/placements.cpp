@@ -64,7 +64,7 @@ void checkCapacity(const ClDevice& device, const Layout& layout) {
 /// The device would have two copies of those bytes.
 void checkViewsOfBuffers(const Layout& layout) {
   for (const Block& buffer : layout.blocks) {
-    if (buffer.buffer == nullptr) continue;
+    if (buffer.buffer == nullptr || buffer.buffer->host == nullptr) continue;
     const Interval onHost{buffer.hostOrigin(), buffer.hostOrigin() + buffer.size};
     for (const Block& view : layout.blocks) {
       if (view.kind != Block::Kind::Host || (!buffer.isWritten && !view.isWritten)) continue;
@@ -182,6 +182,18 @@ const DeviceMemory& Placements::placeTable(const Block& block, Transfers& transf
   return table;
 }
 
+void Placements::fetchAwaited() {
+  for (std::size_t index = 0; index < placements_.size(); ++index) {
+    const Block& block = layout_.blocks[index];
+    Placement& placement = placements_[index];
+    if (block.kind != Block::Kind::Buffer || !block.isWritten || placement.memory->isHostMemory() ||
+        !BufferStorage::of(block.buffer).isAwaited())
+      continue;
+    context_.readAndWait(*placement.memory, {block.buffer->host, 0, block.size});
+    placement.isFetched = true;
+  }
+}
+
 void Placements::collect(Transfers& transfers) {
   commitWrites();
   download(transfers);
@@ -195,6 +207,7 @@ void Placements::commitWrites() {
       residency_->keep(context_, block, std::move(placement.owned));
     } else if (block.kind == Block::Kind::Buffer && block.isWritten) {
       BufferStorage::of(block.buffer).markWritten(context_, block.name);
+      if (placement.isFetched) BufferStorage::of(block.buffer).markFetched();
     }
   }
 }

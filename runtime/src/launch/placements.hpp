@@ -26,6 +26,8 @@ public:
   /// Those of host memory that a queued launch reads.
   [[nodiscard]] std::span<const SmallCopies::Memory> sharedCopies() const { return sharedCopies_; }
 
+  /// Behind the last pass: waits for the `Buffer`s that the host will read next.
+  void fetchAwaited();
   /// After a kernel that finished, or was queued: brings its results to the host, or records where
   /// they stay.
   void collect(Transfers& transfers);
@@ -37,6 +39,7 @@ private:
     const DeviceMemory* memory = nullptr;
     DeviceMemory owned;
     bool isResident = false;
+    bool isFetched = false;
     Snapshot snapshot;
   };
 

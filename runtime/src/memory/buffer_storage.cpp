@@ -51,6 +51,10 @@ BufferStorage::Reference BufferStorage::create(std::size_t size, std::size_t ele
   return Reference(new BufferStorage(size, elementSize, alignment));
 }
 
+BufferStorage::Reference BufferStorage::createWithoutHostMemory(std::size_t size) {
+  return Reference(new BufferStorage(size));
+}
+
 BufferStorage::Reference BufferStorage::share() noexcept {
   references_.fetch_add(1, std::memory_order_relaxed);
   return Reference(this);
@@ -112,6 +116,12 @@ void BufferStorage::markWritten(const Context& context, const char* name) {
   const std::lock_guard lock(mutex_);
   invalidateAllBut(&context);
   if (settings().printsStatistics) lastWrittenAs_ = name;
+}
+
+void BufferStorage::markFetched() {
+  const std::lock_guard lock(mutex_);
+  hostMemory_.touch();
+  validOnHost_.add(whole());
 }
 
 std::string BufferStorage::lastWrittenAs() {

@@ -29,6 +29,8 @@ public:
 
   /// All zeros.
   static Reference create(std::size_t size, std::size_t elementSize, std::size_t alignment);
+  /// For one device alone, with unspecified contents. Its `host` is null.
+  static Reference createWithoutHostMemory(std::size_t size);
   static BufferStorage& of(BufferHandle* handle) noexcept {
     return *static_cast<BufferStorage*>(handle);
   }
@@ -41,6 +43,12 @@ public:
 
   /// Nobody will read a byte before writing it, so a device need not be given the first zeros.
   void waiveZeros() noexcept { needsZeros_ = false; }
+
+  /// The host will read all of it next, so a launch that is waited for may fetch it in that wait.
+  void markAwaited() noexcept { isAwaited_ = true; }
+  [[nodiscard]] bool isAwaited() const noexcept { return isAwaited_; }
+  /// After `markWritten`: such a launch has filled the host's memory too.
+  void markFetched();
 
   /// For a new buffer: this memory holds its contents.
   void adopt(Context& context, DeviceMemory memory);
@@ -79,6 +87,7 @@ private:
   };
 
   BufferStorage(std::size_t size, std::size_t elementSize, std::size_t alignment);
+  explicit BufferStorage(std::size_t size) : size_(size) {}
   ~BufferStorage() { settleSharers(nullptr); }
 
   [[nodiscard]] Interval whole() const noexcept { return {0, size_}; }
@@ -92,9 +101,10 @@ private:
 
   std::atomic<std::size_t> references_{1};
   std::size_t size_;
-  std::size_t elementSize_;
-  std::size_t alignment_;
+  std::size_t elementSize_ = 1;
+  std::size_t alignment_ = 1;
   bool isAdopted_ = false;
+  bool isAwaited_ = false;
   std::atomic<int> loans_{0};
   HostBlock hostMemory_;
 

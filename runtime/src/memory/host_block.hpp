@@ -8,6 +8,7 @@ namespace kiln::detail {
 /// temporary which only kernels use can be made and dropped in every step.
 class HostBlock {
 public:
+  HostBlock() = default;
   /// Throws `std::bad_alloc`.
   HostBlock(std::size_t size, std::size_t alignment);
   HostBlock(const HostBlock&) = delete;

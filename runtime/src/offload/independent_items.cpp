@@ -9,6 +9,7 @@
 
 #include "fuse/independence.hpp"
 #include "launch/leeway.hpp"
+#include "opencl/program.hpp"
 #include "plan/job.hpp"
 #include "plan/lookup.hpp"
 #include "queue/fusible_kernel.hpp"
@@ -23,27 +24,18 @@ namespace kiln::detail {
 
 namespace {
 
-/// The forms of a launch's accesses. Their analysis is kept by the IR's text, as a descriptor's
-/// address may be used again after `dlclose`.
 std::vector<ir::AccessForm> formsOf(const KernelDescriptor& descriptor,
                                     std::span<const std::int64_t> arguments, const ir::Box& size) {
-  struct Known {
-    std::string text;
-    std::optional<FusibleKernel> kernel;
-  };
   struct Analyses {
     std::mutex mutex;
-    std::map<const KernelDescriptor*, Known> byDescriptor;
+    std::map<const void*, FusibleKernel> byIdentity;
   };
   auto& analyses = perProcess<Analyses>();
   const std::lock_guard lock(analyses.mutex);
-  Known& known = analyses.byDescriptor[&descriptor];
-  if (known.text != descriptor.mergeable.text) {
-    known.kernel.emplace(descriptor);
-    known.text = descriptor.mergeable.text;
-  }
+  FusibleKernel& kernel =
+      analyses.byIdentity.try_emplace(identityOf(descriptor), descriptor).first->second;
   std::vector<ir::AccessForm> forms;
-  known.kernel->accesses.evaluate(arguments, size, forms);
+  kernel.accesses.evaluate(arguments, size, forms);
   return forms;
 }
 
@@ -62,7 +54,8 @@ const char* obstacleToIndependence(const KernelDescriptor& descriptor, void* obj
   if (!descriptor.plain.printFormats.empty()) return "it prints";
   Layout layout;
   try {
-    layout = planLayout(Footprint(descriptor, object, range, 1), range, Narrowing::ToAvoidOverlap);
+    layout = planLayout(Footprint(descriptor, object, range, 1, Footprint::Purpose::InPlace), range,
+                        Narrowing::ToAvoidOverlap);
   } catch (const DeviceError&) {
     return "its data has no bounds, or overlaps";
   }
@@ -75,7 +68,7 @@ const char* obstacleToIndependence(const KernelDescriptor& descriptor, void* obj
   const std::vector<ir::AccessForm> forms = formsOf(descriptor, arguments, size);
   for (const ir::AccessForm& store : forms) {
     const Argument& array = layout.variant->arguments[std::size_t(store.parameter)];
-    if (!store.isWritten || array.kind == ArgumentKind::Report) continue;
+    if (!store.isWritten) continue;
     const Block& block = layout.blocks[layout.arguments[std::size_t(store.parameter)].block];
     if (descriptor.regions[array.index].source == Source::Buffer && block.size == 0) continue;
     for (const ir::AccessForm& other : forms) {

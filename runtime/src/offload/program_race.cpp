@@ -1,5 +1,7 @@
 #include "offload/program_race.hpp"
 
+#include "launch/openmp_guests.hpp"
+
 #include <utility>
 
 namespace kiln::detail {
@@ -7,6 +9,8 @@ namespace kiln::detail {
 namespace {
 
 constexpr double shortestWindow = 0.1;
+/// Until then, the device's threads slow OpenMP's down.
+constexpr double settlingTime = std::chrono::duration<double>(longestStayOfGuests).count();
 
 } // namespace
 
@@ -14,6 +18,9 @@ Version ProgramRace::next(Entrant& loop, double work, double now) {
   if (latest_ != nullptr) charge(now - latestStart_);
   if (phase_ == Phase::Kernels && elapsed_ >= shortestWindow) {
     endWindow();
+  } else if (phase_ == Phase::Settling && elapsed_ >= settlingTime) {
+    phase_ = Phase::Trial;
+    elapsed_ = 0;
   } else if (phase_ == Phase::Trial &&
              (elapsed_ >= window_ || (untried_ == 0 && elapsed_ >= window_ / 10))) {
     endTrial();
@@ -42,6 +49,7 @@ void ProgramRace::charge(double seconds) {
     loop.asKernel_.seconds += seconds;
     loop.asKernel_.work += latestWork_;
     overhead_ += overhead;
+    work_ += latestWork_;
   } else if (phase_ == Phase::Trial && latestVersion_ == Version::Original &&
              std::exchange(loop.isWarmOriginal_, true)) {
     if (loop.asOriginal_.work == 0) --untried_;
@@ -53,8 +61,8 @@ void ProgramRace::charge(double seconds) {
 
 void ProgramRace::endWindow() {
   rest_ -= elapsed_;
-  if (rest_ > 0 || overhead_ < elapsed_ / 2) return restart();
-  phase_ = Phase::Trial;
+  if (rest_ > 0 || overhead_ < elapsed_ / 2 || work_ / hostRate_ > elapsed_) return restart();
+  phase_ = Phase::Settling;
   untried_ = field_.size();
   // Each loop needs two runs.
   window_ = 2 * std::exchange(elapsed_, 0);
@@ -70,7 +78,7 @@ void ProgramRace::endTrial() {
                        : loop->asOriginal_.seconds / loop->asOriginal_.work * loop->asKernel_.work;
   }
   const bool originalsWin = asOriginals < 0.95 * asKernels;
-  rest_ = patience_ * (originalsWin ? asKernels : elapsed_);
+  rest_ = patience_ * (settlingTime + (originalsWin ? asKernels : elapsed_));
   patience_ *= 2;
   if (!originalsWin) return restart();
   phase_ = Phase::Originals;
@@ -84,7 +92,7 @@ void ProgramRace::restart() {
   }
   field_.clear();
   phase_ = Phase::Kernels;
-  elapsed_ = overhead_ = 0;
+  elapsed_ = overhead_ = work_ = 0;
 }
 
 } // namespace kiln::detail

@@ -21,6 +21,8 @@ namespace {
 
 /// In operations: about what a few cores do while one launch is made.
 constexpr double leastWork = 1 << 16;
+/// For one core, generously.
+constexpr double operationsForSecond = 5e9;
 /// Rough costs on a discrete GPU. They only decide whether to measure.
 constexpr double secondsForLaunch = 10e-6;
 constexpr double secondsForFault = 100e-6;
@@ -37,7 +39,7 @@ struct Record {
 struct Versions {
   std::mutex mutex;
   std::map<std::pair<const void*, int>, Record> records;
-  ProgramRace race;
+  ProgramRace race{operationsForSecond * ThreadPool::size()};
   std::uint64_t requestsCharged = 0;
 };
 

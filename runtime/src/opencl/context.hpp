@@ -1,6 +1,8 @@
 #pragma once
 
 #include "opencl/backlog.hpp"
+#include "opencl/blank_reports.hpp"
+#include "opencl/blocking_reads.hpp"
 #include "opencl/cl_device.hpp"
 #include "opencl/late_report.hpp"
 #include "opencl/memory_pool.hpp"
@@ -28,6 +30,17 @@ public:
   Backlog& backlog() noexcept { return backlog_; }
   SmallCopies& smallCopies() noexcept { return smallCopies_; }
   LateReport& lateReport() noexcept { return lateReport_; }
+  BlankReports& blankReports() noexcept { return blankReports_; }
+
+  /// Waits for the whole queue.
+  void readAndWait(const DeviceMemory& from, const Piece& piece) {
+    backlog_.await([&] { readUnaudited(from, piece); });
+  }
+  /// The same, within a wait of the backlog's.
+  void readUnaudited(const DeviceMemory& from, const Piece& piece) {
+    backlog_.catchUp();
+    reads_.read(from.handle(), piece);
+  }
 
 private:
   const ClDevice& device_;
@@ -36,8 +49,10 @@ private:
   Backlog backlog_{queue_.get()};
   MemoryPool pool_;
   StagingRing staging_;
+  BlockingReads reads_{handle_.get(), queue_.get()};
   SmallCopies smallCopies_;
   LateReport lateReport_{*this};
+  BlankReports blankReports_;
 };
 
 } // namespace kiln::detail

@@ -34,8 +34,7 @@ const DeviceMemory& LateReport::memory() {
 void LateReport::audit() {
   const std::lock_guard lock(mutex_);
   if (!isUnread_.exchange(false)) return;
-  KILN_CL(clEnqueueReadBuffer, context_.queue(), memory_.handle(), CL_TRUE, 0, sizeof report_,
-          &report_, 0, nullptr, nullptr);
+  context_.readUnaudited(memory_, {reinterpret_cast<std::byte*>(&report_), 0, sizeof report_});
   if (report_.failure == 0) return;
   std::fputs(concat("kiln: error: an offloaded loop used index ", report_.index,
                     " of a heap block of size ", report_.size,

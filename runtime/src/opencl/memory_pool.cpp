@@ -12,7 +12,8 @@ namespace kiln::detail {
 
 namespace {
 
-constexpr std::size_t mostIdleBuffers = 64;
+/// A step may free hundreds of temporaries, and a driver takes far longer over one than a launch.
+constexpr std::size_t mostIdleBuffers = 1024;
 constexpr std::size_t mostIdleBytes = std::size_t{4} << 30;
 
 constinit std::atomic<std::uint64_t> nextSerial{1};
@@ -55,14 +56,16 @@ DeviceMemory MemoryPool::allocate(std::size_t size, const char* name) {
       reused.isNew_ = false;
       idle_.erase(std::next(newest).base());
       idleBytes_ -= capacity;
+      usedBytes_ += capacity;
       return reused;
     }
   }
   // Drivers allocate lazily. This ends a run of launches, so the first to use the memory is
   // enqueued by its caller, who can make room.
   backlog_.catchUp();
-  return {ClMemory(KILN_CL_CREATE(clCreateBuffer, context_, CL_MEM_READ_WRITE, capacity, nullptr)),
-          capacity, this};
+  ClMemory made(KILN_CL_CREATE(clCreateBuffer, context_, CL_MEM_READ_WRITE, capacity, nullptr));
+  usedBytes_ += capacity;
+  return {std::move(made), capacity, this};
 }
 
 DeviceMemory MemoryPool::wrap(std::byte* host, std::size_t size, const char* name) {
@@ -97,6 +100,7 @@ std::size_t MemoryPool::capacityFor(std::size_t size) const noexcept {
 
 void MemoryPool::recycle(ClMemory handle, std::size_t capacity) noexcept {
   const std::size_t limit = std::min(device_.globalMemorySize / 4, mostIdleBytes);
+  usedBytes_ -= capacity;
   if (capacity > limit) return backlog_.catchUp();
   const std::lock_guard lock(mutex_);
   idle_.push_back({std::move(handle), capacity});

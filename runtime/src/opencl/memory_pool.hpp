@@ -60,6 +60,8 @@ public:
   DeviceMemory wrap(std::byte* host, std::size_t size, const char* name);
   /// What `allocate` would take.
   [[nodiscard]] std::size_t capacityFor(std::size_t size) const noexcept;
+  /// What `allocate` has given, and has not had back.
+  [[nodiscard]] std::size_t usedBytes() const noexcept { return usedBytes_; }
   /// Frees what is idle, and says whether there was any.
   bool trim() noexcept;
 
@@ -80,6 +82,7 @@ private:
   std::mutex mutex_;
   std::vector<Idle> idle_; ///< Oldest first.
   std::size_t idleBytes_ = 0;
+  std::atomic<std::size_t> usedBytes_{0};
 };
 
 } // namespace kiln::detail

@@ -20,11 +20,19 @@ ReportBuffer::ReportBuffer(Context& context, const Variant& variant)
     : context_(context), variant_(variant),
       usedWords_(variant.printFormats.empty() ? 0 : printCapacity) {
   blank_.printCapacity = static_cast<std::uint32_t>(usedWords_);
-  memory_ = context.pool().allocate(sizeof(Report) + usedWords_ * wordSize, "the kernel's report");
+  memory_ = context.blankReports().exchange(canPrint(), {});
+  isClear_ = bool(memory_);
+  if (!memory_)
+    memory_ =
+        context.pool().allocate(sizeof(Report) + usedWords_ * wordSize, "the kernel's report");
+}
+
+ReportBuffer::~ReportBuffer() {
+  if (isClear_) context_.blankReports().exchange(canPrint(), std::move(memory_));
 }
 
 void ReportBuffer::clear(Transfers& transfers) {
-  if (std::exchange(isClear_, true)) return;
+  if (std::exchange(isClear_, false)) return;
   transfers.noteQueued();
   KILN_CL(clEnqueueWriteBuffer, context_.queue(), memory_.handle(), CL_FALSE, 0, sizeof blank_,
           &blank_, 0, nullptr, nullptr);
@@ -33,10 +41,11 @@ void ReportBuffer::clear(Transfers& transfers) {
 }
 
 void ReportBuffer::collect(Transfers& transfers, const Job& job) {
-  KILN_CL(clEnqueueReadBuffer, context_.queue(), memory_.handle(), CL_FALSE, 0, sizeof report_,
-          &report_, 0, nullptr, nullptr);
-  transfers.drain();
-  if (report_.printWords != 0 || report_.printOverflowed != 0) print(job);
+  context_.readAndWait(memory_, {reinterpret_cast<std::byte*>(&report_), 0, sizeof report_});
+  transfers.noteIdle();
+  const bool hasPrinted = report_.printWords != 0 || report_.printOverflowed != 0;
+  isClear_ = !hasPrinted && report_.failure == 0;
+  if (hasPrinted) print(job);
   if (report_.failure == 0) return;
   Job::endProcessIfAsked(report_, variant_);
   throw KernelError(job.describeFailure(report_, variant_));
@@ -46,7 +55,6 @@ void ReportBuffer::print(const Job& job) {
   const bool hasOverflowed = report_.printOverflowed != 0;
   usedWords_ =
       hasOverflowed ? blank_.printCapacity : std::min(report_.printWords, blank_.printCapacity);
-  isClear_ = false;
   if (usedWords_ == 0) return;
   std::vector<std::uint64_t> words(usedWords_);
   KILN_CL(clEnqueueReadBuffer, context_.queue(), memory_.handle(), CL_TRUE, sizeof(Report),

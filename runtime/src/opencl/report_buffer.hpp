@@ -10,15 +10,19 @@ namespace kiln::detail {
 class ReportBuffer {
 public:
   ReportBuffer(Context& context, const Variant& variant);
+  ReportBuffer(const ReportBuffer&) = delete;
+  ReportBuffer& operator=(const ReportBuffer&) = delete;
+  ~ReportBuffer();
 
   [[nodiscard]] const DeviceMemory& memory() const noexcept { return memory_; }
 
-  /// Queues a fresh start, unless the last pass left nothing behind.
+  /// Queues a fresh start, unless its last use left nothing behind.
   void clear(Transfers& transfers);
   /// Waits for the queue, prints what the items printed, and throws `KernelError` if one failed.
   void collect(Transfers& transfers, const Job& job);
 
 private:
+  [[nodiscard]] bool canPrint() const noexcept { return !variant_.printFormats.empty(); }
   void print(const Job& job);
 
   Context& context_;

@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t smallestStaged = std::size_t{1} << 20;
 constexpr std::size_t mostParcels = 32;
 constexpr std::size_t largestFillPattern = 128;
+/// A driver's fill is a kernel, which costs twice as much as a short write.
+constexpr std::size_t largestWrittenFill = 256;
 
 } // namespace
 
@@ -86,25 +88,25 @@ void Transfers::downloadAndWait(const DeviceMemory& from, const Piece& piece, co
   }
   const TimedSpan span(profile_.transferTime, "download", name, context_.device().name, piece.size);
   profile_.bytesFromDevice += piece.size;
-  context_.backlog().await([&] {
-    KILN_CL(clEnqueueReadBuffer, context_.queue(), from.handle(), CL_TRUE, piece.offset, piece.size,
-            piece.host, 0, nullptr, nullptr);
-  });
+  context_.readAndWait(from, piece);
 }
 
 void Transfers::fill(const DeviceMemory& to, Interval part, std::span<const std::byte> pattern) {
   if (part.empty()) return;
   isQueueBusy_ = true;
-  if (std::has_single_bit(pattern.size()) && pattern.size() <= largestFillPattern) {
+  if (part.size() > largestWrittenFill && std::has_single_bit(pattern.size()) &&
+      pattern.size() <= largestFillPattern) {
     KILN_CL(clEnqueueFillBuffer, context_.queue(), to.handle(), pattern.data(), pattern.size(),
             part.begin, part.size(), 0, nullptr, nullptr);
     return;
   }
-  const Parcel& first =
-      parcels_.emplace_back(std::vector(pattern.begin(), pattern.end()), part, Pieces{});
-  KILN_CL(clEnqueueWriteBuffer, context_.queue(), to.handle(), CL_FALSE, part.begin, pattern.size(),
-          first.bytes.data(), 0, nullptr, nullptr);
-  for (std::size_t done = pattern.size(); done < part.size(); done *= 2) {
+  std::vector<std::byte>& first = parcels_.emplace_back(Parcel{{}, part, {}}).bytes;
+  do {
+    first.insert(first.end(), pattern.begin(), pattern.end());
+  } while (first.size() < std::min(part.size(), largestWrittenFill));
+  KILN_CL(clEnqueueWriteBuffer, context_.queue(), to.handle(), CL_FALSE, part.begin, first.size(),
+          first.data(), 0, nullptr, nullptr);
+  for (std::size_t done = first.size(); done < part.size(); done *= 2) {
     KILN_CL(clEnqueueCopyBuffer, context_.queue(), to.handle(), to.handle(), part.begin,
             part.begin + done, std::min(done, part.size() - done), 0, nullptr, nullptr);
   }
@@ -135,6 +137,10 @@ Backlog::Mark Transfers::conclude() {
 
 void Transfers::drain() {
   context_.backlog().finish();
+  noteIdle();
+}
+
+void Transfers::noteIdle() {
   isQueueBusy_ = false;
   for (const Parcel& parcel : parcels_) scatter(parcel.pieces, parcel.window, parcel.bytes.data());
   parcels_.clear();

@@ -44,6 +44,8 @@ public:
   /// For a caller that has queued commands of its own; `drain` then waits for everything.
   void noteQueued() noexcept { isQueueBusy_ = true; }
   void drain();
+  /// In place of `drain`, for a caller that has just waited for the queue.
+  void noteIdle();
 
 private:
   /// A small transfer that is packed on the host. For a download, `pieces` get the bytes.

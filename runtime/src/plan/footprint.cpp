@@ -82,19 +82,19 @@ Footprint::Footprint(const KernelDescriptor& descriptor, void* object, Members m
 }
 
 Footprint::Footprint(const KernelDescriptor& descriptor, void* object, const Range& range,
-                     int passes, RawExtents rawExtents)
+                     int passes, Purpose purpose)
     : Footprint(descriptor, object) {
-  rawExtents_ = rawExtents;
+  purpose_ = purpose;
   range_ = range;
   passes_ = passes;
-  areBlocksSettled_ = rawExtents == RawExtents::HeapBlocks && findIfSettled();
+  areBlocksSettled_ = purpose == Purpose::Lending && findIfSettled();
   if (!hasRawArrays_) return;
   // That was a guess, as only a window says which block a pointer leads to.
   if (areBlocksSettled_) {
     windows_ = findWindows(*this, range, passes, WindowDetail::Extents);
     areBlocksSettled_ = findIfSettled();
   }
-  if (!areBlocksSettled_) windows_ = findWindows(*this, range, passes);
+  if (!areBlocksSettled_) windows_ = findWindows(*this, range, passes, detail());
   const auto isInRawArray = [&](const Region& each) {
     return each.parent >= 0 && isRawArray(region(std::size_t(each.parent)));
   };
@@ -237,7 +237,7 @@ void Footprint::fitToWindow(std::size_t index, Extent& extent) {
     unbounded_ = &own;
     return;
   }
-  if (rawExtents_ == RawExtents::HeapBlocks && !isTable) {
+  if (purpose_ == Purpose::Lending && !isTable) {
     if (const HeapBlock* block = lendableBlockOf(own, addressOf(extent.begin), *known)) {
       extent = {std::bit_cast<std::byte*>(block->begin), block->size, extent.holder};
       return;
@@ -267,7 +267,7 @@ void Footprint::fitToWindow(std::size_t index, Extent& extent) {
 const Windows* Footprint::windows() const {
   if (!windows_ && range_ && descriptor_.bounds.text != nullptr &&
       std::ranges::any_of(descriptor_.regions, isHostArray))
-    windows_ = findWindows(*this, *range_, passes_);
+    windows_ = findWindows(*this, *range_, passes_, detail());
   return windows_.get();
 }
 

@@ -50,12 +50,16 @@ public:
 
   /// Follows every region's path from the kernel object. Raw arrays are left empty, unless open.
   Footprint(const KernelDescriptor& descriptor, void* object, Members members = Members::Valid);
-  /// With `HeapBlocks`, a raw array in a large block of the managed heap extends over all of it,
-  /// and so starts where the block's copy on a device does.
-  enum class RawExtents : std::uint8_t { Windows, HeapBlocks };
+  enum class Purpose : std::uint8_t {
+    InPlace, ///< Nothing is copied back, so the windows need no exact writes.
+    Copying,
+    /// A raw array in a large block of the managed heap extends over all of it, and so starts where
+    /// the block's copy on a device does.
+    Lending,
+  };
   /// For a launch, which gives them their extents.
   Footprint(const KernelDescriptor& descriptor, void* object, const Range& range, int passes,
-            RawExtents rawExtents = RawExtents::Windows);
+            Purpose purpose);
 
   [[nodiscard]] const KernelDescriptor& descriptor() const noexcept { return descriptor_; }
   [[nodiscard]] std::size_t regionCount() const noexcept { return descriptor_.regions.size(); }
@@ -95,7 +99,7 @@ public:
   /// Each large array has a settled heap block to itself, so a layout can take them whole. Finding
   /// and following windows would cost more than the rest of the launch.
   [[nodiscard]] bool areBlocksSettled() const noexcept { return areBlocksSettled_; }
-  [[nodiscard]] RawExtents rawExtents() const noexcept { return rawExtents_; }
+  [[nodiscard]] Purpose purpose() const noexcept { return purpose_; }
   [[nodiscard]] bool hasRawArrays() const noexcept { return hasRawArrays_; }
   /// A raw array that has no extent, because its window is far too wide, or it is open and not on
   /// the heap; or null. Only the host compiler's code can then run the launch.
@@ -106,6 +110,9 @@ private:
   void addChildren(std::size_t index, Extent parent);
   void addSlots(std::size_t index, const std::byte* holder, std::span<const Repeat> repeats);
   [[nodiscard]] bool findIfSettled() const;
+  [[nodiscard]] WindowDetail detail() const noexcept {
+    return purpose_ == Purpose::InPlace ? WindowDetail::Extents : WindowDetail::Writes;
+  }
   void fitToHeapBlock(const Region& own, Extent& extent);
   void fitToWindow(std::size_t index, Extent& extent);
 
@@ -116,7 +123,7 @@ private:
   std::vector<std::size_t> starts_;
   std::optional<Range> range_;
   int passes_ = 0;
-  RawExtents rawExtents_ = RawExtents::Windows;
+  Purpose purpose_ = Purpose::Copying;
   mutable std::shared_ptr<const Windows> windows_;
   bool hasRawArrays_ = false;
   bool areBlocksSettled_ = false;

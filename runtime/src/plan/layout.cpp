@@ -78,8 +78,7 @@ bool wouldMoveLess(const Footprint& footprint) {
     if (window == nullptr) continue;
     if (isRawArray(footprint.region(index))) {
       // It is as wide as its window, unless it extends over a heap block.
-      if (footprint.rawExtents() == Footprint::RawExtents::HeapBlocks &&
-          canBeNarrowed(footprint, index) &&
+      if (footprint.purpose() == Footprint::Purpose::Lending && canBeNarrowed(footprint, index) &&
           std::int64_t(footprint.extent(index).size) > window->used.end - window->used.begin)
         return true;
       continue;

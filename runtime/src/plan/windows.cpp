@@ -39,15 +39,21 @@ ir::BoundsAnalysis analyse(const KernelDescriptor& descriptor) {
   return {std::move(kernel), std::move(roles)};
 }
 
+struct Answer {
+  std::vector<ir::Range> key;
+  std::shared_ptr<const Windows> windows;
+};
+
 /// What is kept for a kernel. It is never freed, as nothing says when a library is unloaded.
 struct WindowState {
   explicit WindowState(const KernelDescriptor& descriptor) : analysis(analyse(descriptor)) {}
 
   ir::BoundsAnalysis analysis;
-  /// A thread that finds it taken does without the last answer, so a `fork` cannot leave it stuck.
+  /// A thread that finds it taken does without the answers, so a `fork` cannot leave it stuck.
   std::mutex mutex;
-  std::vector<ir::Range> lastKey;
-  std::shared_ptr<const Windows> last;
+  /// A ring. A program may go round a few sizes in every step.
+  std::array<Answer, 16> answers;
+  std::size_t latest = 0;
 };
 
 WindowState& stateOf(const KernelDescriptor& descriptor) {
@@ -200,20 +206,19 @@ Windows evaluate(const ir::BoundsAnalysis& analysis, ir::BoundsAnalysis::Launch 
   return windows;
 }
 
-/// The last launch's windows, moved; or nothing if this one's may have other shapes.
-std::optional<Windows> shiftLast(const WindowState& state, std::span<const ir::Range> key,
-                                 const KernelDescriptor& descriptor) {
+/// An earlier launch's windows, moved; or nothing if this one's may have other shapes.
+std::optional<Windows> shifted(const Answer& earlier, const ir::BoundsAnalysis& analysis,
+                               std::span<const ir::Range> key, const KernelDescriptor& descriptor) {
   // Past this a window is not that of the reaches, but was cut.
   constexpr std::int64_t farthest = std::int64_t{1} << 56;
-  const std::optional<std::vector<std::int64_t>> shifts =
-      state.analysis.findShifts(state.lastKey, key);
+  const std::optional<std::vector<std::int64_t>> shifts = analysis.findShifts(earlier.key, key);
   if (!shifts) return std::nullopt;
-  Windows windows = *state.last;
+  Windows windows = *earlier.windows;
   for (std::size_t array = 0; array < shifts->size(); ++array) {
     const std::int64_t shift = (*shifts)[array];
     if (shift == 0) continue;
     std::optional<Window>& window =
-        windows.byRegion[std::size_t(regionOf(state.analysis.kernel().arrays[array], descriptor))];
+        windows.byRegion[std::size_t(regionOf(analysis.kernel().arrays[array], descriptor))];
     if (!window || window->used.begin < -farthest || window->used.end > farthest)
       return std::nullopt;
     const auto move = [&](Stretch& stretch) {
@@ -269,19 +274,26 @@ std::shared_ptr<const Windows> findWindows(const Footprint& footprint, const Ran
   const auto isUnchanged = [&](const Windows::Input& input) {
     return read(footprint, input) == input.value;
   };
-  const bool loadsTheSame =
-      lock && state.last && state.last->detail >= detail &&
-      state.analysis.haveOneShape(state.lastKey, key) &&
-      std::ranges::equal(std::span(key).last(3), std::span(state.lastKey).last(3)) &&
-      std::ranges::all_of(state.last->loads, isUnchanged);
-  if (loadsTheSame && state.lastKey == key) return state.last;
-  std::optional<Windows> shifted = loadsTheSame ? shiftLast(state, key, descriptor) : std::nullopt;
+  const auto isAlike = [&](const Answer& answer) {
+    return answer.windows && answer.windows->detail >= detail &&
+           std::ranges::equal(std::span(key).last(3), std::span(answer.key).last(3)) &&
+           state.analysis.haveOneShape(answer.key, key) &&
+           std::ranges::all_of(answer.windows->loads, isUnchanged);
+  };
+  Answer* alike = nullptr;
+  for (std::size_t age = 0; lock && alike == nullptr && age < state.answers.size(); ++age) {
+    Answer& answer = state.answers[(state.latest - age) % state.answers.size()];
+    if (isAlike(answer)) alike = &answer;
+  }
+  if (alike != nullptr && alike->key == key) return alike->windows;
+  std::optional<Windows> moved =
+      alike != nullptr ? shifted(*alike, state.analysis, key, descriptor) : std::nullopt;
   auto windows = std::make_shared<Windows>(
-      shifted ? std::move(*shifted) : evaluate(state.analysis, launch, footprint, detail));
+      moved ? std::move(*moved) : evaluate(state.analysis, launch, footprint, detail));
   noteArguments(*windows, state.analysis, key, descriptor);
   if (lock) {
-    state.last = windows;
-    state.lastKey = std::move(key);
+    Answer& replaced = moved ? *alike : state.answers[++state.latest % state.answers.size()];
+    replaced = {std::move(key), windows};
   }
   return windows;
 }

@@ -46,7 +46,7 @@ struct Windows {
 };
 
 /// The kernel must have its IR. The footprint's raw arrays must still start at their pointers. A
-/// launch like the kernel's last one gets the same answer, and costs little.
+/// launch like one of the kernel's last few gets the same answer, and costs little.
 std::shared_ptr<const Windows> findWindows(const Footprint& footprint, const Range& range,
                                            int passes, WindowDetail detail = WindowDetail::Writes);
 

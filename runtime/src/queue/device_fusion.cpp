@@ -47,6 +47,7 @@ bool trySendFused(const Sequence& sequence, FusedProgram& program,
     std::optional<Dispatch> fused = program.dispatchFor(sequence, launches.back(), table);
     if (!fused) return false;
     fused->losses = launches.front().losses;
+    fused->reportsLate = std::ranges::any_of(launches, &Dispatch::reportsLate);
     mayMeasure ? fused->sendAndMeasure(hasStarted) : fused->send(hasStarted);
   } catch (const DeviceError& error) {
     if (hasStarted) throw;

@@ -32,7 +32,9 @@ void Dispatch::enqueue(cl_command_queue queue, bool& hasStarted) const {
 }
 
 Backlog::Mark Dispatch::send(bool& hasStarted) const {
+  if (reportsLate) context->lateReport().noteUse();
   Backlog::Mark mark = Sender::of(*context).send(*this, hasStarted);
+  if (reportsLate) context->lateReport().noteUse();
   Backlog& backlog = context->backlog();
   if (backlog.lossCount() != losses && backlog.causeOfLoss(mark, mark).empty())
     mark = backlog.addLost(backlog.causeAfter(losses));

@@ -17,6 +17,8 @@ struct Dispatch {
   Tuner* tuner = nullptr;
   /// The backlog's count when the data was checked. A later loss may have spoilt it.
   std::size_t losses = 0;
+  /// It is given the context's `LateReport`.
+  bool reportsLate = false;
 
   /// Sets `hasStarted` once the driver has taken any part of it.
   void enqueue(cl_command_queue queue, bool& hasStarted) const;

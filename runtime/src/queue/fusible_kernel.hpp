@@ -18,7 +18,7 @@ struct FusibleKernel {
 
   std::string name;
   ir::Kernel code;
-  ir::AccessAnalysis accesses{code};
+  ir::AccessAnalysis accesses;
   /// It is a `reduce`, which can only end a sequence.
   bool standsIn;
   bool fastMath;

@@ -78,8 +78,8 @@ struct HeapBlock {
   std::atomic<int> waiters{0};
   /// Counts the changes of protection.
   std::atomic<unsigned> changes{0};
-  /// All of it is on a device, and the host has left it alone for a while. So a launch gains
-  /// nothing from knowing which part it uses.
+  /// All of it is on a device, and the host has left it alone for a while; or it has no contents.
+  /// So a launch gains nothing from knowing which part it uses.
   std::atomic<bool> isSettled{false};
   Mirror* mirror = nullptr;
 

@@ -33,6 +33,11 @@ public:
     return true;
   }
 
+  bool isBusy() {
+    const std::lock_guard lock(mutex_);
+    return threads_ != 0;
+  }
+
 private:
   /// An exit waits for every build that has begun, which a short run would notice.
   [[nodiscard]] int mostThreads() const {
@@ -70,5 +75,7 @@ private:
 bool buildInBackground(std::function<void()> build, Urgency urgency) {
   return perProcess<Builders>().add(std::move(build), urgency);
 }
+
+bool isBuildingInBackground() { return perProcess<Builders>().isBusy(); }
 
 } // namespace kiln::detail

@@ -47,10 +47,12 @@ struct Program {
   double original;
   /// For moving the data when the side changes.
   double transfer;
+  /// In loops a second.
+  double hostRate = 1e9;
 
   /// Runs steps of three loops, and gives the time and how many originals ran.
   [[nodiscard]] std::pair<double, int> run(int steps) const {
-    ProgramRace race;
+    ProgramRace race(hostRate);
     std::array<ProgramRace::Entrant, 3> loops;
     double now = 0;
     int originals = 0;
@@ -69,6 +71,10 @@ struct Program {
 
 TEST(ProgramRace, LeavesABusyDeviceAlone) {
   EXPECT_EQ((Program{1e-3, 1e-5, 1e-4, 0.05}.run(10'000).second), 0);
+}
+
+TEST(ProgramRace, HoldsNoTrialThatTheHostCannotWin) {
+  EXPECT_EQ((Program{1e-5, 1e-5, 1e-4, 0.05, 2e4}.run(100'000).second), 0);
 }
 
 TEST(ProgramRace, TakesShortLoopsBackToTheHost) {

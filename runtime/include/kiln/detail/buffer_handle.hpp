@@ -19,10 +19,12 @@ struct BufferHandle {
 
 enum class Access : std::uint8_t { Read, Write };
 
-/// These three return a handle with one reference, or null for no elements.
+/// These four return a handle with one reference, or null for no elements.
 KILN_API BufferHandle* createBuffer(std::int64_t count, std::size_t elementSize,
                                     std::size_t alignment);
 KILN_API BufferHandle* createScratch(std::int64_t count, std::size_t elementSize,
+                                     std::size_t alignment);
+KILN_API BufferHandle* createResults(std::int64_t count, std::size_t elementSize,
                                      std::size_t alignment);
 KILN_API BufferHandle* cloneBuffer(BufferHandle* buffer);
 KILN_API void retainBuffer(BufferHandle* buffer) noexcept;

@@ -49,7 +49,7 @@ struct Marking : Selection {
     parts = countParts(device, tiles, fewestTiles);
     shares = {tiles, parts};
     marks = BufferAccess::scratch<unsigned>(tilesFor(count, wordBits));
-    starts = BufferAccess::scratch<std::int64_t>(parts);
+    starts = BufferAccess::results<std::int64_t>(parts);
     return {parts};
   }
 

@@ -180,7 +180,7 @@ T reduceWith(Strategy strategy, const Device* device, const Range& range, T init
   const auto divide = [&](std::int64_t things) {
     const int parts = countParts(first, things, 1);
     job.shares = {things, parts};
-    job.partials = BufferAccess::scratch<T>(parts);
+    job.partials = BufferAccess::results<T>(parts);
     return parts;
   };
   const bool mayUseLanes =
@@ -192,7 +192,7 @@ T reduceWith(Strategy strategy, const Device* device, const Range& range, T init
     const int most = countParts(first, blocks, 256);
     const int parts = most > first.getComputeUnits() ? most : first.getComputeUnits();
     job.shares = {blocks, parts};
-    job.partials = BufferAccess::scratch<T>(parts * lanes);
+    job.partials = BufferAccess::results<T>(parts * lanes);
     inLanes.setDevice(first).execute(rangeLike(range, parts * lanes, lanes));
   } else if (usesGroups(strategy, first) && inGroups.getMaxGroupSize() >= algorithmGroupSize) {
     // Every item must have a first value.
