@@ -17,6 +17,7 @@ add_library(kiln_objects OBJECT
   src/support/interval_set.cpp
   src/support/managed_heap.cpp
   src/support/process.cpp
+  src/support/recycler.cpp
   src/support/safe_read.cpp
   src/support/settings.cpp
   src/support/statistics.cpp

@@ -154,6 +154,19 @@ TEST(Pool, ReduceInLanesNeedsNoIdentityAndNamesAFailingItem) {
   });
 }
 
+TEST(Pool, ScansRunInTranslatedCode) {
+  const std::vector<int> zeros(100'003);
+  std::vector<int> counts(zeros.size()), want(zeros.size());
+  // Each value counts the operations that made it.
+  const auto add = [](int a, int b) { return a + b + isTranslated; };
+  std::iota(want.begin(), want.end(), 0);
+  kiln::inclusiveScan(kiln::Device::threadPool(), zeros, counts, add);
+  EXPECT_EQ(counts, want);
+  std::iota(want.begin(), want.end(), 5);
+  kiln::exclusiveScan(kiln::Device::threadPool(), zeros, counts, 5, add);
+  EXPECT_EQ(counts, want);
+}
+
 TEST(Pool, NestedAndConcurrentLaunchesKeepTheirOwnScratch) {
   const auto countsAreRight = [](int salt) {
     std::vector<int> bins(16);

@@ -80,6 +80,14 @@ void SimdUnit::addPlain(SimdKernel& result, const LoweredKernel& lowered, const 
                      {&processors.front(), BlockKind::Scalar}, stem + "scalar");
   };
 
+  if (lowered.worksAlone) {
+    result.obstacle = detail::needsNoLanes;
+    // Only the host compiler's code could give an exception's text.
+    if (plain.failureSites.empty() && plain.function->getInstructionCount() <= mostInLanes &&
+        !obstacleInData(lowered, plain))
+      addScalar();
+    return;
+  }
   LaneKernel kernel;
   if (const char* obstacle =
           analyseForLanes(kernel, lowered, plainIr,

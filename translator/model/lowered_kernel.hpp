@@ -129,6 +129,8 @@ struct LoweredKernel {
   bool standsInByGroups = false;
   /// It is an algorithm's kernel for a CPU.
   bool isForCpus = false;
+  /// Each of its groups is one item, which takes a long stretch of the data.
+  bool worksAlone = false;
   unsigned guardedDims = 0;
   std::array<detail::IdLimits, 3> limits{noLimits, noLimits, noLimits};
 

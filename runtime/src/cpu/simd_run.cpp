@@ -106,7 +106,8 @@ private:
 
   /// Lanes must not take the work of whole threads. Even one lane is faster than fibers.
   [[nodiscard]] bool fillsLanes() const {
-    if (descriptor_.usesGroups) return job_.givenGroupSize() >= fewestLanes;
+    if (descriptor_.usesGroups)
+      return job_.givenGroupSize() >= fewestLanes || program_.narrow.routine->width == 1;
     return job_.size()[program_.laneDim] >= fewestLanes &&
            job_.range().getItemCount() / threads_ >= program_.narrow.routine->width;
   }

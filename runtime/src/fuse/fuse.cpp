@@ -38,8 +38,11 @@ public:
       copy(body_.size() - 1, always, {});
     } else {
       Ids ids{};
-      for (std::size_t dim = 0; const std::int32_t size : body_.front().kernel->sizes) {
-        kernel.sizes.push_back(parameters_[std::size_t(size)]);
+      const auto widest = std::ranges::max_element(
+          body_, {}, [](const Part& part) { return part.kernel->sizes.size(); });
+      const std::size_t first = firstColumns_[std::size_t(widest - body_.begin())];
+      for (std::size_t dim = 0; const std::int32_t size : widest->kernel->sizes) {
+        kernel.sizes.push_back(parameters_[first + std::size_t(size)]);
         ids[dim] = out_.add({Op::GlobalId, Type::I64, {}, std::int64_t(dim)});
         ++dim;
       }

@@ -92,6 +92,7 @@ bool HeapLoan::tryAddUses(std::size_t index) {
 void HeapLoan::begin(bool mayLend, Profile& profile) {
   if (!isHeapResident()) return;
   mayLend &= isPossibleOn(context_.device());
+  uses_.reserve(given_.blocks.size());
   for (std::size_t index = 0; index < given_.blocks.size(); ++index) {
     const Block& block = given_.blocks[index];
     if (block.kind != Block::Kind::Host || !block.needsMemory()) continue;

@@ -68,7 +68,7 @@ private:
   const Layout& given_;
   std::optional<Layout> lent_;
   HostPins pins_;
-  std::vector<Use> uses_;
+  QuickVector<Use> uses_;
   /// By block. A kernel's array starts its device buffer, so one that does not start a heap block,
   /// or has rows in several, is copied to one of these and back, on the device.
   std::map<std::size_t, DeviceArray> views_;

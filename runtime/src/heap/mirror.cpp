@@ -57,7 +57,7 @@ Interval Mirror::fragmentedPart() const {
   constexpr std::size_t mostIntervals = 64;
   if (absent_.intervalCount() + onDevice_.intervalCount() <= mostIntervals || !fetched_.empty())
     return {0, 0};
-  const std::vector<Interval> parts = guarded().present(pages_);
+  const QuickVector<Interval> parts = guarded().present(pages_);
   return parts.front().joinedWith(parts.back());
 }
 
@@ -97,7 +97,7 @@ void Mirror::discard() noexcept {
 
 void Mirror::send(Interval pages, const char* name, Profile& profile) {
   if (pages.empty() || onDevice_.contains(pages)) return;
-  const std::vector<Interval> stale = onDevice_.missing(pages);
+  const QuickVector<Interval> stale = onDevice_.missing(pages);
   onDevice_.add(pages);
   try {
     Transfers transfers(array_->context(), profile, Pace::Queue);
@@ -261,7 +261,7 @@ void Mirror::bringHome(Interval pages, PageAccess access, bool readsAhead,
 }
 
 Interval Mirror::zero(Interval pages) noexcept {
-  const std::vector<Interval> runs = guarded().present(pages);
+  const QuickVector<Interval> runs = guarded().present(pages);
   if (runs.empty()) return {0, 0};
   const Interval longest = std::ranges::max(runs, {}, &Interval::size);
   unsettle();

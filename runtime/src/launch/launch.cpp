@@ -253,7 +253,7 @@ bool Launch::tryHoldOnPool(const Layout& layout, int pass, const LaneLaunch& lau
     releaseHeld();
     return false;
   }
-  std::vector<Operand> operands = operandsOf(layout);
+  QuickVector<Operand> operands = operandsOf(layout);
   setPass(operands, pass);
   for (Operand& operand : operands) {
     if (operand.buffer == nullptr) continue;

@@ -55,7 +55,7 @@ private:
   const Layout& layout_;
   Residency* residency_;
   Profile& profile_;
-  std::vector<Placement> placements_;
+  QuickVector<Placement> placements_;
   std::vector<SmallCopies::Memory> sharedCopies_;
 };
 

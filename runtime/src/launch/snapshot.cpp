@@ -54,6 +54,7 @@ Snapshot::Snapshot(const Block& block) : pieces_(block.guardedResults), size_(to
 }
 
 void Snapshot::writeChanges() const {
+  if (size_ == 0) return;
   forEachPart([&](std::byte* host, std::size_t offset, std::size_t size) {
     constexpr std::size_t stride = 64;
     const std::byte* const before = bytes_.get() + offset;

@@ -110,7 +110,7 @@ Footprint::Footprint(const KernelDescriptor& descriptor, void* object, const Ran
 
 /// Arrays that share a block need their windows, to be told apart.
 bool Footprint::findIfSettled() const {
-  std::vector<const HeapBlock*> blocks;
+  QuickVector<const HeapBlock*> blocks;
   blocks.reserve(regionCount());
   for (std::size_t index = 0; index < regionCount(); ++index) {
     const Region& own = region(index);
@@ -130,6 +130,8 @@ bool Footprint::findIfSettled() const {
       return false;
     }
     if (!block->isSettled || std::ranges::find(blocks, block) != blocks.end()) return false;
+    // A container behind a pointer that dangles may have any size.
+    if (!isRawArray(own) && whole.interval().end > block->pages().end) return false;
     blocks.push_back(block);
   }
   return !blocks.empty();

@@ -119,8 +119,8 @@ private:
   const KernelDescriptor& descriptor_;
   void* object_;
   Members members_;
-  std::vector<Extent> extents_;
-  std::vector<std::size_t> starts_;
+  QuickVector<Extent> extents_;
+  QuickVector<std::size_t> starts_;
   std::optional<Range> range_;
   int passes_ = 0;
   Purpose purpose_ = Purpose::Copying;

@@ -41,9 +41,9 @@ struct HostRange {
 };
 
 struct Grouping {
-  std::vector<RegionPlan> regions;
+  QuickVector<RegionPlan> regions;
   /// Every range of host memory that is placed and not empty, by address.
-  std::vector<HostRange> ranges;
+  QuickVector<HostRange> ranges;
   /// Whether something written can be reached in two ways.
   bool hasAliasing = false;
 };

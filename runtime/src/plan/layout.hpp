@@ -68,10 +68,10 @@ struct Layout {
   };
 
   const Variant* variant = nullptr;
-  std::vector<Block> blocks;
-  std::vector<Source> arguments;
+  QuickVector<Block> blocks;
+  QuickVector<Source> arguments;
   /// Copied from the host when the layout is made.
-  std::vector<std::byte> scalars;
+  QuickVector<std::byte> scalars;
   std::size_t groupMemorySize = 0;
   std::size_t largestLocalCount = 0;
 

@@ -26,7 +26,7 @@ Packing::Packing(const Footprint& footprint, const Variant& variant, Sharing sha
 }
 
 void Packing::makeBlocks() {
-  std::vector<RegionPlan>& regions = grouping_.regions;
+  QuickVector<RegionPlan>& regions = grouping_.regions;
   layout_.blocks.reserve(std::size_t(std::ranges::count_if(regions, &RegionPlan::isPlaced)));
   for (std::size_t index = 0; index < regions.size(); ++index) {
     RegionPlan& plan = regions[index];

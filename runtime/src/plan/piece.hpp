@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/interval.hpp"
+#include "support/recycler.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -29,7 +30,7 @@ struct Piece {
 };
 
 /// Sorted by offset, and disjoint.
-using Pieces = std::vector<Piece>;
+using Pieces = QuickVector<Piece>;
 
 /// A pointer in a device buffer, and the address that it holds there.
 struct Patch {

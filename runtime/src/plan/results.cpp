@@ -79,6 +79,7 @@ void addResults(Packing& packing) {
 }
 
 void addUnsureParts(Packing& packing) {
+  if (packing.footprint().areBlocksSettled()) return;
   // A sanitizer would report the reads of the gaps between the kernel's accesses.
   const bool isSanitized = __asan_init != nullptr || __tsan_init != nullptr;
   std::vector<std::vector<Interval>> parts;

@@ -40,7 +40,7 @@ ir::BoundsAnalysis analyse(const KernelDescriptor& descriptor) {
 }
 
 struct Answer {
-  std::vector<ir::Range> key;
+  QuickVector<ir::Range> key;
   std::shared_ptr<const Windows> windows;
 };
 
@@ -252,7 +252,7 @@ std::shared_ptr<const Windows> findWindows(const Footprint& footprint, const Ran
   const KernelDescriptor& descriptor = footprint.descriptor();
   WindowState& state = stateOf(descriptor);
   // The parameters, and then each dimension's size and group.
-  std::vector<ir::Range> key(descriptor.plain.arguments.size() + 3, {0, 0});
+  QuickVector<ir::Range> key(descriptor.plain.arguments.size() + 3, {0, 0});
   for (std::size_t index = 0; const Argument& argument : descriptor.plain.arguments) {
     if (state.analysis.needs(index)) {
       const ir::Type type = state.analysis.kernel().parameters[index].type;

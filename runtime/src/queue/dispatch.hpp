@@ -9,7 +9,7 @@ namespace kiln::detail {
 /// One pass of a launch, reduced to what the driver needs. It refers to nothing of the caller's.
 struct Dispatch {
   Context* context = nullptr;
-  std::vector<Operand> operands = {};
+  QuickVector<Operand> operands = {};
   int dims = 1;
   /// It always has a program and a grid.
   Choice choice = {};

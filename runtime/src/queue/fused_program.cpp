@@ -87,9 +87,9 @@ Tuner* FusedProgram::tunerFor(const Sides& size) const {
   return Tuner::find(context_, descriptor_, descriptor_.plain, ConstantSpace::Constant, size);
 }
 
-std::vector<Operand> FusedProgram::operandsFor(const ir::ArgumentTable& arguments,
+QuickVector<Operand> FusedProgram::operandsFor(const ir::ArgumentTable& arguments,
                                                std::span<const Operand> arrays) const {
-  std::vector<Operand> operands;
+  QuickVector<Operand> operands;
   operands.reserve(arguments_.size());
   for (const auto& [kind, index] : fused_->sources) {
     Operand operand{.size = arguments_[operands.size()].size};

@@ -26,7 +26,7 @@ public:
 
 private:
   void describe();
-  [[nodiscard]] std::vector<Operand> operandsFor(const ir::ArgumentTable& arguments,
+  [[nodiscard]] QuickVector<Operand> operandsFor(const ir::ArgumentTable& arguments,
                                                  std::span<const Operand> arrays) const;
   [[nodiscard]] LaunchSummary summaryOf(std::span<const Operand> operands, const Sides& size) const;
   [[nodiscard]] Tuner* tunerFor(const Sides& size) const;

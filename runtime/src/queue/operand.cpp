@@ -2,9 +2,9 @@
 
 namespace kiln::detail {
 
-std::vector<Operand> operandsOf(const Layout& layout) {
+QuickVector<Operand> operandsOf(const Layout& layout) {
   using Kind = Operand::Kind;
-  std::vector<Operand> operands(layout.arguments.size());
+  QuickVector<Operand> operands(layout.arguments.size());
   for (std::size_t index = 0; index < operands.size(); ++index) {
     const Argument& argument = layout.variant->arguments[index];
     Operand& operand = operands[index];

@@ -33,7 +33,7 @@ struct Operand {
 
 /// An array's `word`, `memory` and `observation` are left to the caller, and so is the size of
 /// `ArgumentKind::GroupScratch`.
-std::vector<Operand> operandsOf(const Layout& layout);
+QuickVector<Operand> operandsOf(const Layout& layout);
 
 void setPass(std::span<Operand> operands, int pass);
 

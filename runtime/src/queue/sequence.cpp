@@ -72,8 +72,14 @@ const char* Sequence::obstacleTo(const Launch& launch, bool isLoop) const {
   constexpr const char* tooLarge = "the fused kernel would be too large";
   if (isLoop) return 2 * columns_ > mostColumns ? tooLarge : nullptr;
   const FusibleKernel& first = *body_.front().node->kernel;
-  if (!launch.kernel.standsIn &&
-      (launch.size != size_ || launch.kernel.code.sizes.size() != first.code.sizes.size()))
+  // One that can fail has all three dimensions, so as to name its item.
+  const std::size_t dims = launch.kernel.code.sizes.size();
+  const bool hasOtherDims = std::ranges::any_of(body_, [&](const Member& member) {
+    const std::size_t own = member.node->kernel->code.sizes.size();
+    return own != dims && std::any_of(size_.begin() + std::min(own, dims), size_.end(),
+                                      [](std::int64_t side) { return side != 1; });
+  });
+  if (!launch.kernel.standsIn && (launch.size != size_ || hasOtherDims))
     return "their ranges differ";
   if (launch.kernel.fastMath != first.fastMath) return "only one has -ffast-math";
   ir::Ref instructions = launch.kernel.code.size();

@@ -31,8 +31,8 @@ bool IntervalSet::contains(Interval part) const noexcept {
   return part.empty() || (found != beginByEnd_.end() && found->second <= part.begin);
 }
 
-std::vector<Interval> IntervalSet::present(Interval whole) const {
-  std::vector<Interval> parts;
+QuickVector<Interval> IntervalSet::present(Interval whole) const {
+  QuickVector<Interval> parts;
   if (whole.empty()) return parts;
   auto next = beginByEnd_.upper_bound(whole.begin);
   for (; next != beginByEnd_.end() && next->second < whole.end; ++next)
@@ -40,8 +40,8 @@ std::vector<Interval> IntervalSet::present(Interval whole) const {
   return parts;
 }
 
-std::vector<Interval> IntervalSet::missing(Interval whole) const {
-  std::vector<Interval> gaps;
+QuickVector<Interval> IntervalSet::missing(Interval whole) const {
+  QuickVector<Interval> gaps;
   for (const Interval stored : present(whole)) {
     if (whole.begin < stored.begin) gaps.push_back({whole.begin, stored.begin});
     whole.begin = stored.end;

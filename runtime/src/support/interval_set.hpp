@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/interval.hpp"
+#include "support/recycler.hpp"
 
 #include <map>
 #include <vector>
@@ -19,13 +20,15 @@ public:
   [[nodiscard]] std::size_t intervalCount() const noexcept { return beginByEnd_.size(); }
   [[nodiscard]] bool contains(Interval part) const noexcept;
   /// The parts of `whole` that are in the set.
-  [[nodiscard]] std::vector<Interval> present(Interval whole) const;
+  [[nodiscard]] QuickVector<Interval> present(Interval whole) const;
   /// The parts of `whole` that are not.
-  [[nodiscard]] std::vector<Interval> missing(Interval whole) const;
+  [[nodiscard]] QuickVector<Interval> missing(Interval whole) const;
 
 private:
   /// Intervals that do not touch.
-  std::map<std::size_t, std::size_t> beginByEnd_;
+  std::map<std::size_t, std::size_t, std::less<>,
+           Recycler<std::pair<const std::size_t, std::size_t>>>
+      beginByEnd_;
 };
 
 } // namespace kiln::detail

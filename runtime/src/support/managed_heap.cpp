@@ -17,7 +17,9 @@ const char* obstacleToHeap() noexcept {
 } // namespace
 
 ManagedHeap* managedHeap() noexcept {
-  return kilnManagedHeap != nullptr && obstacleToHeap() == nullptr ? kilnManagedHeap() : nullptr;
+  if (kilnManagedHeap == nullptr) return nullptr;
+  static ManagedHeap* const heap = obstacleToHeap() == nullptr ? kilnManagedHeap() : nullptr;
+  return heap;
 }
 
 bool isHeapResident() noexcept { return managedHeap() != nullptr && settings().managesHeap; }

@@ -97,8 +97,9 @@ private:
 
 void lowerWorkItems(LoweredVariant& variant, LoweredKernel& kernel) {
   const auto calls = [&](StringRef name) { return !callsOf(*variant.function, name).empty(); };
-  kernel.isForCpus = calls("kiln_builtin_work_alone") ||
-                     (calls(withinFunction) && !calls("kiln_builtin_skip_lanes"));
+  kernel.worksAlone = calls("kiln_builtin_work_alone");
+  kernel.isForCpus =
+      kernel.worksAlone || (calls(withinFunction) && !calls("kiln_builtin_skip_lanes"));
   kernel.standsInByGroups = calls(withinFunction) && !kernel.isForCpus;
   for (CallInst* call : instructionsOf<CallInst>(*variant.function)) {
     StringRef name = calleeName(*call);

@@ -75,6 +75,7 @@ struct MarkInChunks {
 
   void operator()(int part) const {
     workAlone();
+    skipLanes();
     unsigned* const marks = job.marks.data();
     const std::int64_t end = job.startOf(part + 1);
     std::int64_t kept = 0;
@@ -141,6 +142,7 @@ struct GatherInChunks {
 
   void operator()(int part) const {
     workAlone();
+    skipLanes();
     const unsigned* const marks = job.marks.data();
     const auto in = job.in.data();
     auto* out = job.out.data() + job.starts.data()[part];

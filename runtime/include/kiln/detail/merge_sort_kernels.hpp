@@ -121,6 +121,7 @@ struct MergeSortInChunks {
 
   void operator()(int tile) const {
     workAlone();
+    skipLanes();
     if (Job::step() == MergeStep::SortTiles) {
       sortTile(job.startOf(tile), job.startOf(tile + 1));
     } else if (Job::step() == MergeStep::Merge) {

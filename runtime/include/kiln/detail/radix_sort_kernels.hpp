@@ -100,6 +100,7 @@ struct RadixSortInChunks {
 
   void operator()(int part) const {
     workAlone();
+    skipLanes();
     const int byte = getPassId() / Steps;
     const int step = getPassId() % Steps;
     const auto digitOf = job.digitOf(byte);

@@ -42,6 +42,7 @@ struct ReduceInChunks {
 
   void operator()(int chunk, int /*y*/, int /*z*/) const {
     workAlone();
+    skipLanes();
     job.partials[static_cast<std::size_t>(chunk)] =
         detail::asStandIn<T>(job.map, job.box, [&](const auto& item) {
           Position at = job.box.locate(job.shares.startOf(chunk));

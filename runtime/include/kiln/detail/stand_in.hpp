@@ -130,19 +130,19 @@ inline T asStandIn(F& function, const BoxFor<F>& box, Work work) {
 #endif
 }
 
-/// For a kernel that the thread pool never runs in lanes.
+/// For a kernel that the thread pool runs only in the host compiler's code.
 inline void skipLanes() noexcept {
 #ifdef KILN_TRANSLATING
   kiln_builtin_skip_lanes();
 #endif
 }
 
-/// For a kernel in groups of one, whose items each run the user's code over a long stretch.
+/// For a kernel in groups of one, whose items each run the user's code over a long stretch. The
+/// thread pool's code for it has no lanes.
 inline void workAlone() noexcept {
 #ifdef KILN_TRANSLATING
   kiln_builtin_work_alone();
 #endif
-  skipLanes();
 }
 
 } // namespace kiln::detail
