@@ -141,8 +141,19 @@ class Choices(WorkspaceTest):
         self.assertEqual(result.out, "106\n")
         self.assertIn("queued 'lambda at choices.cpp", result.err)
 
+    def test_a_loop_with_indices_from_data_is_fused(self) -> None:
+        result = self.shell.run("KILN_DEVICE=opencl KILN_ZERO_COPY=0 KILN_LOG=debug KILN_FUSE=always "
+                                "OMP_WAIT_POLICY=passive build/choices gather")
+        self.assertEqual(result.out, "106\n")
+        self.assertRegex(result.err, r"fused 'lambda at choices.cpp:\d+', 'lambda at choices.cpp")
+
+    def test_openmp_counts_guests_only_while_a_device_is_in_use(self) -> None:
+        result = self.shell.run("KILN_DEVICE=opencl KILN_ZERO_COPY=0 KILN_OFFLOAD=always build/choices guests")
+        self.assertEqual(result.out, "4 0 106\n")
+
     def test_an_index_outside_its_block_ends_the_process_before_the_result_is_used(self) -> None:
-        for device in ("KILN_DEVICE=opencl KILN_ZERO_COPY=0", "KILN_DEVICE=opencl"):
+        for device in ("KILN_DEVICE=opencl KILN_ZERO_COPY=0", "KILN_DEVICE=opencl KILN_ZERO_COPY=0 KILN_FUSE=always",
+                       "KILN_DEVICE=opencl"):
             result = self.shell.run(f"OMP_WAIT_POLICY=passive {device} stdbuf -o0 build/choices gather-beyond; echo $?")
             self.assertEqual(result.out, "134\n")
             self.assertRegex(result.err, "1000005.*heap block|heap block.*1000005")

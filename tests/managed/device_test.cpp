@@ -38,6 +38,19 @@ TEST(Clocks, EachFirstCompletesTheLaunches) {
       {{"KILN_FUSE", "off"}});
 }
 
+TEST(Temporaries, HundredsInAStepNeedNoNewDeviceMemory) {
+  onDevice([] {
+    const auto step = [] {
+      std::vector<Words> arrays(200, Words(count));
+      for (Words& array : arrays) leaveOnDevice(array);
+    };
+    step();
+    const std::size_t before = callsTo("clCreateBuffer");
+    step();
+    EXPECT_EQ(callsTo("clCreateBuffer"), before);
+  });
+}
+
 void cycleThroughTooMuch() {
   std::vector<Words> arrays(12, Words(count));
   for (int round = 0; round < 3; ++round) {

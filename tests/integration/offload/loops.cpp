@@ -178,6 +178,17 @@ void nests() {
   show("overlap", a, b);
 }
 
+int half() { return n / 2; }
+
+void boundThroughAPointer() {
+  Ints a = ramp(n);
+  int (*const limit)() = half;
+  // offloaded
+#pragma omp parallel for
+  for (int i = 0; i < limit(); ++i) a[i] *= 3;
+  show("bound", a);
+}
+
 } // namespace
 
 int main() {
@@ -186,4 +197,5 @@ int main() {
   reductions();
   regions();
   nests();
+  boundThroughAPointer();
 }
