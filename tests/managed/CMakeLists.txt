@@ -24,7 +24,7 @@ target_link_libraries(managed PRIVATE Eigen3::Eigen)
 set(copying KILN_DEVICE=opencl KILN_ZERO_COPY=0)
 add_managed_test(Copying ${copying} $<TARGET_FILE:managed>)
 add_managed_test(Oclgrind ${copying} KILN_FUSE=always ${KILN_OCLGRIND} --data-races
-  $<TARGET_FILE:managed> --gtest_filter=-Allocator.*:*.Threads*)
+  $<TARGET_FILE:managed> --gtest_filter=-Allocator.*:*.Threads*:*.ALongRead*)
 add_managed_test(InPlace KILN_DEVICE=opencl $<TARGET_FILE:managed> --gtest_filter=OpenArrays.*)
 add_managed_test(Lanes KILN_DEVICE=threads $<TARGET_FILE:managed> --gtest_filter=-Residency.*)
 

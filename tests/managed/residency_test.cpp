@@ -263,6 +263,25 @@ TEST(Residency, OtherWaysToLaunchSeeTheData) {
   EXPECT_THAT(std::vector(rows[1].begin(), rows[1].begin() + 2), ElementsAre(1, 11));
 }
 
+TEST(Residency, ALongReadIsFetchedAhead) {
+  constexpr std::size_t mebibyte = (std::size_t{1} << 20) / sizeof(unsigned);
+  Words words(64 * mebibyte);
+  const auto sumUpTo = [&](std::size_t end) {
+    return std::accumulate(words.data(), words.data() + end, std::size_t{0});
+  };
+  leaveOnDevice(words);
+  EXPECT_EQ(sumUpTo(8 * mebibyte), 8 * mebibyte);
+  for (int tries = 0; tries < 10'000 && isAbsent(&words[15 * mebibyte]); ++tries) usleep(1000);
+  EXPECT_FALSE(isAbsent(&words[15 * mebibyte]));
+  // A launch, and then a `free`, meet a fetch that is under way.
+  leaveOnDevice(words);
+  EXPECT_EQ(sumUpTo(20 * mebibyte), 2 * (20 * mebibyte));
+  leaveOnDevice(words);
+  EXPECT_EQ(sumUpTo(words.size()), 3 * words.size());
+  leaveOnDevice(words);
+  EXPECT_EQ(words.front(), 4U);
+}
+
 TEST(Residency, AResultMayBeTheNextLaunchsArgumentOrBound) {
   Words words(count), out(count);
   const unsigned& limit = words[count / 2];

@@ -182,10 +182,26 @@ AccessAnalysis::AccessAnalysis(const Kernel& kernel, std::int32_t report)
     }
   }
   std::ranges::reverse(slice_);
+  for (const Ref ref : slice_) {
+    if (kernel[ref].op == Op::Argument) inputs_.push_back(ref);
+  }
 }
 
 bool AccessAnalysis::evaluate(std::span<const std::int64_t> arguments, const Box& size,
                               std::vector<AccessForm>& forms) {
+  const auto isSame = [&](Ref input) {
+    return values_[std::size_t(input)].first == arguments[std::size_t(kernel_[input].number)];
+  };
+  if (evaluatedSize_ != size || !std::ranges::all_of(inputs_, isSame)) {
+    evaluatedSize_.reset();
+    if (!evaluateAfresh(arguments, size)) return false;
+    evaluatedSize_ = size;
+  }
+  for (const Access& access : accesses_) forms.push_back(access.form);
+  return true;
+}
+
+bool AccessAnalysis::evaluateAfresh(std::span<const std::int64_t> arguments, const Box& size) {
   Box stoodFor{1, 1, 1};
   for (const Ref ref : slice_) {
     const Instruction& each = kernel_[ref];
@@ -195,10 +211,10 @@ bool AccessAnalysis::evaluate(std::span<const std::int64_t> arguments, const Box
     if (!count.isUniform() || !values_[std::size_t(each.operand(1))].isUniform()) return false;
     stoodFor[std::size_t(each.number)] = count.first;
   }
-  for (const Access& access : accesses_) {
+  for (Access& access : accesses_) {
     const Spread offsets =
         fitted(sum(values_[std::size_t(access.address)], {access.offset}), Type::I64, size);
-    forms.emplace_back(access.form).offsets = isKnown(offsets) ? offsets : unknown;
+    access.form.offsets = isKnown(offsets) ? offsets : unknown;
   }
   return !standsIn_ || stoodFor == size;
 }

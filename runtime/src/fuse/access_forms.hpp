@@ -9,6 +9,7 @@
 
 #include "ir/kernel.hpp"
 
+#include <optional>
 #include <span>
 
 namespace kiln::detail::ir {
@@ -54,9 +55,9 @@ public:
   /// are left out.
   explicit AccessAnalysis(const Kernel& kernel, std::int32_t report = -1);
 
-  /// Appends the same number of forms each time. `arguments` are by parameter, extended with their
-  /// signs. For a kernel that stands in for others' items, they are those items' forms, and the
-  /// result says whether it stands in for just `size`.
+  /// Appends the same number of forms each time that it succeeds. `arguments` are by parameter,
+  /// extended with their signs. For a kernel that stands in for others' items, they are those
+  /// items' forms, and the result says whether it stands in for just `size`.
   bool evaluate(std::span<const std::int64_t> arguments, const Box& size,
                 std::vector<AccessForm>& forms);
 
@@ -67,6 +68,7 @@ private:
     std::int64_t offset;
   };
 
+  bool evaluateAfresh(std::span<const std::int64_t> arguments, const Box& size);
   [[nodiscard]] Spread valueOf(const Instruction& each, std::span<const std::int64_t> arguments,
                                const Box& size) const;
   [[nodiscard]] Spread iterationOf(Ref loop, const Box& size) const;
@@ -76,9 +78,13 @@ private:
   std::vector<Access> accesses_;
   /// What the addresses depend on, in order.
   Refs slice_;
+  /// The arguments among those.
+  Refs inputs_;
   /// The loops that access memory in their last iteration, before they leave.
   Refs testedLate_;
   std::vector<Spread> values_;
+  /// That of the launch whose values and forms these are.
+  std::optional<Box> evaluatedSize_;
 };
 
 } // namespace kiln::detail::ir

@@ -7,9 +7,12 @@
 
 namespace kiln::detail {
 
-void FaultService::start(std::function<bool(const PageRequest&)> serve) {
-  startThread("kiln-pager", [this, serve = std::move(serve)] {
+void FaultService::start(std::function<bool(const PageRequest&)> serve,
+                         std::function<bool()> workAhead) {
+  startThread("kiln-pager", [this, serve = std::move(serve), workAhead = std::move(workAhead)] {
     for (;;) {
+      while (turn_ != Turn::Posted && workAhead()) {
+      }
       await(Turn::Posted, Turn::Posted);
       pass(serve(*request_) ? Turn::Served : Turn::PutOff);
     }

@@ -23,7 +23,8 @@ class FaultService {
 public:
   /// `serve` gives false for a request that must wait, and then gets it again. Throws
   /// `std::system_error` if there is no thread to be had.
-  void start(std::function<bool(const PageRequest&)> serve);
+  /// Between requests it calls `workAhead`, for as long as that finds something to do.
+  void start(std::function<bool(const PageRequest&)> serve, std::function<bool()> workAhead);
 
   /// Returns once it has been served. A signal handler may call this.
   void request(const PageRequest& request) noexcept;

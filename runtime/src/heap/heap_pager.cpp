@@ -23,7 +23,8 @@ Mirror* HeapPager::mirrorOf(HeapBlock& block) {
   if (block.mirror != nullptr || isExiting() || mirrors_.size() >= mostMirrors) return block.mirror;
   if (!isServing_) {
     try {
-      service_.start([this](const PageRequest& request) { return tryServe(request); });
+      service_.start([this](const PageRequest& request) { return tryServe(request); },
+                     [this] { return tryFetchExpected(); });
     } catch (const std::system_error&) {
       return nullptr;
     }
@@ -113,7 +114,16 @@ bool HeapPager::tryServe(const PageRequest& request) {
 
   ++served;
   Profile moved;
-  mirror->bringHome(pages, access, request.fetched.empty(), moved);
+  // The statistics should name the code that each byte came home for.
+  const bool mayGoOn = isFault && !settings().printsStatistics;
+  using enum Mirror::Reach;
+  mirror->bringHome(pages, access,
+                    mayGoOn                   ? AheadAndLater
+                    : request.fetched.empty() ? Ahead
+                                              : Exact,
+                    moved);
+  if (mirror->isExpected() && std::ranges::count(beingRead_, &block) == 0)
+    beingRead_.push_back(&block);
   if (!request.fetched.empty()) mirror->addFetched(request.fetched);
   if (moved.bytesFromDevice != 0 && settings().printsStatistics) {
     countFetch(isFault ? labelOfStack(request.frames) : request.caller, mirror->lastWrittenAs(),
@@ -121,6 +131,20 @@ bool HeapPager::tryServe(const PageRequest& request) {
   }
   if (block.isKept && access == PageAccess::Write && pages == block.pages() && mirror->loans == 0)
     remove(block);
+  return true;
+}
+
+bool HeapPager::tryFetchExpected() {
+  if (beingRead_.empty()) return false;
+  // A launch that is waiting for the lock gets it first.
+  std::this_thread::sleep_for(std::chrono::microseconds(1));
+  const ExitDelay delay;
+  const Lock lock(*this);
+  HeapBlock* const block = beingRead_.front();
+  beingRead_.pop_front();
+  Profile moved;
+  if (!isExiting() && block->mirror != nullptr && block->mirror->tryFetchExpected(moved))
+    beingRead_.push_back(block);
   return true;
 }
 

@@ -7,6 +7,7 @@
 #include "heap/fault_service.hpp"
 #include "heap/mirror.hpp"
 
+#include <deque>
 #include <list>
 #include <mutex>
 
@@ -57,12 +58,15 @@ private:
   /// Made if there is none. Null if that cannot be done.
   Mirror* mirrorOf(HeapBlock& block);
   bool tryServe(const PageRequest& request);
+  bool tryFetchExpected();
   void remove(HeapBlock& block);
 
   std::mutex mutex_;
   std::list<Mirror> mirrors_;
   std::uint64_t uses_ = 0;
   bool isServing_ = false;
+  /// Blocks with pages that the host is expected to read. Only the service's thread uses this.
+  std::deque<HeapBlock*> beingRead_;
   FaultService service_;
 };
 

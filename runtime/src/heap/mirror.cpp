@@ -18,11 +18,7 @@ namespace {
 } // namespace
 
 DeviceArray::DeviceArray(Context& context, std::size_t size, const char* name)
-    : context_(&context), storage_(BufferStorage::createWithoutHostMemory(size)) {
-  Profile unused;
-  memory_ = &storage_->useOnDevice(context, false, name, unused);
-  storage_->markWritten(context, name);
-}
+    : context_(&context), storage_(BufferStorage::createUntracked(context, size, name)) {}
 
 void DeviceArray::releaseUsers() const noexcept {
   if (!storage_->isAbandoned()) releaseHeld();
@@ -156,6 +152,7 @@ void Mirror::checkLosses() noexcept {
 }
 
 void Mirror::endRound() {
+  expected_.clear();
   for (ReadAhead& each : readAheads_) each.endRound();
   if (++quietLaunches_ >= patience_ && !block_.isSettled &&
       onDevice_.contains(pagesRound(block_.bytes())))
@@ -237,8 +234,7 @@ void Mirror::makeWritable(Interval pages) noexcept {
   onDevice_.remove(pages);
 }
 
-void Mirror::bringHome(Interval pages, PageAccess access, bool readsAhead,
-                       Profile& moved) noexcept {
+void Mirror::bringHome(Interval pages, PageAccess access, Reach reach, Profile& moved) noexcept {
   const bool isWrite = access == PageAccess::Write;
   if (!absent_.present(pages).empty() || (isWrite && !onDevice_.present(pages).empty())) {
     // A fault costs about as much as this many launches gain.
@@ -246,8 +242,18 @@ void Mirror::bringHome(Interval pages, PageAccess access, bool readsAhead,
     if (array_ && block_.isSettled && quietLaunches_ < patience_ + enoughLaunches) patience_ *= 4;
     unsettle();
     startsOnHost_ |= !array_ && pages == Interval{pages_.begin, pages_.begin + heapPage};
-    const Interval wide =
-        readsAhead ? readAheads_[std::size_t(access)].widen(pages, pages_) : pages;
+    ReadAhead& readAhead = readAheads_[std::size_t(access)];
+    Interval wide = reach == Reach::Exact ? pages : readAhead.widen(pages, pages_);
+    if (reach == Reach::AheadAndLater && !isWrite) {
+      constexpr std::size_t step = ReadAhead::longestWait;
+      if (const Interval next = readAhead.follow(wide, pages_);
+          !next.empty() || wide.size() > step) {
+        expected_.add(wide);
+        expected_.add(next);
+        wide = wide.clippedTo({pages.begin / step * step, roundUp(pages.end, step)});
+        expected_.remove(wide);
+      }
+    }
     makeReadable(wide, moved);
     if (isWrite) makeWritable(wide);
   }
@@ -258,6 +264,15 @@ void Mirror::bringHome(Interval pages, PageAccess access, bool readsAhead,
     block_.home[std::size_t(access)] = {std::uint32_t((run.begin - pages_.begin) / heapPage),
                                         std::uint32_t((run.end - pages_.begin) / heapPage)};
   }
+}
+
+bool Mirror::tryFetchExpected(Profile& moved) noexcept {
+  if (expected_.empty() || loans != 0) return false;
+  Interval next = expected_.present(pages_).front();
+  next.end = std::min(next.end, roundUp(next.begin + 1, ReadAhead::longestWait));
+  expected_.remove(next);
+  for (const Interval part : written_.present(next)) download(part, moved);
+  return true;
 }
 
 Interval Mirror::zero(Interval pages) noexcept {

@@ -25,14 +25,13 @@ public:
 
   [[nodiscard]] Context& context() const noexcept { return *context_; }
   [[nodiscard]] BufferStorage& storage() const noexcept { return *storage_; }
-  [[nodiscard]] const DeviceMemory& memory() const noexcept { return *memory_; }
+  [[nodiscard]] const DeviceMemory& memory() const noexcept { return storage_->untrackedMemory(); }
   /// Call this before any command of one's own on it: a held launch must keep its place.
   void releaseUsers() const noexcept;
 
 private:
   Context* context_;
   BufferStorage::Reference storage_;
-  const DeviceMemory* memory_;
 };
 
 class Mirror {
@@ -88,8 +87,13 @@ public:
   void sendBytes(Interval bytes, const char* name, Profile& profile);
   void fetchBytes(Interval bytes, const char* name, Profile& profile);
 
+  /// How much `bringHome` adds to the pages. The last may leave some to `tryFetchExpected`.
+  enum class Reach : std::uint8_t { Exact, Ahead, AheadAndLater };
   /// Makes at least these pages allow the access, and publishes that in `HeapBlock::home`.
-  void bringHome(Interval pages, PageAccess access, bool readsAhead, Profile& moved) noexcept;
+  void bringHome(Interval pages, PageAccess access, Reach reach, Profile& moved) noexcept;
+  [[nodiscard]] bool isExpected() const noexcept { return !expected_.empty(); }
+  /// Fetches some of what the host is about to read, and says whether there was any.
+  bool tryFetchExpected(Profile& moved) noexcept;
   /// Makes the longest protected run among these pages zeros, and gives it.
   Interval zero(Interval pages) noexcept;
 
@@ -121,6 +125,8 @@ private:
   /// Both are absent, and no page is in both.
   IntervalSet written_;
   IntervalSet zeros_;
+  /// To be fetched while the host reads, until the next launch.
+  IntervalSet expected_;
   /// Each call's bytes, as their beginning and end.
   std::set<std::pair<std::uintptr_t, std::uintptr_t>> fetched_;
 

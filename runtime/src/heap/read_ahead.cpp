@@ -11,9 +11,20 @@ Interval ReadAhead::widen(Interval wanted, Interval block) {
   for (const Interval habit : habits_) {
     if (!habit.clippedTo(wanted).empty()) wide = wide.joinedWith(habit);
   }
-  for (const Interval fresh : current_.missing(wide)) taken_ += fresh.size();
-  current_.add(wide);
+  take(wide);
   return wide;
+}
+
+Interval ReadAhead::follow(Interval wide, Interval block) {
+  if (taken_ < longestWait / 4) return {0, 0};
+  const Interval next = Interval{wide.end, wide.end + 3 * taken_}.clippedTo(block);
+  take(next);
+  return next;
+}
+
+void ReadAhead::take(Interval pages) {
+  for (const Interval fresh : current_.missing(pages)) taken_ += fresh.size();
+  current_.add(pages);
 }
 
 void ReadAhead::endRound() {

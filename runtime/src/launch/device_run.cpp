@@ -199,11 +199,11 @@ void DeviceRun::runPasses() {
       job_.startPass(pass);
     }
     if (mayFuse) releaseHeld();
-    if (pass == job_.passes()) placements_.fetchAwaited();
+    const bool hasWaited = pass == job_.passes() && placements_.fetchAwaited();
     if (report_) {
       report_->collect(transfers_, job_);
     } else {
-      transfers_.drain();
+      hasWaited ? transfers_.noteIdle() : transfers_.drain();
     }
     if (const std::string cause = context_.backlog().causeAfter(dispatch_.losses); !cause.empty())
       throw DeviceError(cause);

@@ -182,7 +182,7 @@ const DeviceMemory& Placements::placeTable(const Block& block, Transfers& transf
   return table;
 }
 
-void Placements::fetchAwaited() {
+bool Placements::fetchAwaited() {
   for (std::size_t index = 0; index < placements_.size(); ++index) {
     const Block& block = layout_.blocks[index];
     Placement& placement = placements_[index];
@@ -192,6 +192,7 @@ void Placements::fetchAwaited() {
     context_.readAndWait(*placement.memory, {block.buffer->host, 0, block.size});
     placement.isFetched = true;
   }
+  return std::ranges::any_of(placements_, &Placement::isFetched);
 }
 
 void Placements::collect(Transfers& transfers) {

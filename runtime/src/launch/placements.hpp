@@ -26,8 +26,9 @@ public:
   /// Those of host memory that a queued launch reads.
   [[nodiscard]] std::span<const SmallCopies::Memory> sharedCopies() const { return sharedCopies_; }
 
-  /// Behind the last pass: waits for the `Buffer`s that the host will read next.
-  void fetchAwaited();
+  /// Behind the last pass: waits for the `Buffer`s that the host will read next, and says whether
+  /// there were any.
+  bool fetchAwaited();
   /// After a kernel that finished, or was queued: brings its results to the host, or records where
   /// they stay.
   void collect(Transfers& transfers);

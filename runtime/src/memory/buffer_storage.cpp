@@ -51,8 +51,9 @@ BufferStorage::Reference BufferStorage::create(std::size_t size, std::size_t ele
   return Reference(new BufferStorage(size, elementSize, alignment));
 }
 
-BufferStorage::Reference BufferStorage::createWithoutHostMemory(std::size_t size) {
-  return Reference(new BufferStorage(size));
+BufferStorage::Reference BufferStorage::createUntracked(Context& context, std::size_t size,
+                                                        const char* name) {
+  return Reference(new BufferStorage(context.pool().allocate(size, name), size));
 }
 
 BufferStorage::Reference BufferStorage::share() noexcept {
@@ -79,6 +80,7 @@ void BufferStorage::useOnHost(Interval part, Access access, Profile& profile) {
 
 const DeviceMemory& BufferStorage::useOnDevice(Context& context, bool needsContents,
                                                const char* name, Profile& profile, Pace pace) {
+  if (untracked_) return untracked_;
   const std::lock_guard lock(mutex_);
   hostOwns.store(false, std::memory_order_relaxed);
   settleSharers(&context);
@@ -113,6 +115,7 @@ const DeviceMemory& BufferStorage::useOnDevice(Context& context, bool needsConte
 }
 
 void BufferStorage::markWritten(const Context& context, const char* name) {
+  if (untracked_) return;
   const std::lock_guard lock(mutex_);
   invalidateAllBut(&context);
   if (settings().printsStatistics) lastWrittenAs_ = name;
@@ -130,11 +133,13 @@ std::string BufferStorage::lastWrittenAs() {
 }
 
 void BufferStorage::noteQueued(const Context& context, Backlog::Mark mark) {
+  if (untracked_) return;
   const std::lock_guard lock(mutex_);
   if (Copy* copy = findCopy(context)) copy->lastQueued = mark;
 }
 
 bool BufferStorage::undoWrite(const Context& context) {
+  if (untracked_) return false;
   const std::lock_guard lock(mutex_);
   Copy* spoilt = findCopy(context);
   if (spoilt == nullptr || (!spoilt->memory.isHostMemory() && tryDrop(*spoilt))) return true;

@@ -29,8 +29,10 @@ public:
 
   /// All zeros.
   static Reference create(std::size_t size, std::size_t elementSize, std::size_t alignment);
-  /// For one device alone, with unspecified contents. Its `host` is null.
-  static Reference createWithoutHostMemory(std::size_t size);
+  /// Just device memory, for an owner that keeps track of its contents, and of their loss. Its
+  /// `host` is null.
+  static Reference createUntracked(Context& context, std::size_t size, const char* name);
+  [[nodiscard]] const DeviceMemory& untrackedMemory() const noexcept { return untracked_; }
   static BufferStorage& of(BufferHandle* handle) noexcept {
     return *static_cast<BufferStorage*>(handle);
   }
@@ -87,7 +89,8 @@ private:
   };
 
   BufferStorage(std::size_t size, std::size_t elementSize, std::size_t alignment);
-  explicit BufferStorage(std::size_t size) : size_(size) {}
+  BufferStorage(DeviceMemory memory, std::size_t size)
+      : size_(size), untracked_(std::move(memory)) {}
   ~BufferStorage() { settleSharers(nullptr); }
 
   [[nodiscard]] Interval whole() const noexcept { return {0, size_}; }
@@ -107,6 +110,7 @@ private:
   bool isAwaited_ = false;
   std::atomic<int> loans_{0};
   HostBlock hostMemory_;
+  DeviceMemory untracked_;
 
   std::mutex mutex_;
   IntervalSet validOnHost_;

@@ -22,10 +22,13 @@ double secondsToSave(const Sequence& sequence) {
          double(sequence.sharedBytes()) / bytesPerSecond;
 }
 
-/// A build takes processor time, and can delay an exit. On a CPU it takes that time from the
-/// kernels.
+/// In all the fused programs' builds so far.
+constinit std::atomic<double> secondsSpent{0};
+
+/// A build takes processor time, can delay an exit, and on NVIDIA holds up launches. On a CPU it
+/// takes that time from the kernels. In a program of many sequences, those that save most go first.
 double secondsBeforeFusing(const DeviceInfo& device) {
-  return device.kind == DeviceKind::Cpu ? 20e-3 : 0.5e-3;
+  return device.kind == DeviceKind::Cpu ? 20e-3 : 0.5e-3 + secondsSpent / 20;
 }
 
 FusedProgram* findProgram(const Sequence& sequence) {
@@ -96,7 +99,14 @@ void learnOnDevice(Context& context, const Sequence& sequence) {
   if (isForced) {
     program->build();
   } else {
-    buildInBackground([program] { program->build(); }, Urgency::First);
+    constexpr double guess = 0.1;
+    secondsSpent += guess;
+    const auto build = [program] {
+      const auto start = steadyNow();
+      program->build();
+      secondsSpent += std::chrono::duration<double>(steadyNow() - start).count() - guess;
+    };
+    buildInBackground(build, Urgency::First);
   }
 }
 

@@ -15,8 +15,8 @@ namespace kiln::detail {
 namespace {
 
 /// Moving the driver's state to another core costs about as much as a few launches gain.
-constexpr int shortestRun = 16;
-constexpr std::chrono::microseconds longestGap{20};
+constexpr int shortestRun = 12;
+constexpr std::chrono::microseconds longestGap{100};
 
 } // namespace
 

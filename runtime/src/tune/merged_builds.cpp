@@ -60,14 +60,25 @@ void MergedBuilds::buildNow(MergedBuild& build, std::chrono::nanoseconds& time) 
   build.state = build.built ? State::Ready : State::Failed;
 }
 
-void MergedBuilds::buildLater(MergedBuild& build) const {
+void MergedBuilds::buildLater(MergedBuild& build) {
   State expected = State::Unbuilt;
   if (!build.state.compare_exchange_strong(expected, State::Queued)) return;
-  const bool isQueued = buildInBackground([this, &build] {
-    std::chrono::nanoseconds unused{};
-    buildNow(build, unused);
+  const double guess = lastBuildSeconds_;
+  spent_ += guess;
+  const bool isQueued = buildInBackground([this, &build, guess] {
+    std::chrono::nanoseconds time{};
+    buildNow(build, time);
+    lastBuildSeconds_ = std::chrono::duration<double>(time).count();
+    spent_ += lastBuildSeconds_ - guess;
   });
   if (!isQueued) build.state = State::Failed;
+}
+
+void MergedBuilds::buildLaterIfEarned(MergedBuild& build) {
+  constexpr double leastEarned = 5e-3;
+  constexpr double price = 0.5;
+  if (context_.device().kind == DeviceKind::Cpu || earned_ >= leastEarned + price * spent_)
+    buildLater(build);
 }
 
 bool MergedBuilds::release(MergedBuild& build) {

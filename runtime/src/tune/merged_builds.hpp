@@ -45,7 +45,11 @@ public:
   [[nodiscard]] bool hasPlain() const { return isBuilt(context_, identity_); }
   /// These do nothing to a program that has been built, or has failed.
   void buildNow(MergedBuild& build, std::chrono::nanoseconds& time) const;
-  void buildLater(MergedBuild& build) const;
+  void buildLater(MergedBuild& build);
+  /// NVIDIA's driver takes no launch during a third of each build. So on a GPU a kernel pays for
+  /// its candidates with the time that it runs, and this builds one only if it can afford it.
+  void buildLaterIfEarned(MergedBuild& build);
+  void earn(double seconds) { earned_ += seconds; }
   /// Frees a program that is ready, and says whether it was. It can be built again.
   static bool release(MergedBuild& build);
 
@@ -57,6 +61,10 @@ private:
   KernelCopy kernel_;
   ConstantSpace space_;
   std::deque<MergedBuild> builds_;
+  double earned_ = 0;
+  /// On background builds. One that is under way counts as long as the last.
+  std::atomic<double> spent_{0};
+  std::atomic<double> lastBuildSeconds_{0.1};
 };
 
 } // namespace kiln::detail

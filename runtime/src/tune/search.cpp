@@ -25,6 +25,15 @@ double secondsBeforeTuning(const ClDevice& device) {
   return device.kind == DeviceKind::Cpu ? 1 : 10e-3;
 }
 
+/// The part of a launch's time that a better program could shorten. A short time is mostly the
+/// wait itself, so there the model is believed too.
+double shareOfDevice(double measured, double expected) {
+  constexpr double waitSeconds = 10e-6;
+  constexpr double launchSeconds = 5e-6;
+  if (measured >= 6 * waitSeconds) return measured;
+  return std::max(std::min(measured - waitSeconds, 3 * expected) - launchSeconds, 0.0);
+}
+
 std::string microseconds(double seconds) { return concat(std::int64_t(seconds * 1e6), " us"); }
 
 } // namespace
@@ -36,9 +45,9 @@ Search::Search(MergedBuilds& builds, const Workload& workload, const Candidate& 
 }
 
 Search::Search(MergedBuilds& builds, const Workload& workload, std::string recordKey,
-               Ranking ranking)
+               Ranking ranking, double expectedSeconds)
     : builds_(builds), device_(workload.device), facts_(workload.facts), size_(workload.size),
-      bytes_(workload.bytes), recordKey_(std::move(recordKey)) {
+      bytes_(workload.bytes), recordKey_(std::move(recordKey)), expectedSeconds_(expectedSeconds) {
   const char* const name = builds.kernel().name;
   const std::optional<std::string> record =
       recordKey_.empty() ? std::nullopt : DiskCache::configured().load(recordKey_);
@@ -93,6 +102,7 @@ bool Search::needs(const MergedBuild& build) const {
 
 std::size_t Search::next() {
   ++launches_;
+  if (!isDone()) builds_.earn(earnings_);
   if (ranking_.valid() && ranking_.wait_for(std::chrono::seconds(0)) == std::future_status::ready &&
       !isExiting()) {
     startFrom(ranking_.get());
@@ -106,7 +116,7 @@ void Search::spendEarnings() {
   if (isRanked_ && isLongEnoughToTune()) {
     startPhase(Phase::Shapes, {});
   } else if (leader().build != nullptr) {
-    builds_.buildLater(*leader().build);
+    builds_.buildLaterIfEarned(*leader().build);
   } else if (!isRanked_ && !ranking_.valid()) {
     const auto rank = std::make_shared<std::packaged_task<std::vector<Candidate>()>>(
         [workload = workload()] { return rankCandidates(workload); });
@@ -120,6 +130,12 @@ void Search::advance() {
     return entrants_[entrant].build != nullptr ? entrants_[entrant].build->state.load()
                                                : State::Ready;
   };
+  const auto unbuilt = std::ranges::find(waiting_, State::Unbuilt, stateOf);
+  if (stateOf(contest_.leader()) == State::Unbuilt) {
+    builds_.buildLaterIfEarned(*leader().build);
+  } else if (unbuilt != waiting_.end()) {
+    builds_.buildLaterIfEarned(*entrants_[*unbuilt].build);
+  }
   if (contest_.hasChallenger() || stateOf(contest_.leader()) < State::Ready) return;
   std::erase_if(waiting_, [&](std::size_t entrant) { return stateOf(entrant) == State::Failed; });
   const auto ready = std::ranges::find(waiting_, State::Ready, stateOf);
@@ -142,9 +158,6 @@ void Search::advance() {
 void Search::startPhase(Phase phase, const std::vector<Candidate>& newcomers) {
   phase_ = phase;
   for (const Candidate& candidate : newcomers) enter(candidate);
-  for (const Entrant& entrant : entrants_) {
-    if (entrant.build != nullptr) builds_.buildLater(*entrant.build);
-  }
 }
 
 void Search::finish() {
@@ -157,6 +170,8 @@ void Search::finish() {
 
 void Search::record(std::optional<std::size_t> entrant, double seconds, int passes) {
   latestSeconds_ = seconds / passes;
+  earnings_ = shareOfDevice(latestSeconds_, expectedSeconds_);
+  builds_.earn(earnings_ * (passes - 1));
   // A queued launch's time stands for those since the last that was timed.
   const std::size_t launches = launches_ - std::exchange(launchesWhenTimed_, launches_);
   if (phase_ == Phase::Watching && isTuning()) {

@@ -22,7 +22,9 @@ public:
 
   /// Starts from an earlier process's winner, or else from the model's guess, or until there is one
   /// from the plain program. `recordKey` is empty if nothing is to be measured.
-  Search(MergedBuilds& builds, const Workload& workload, std::string recordKey, Ranking ranking);
+  /// `expectedSeconds` is the model's time for the plain program.
+  Search(MergedBuilds& builds, const Workload& workload, std::string recordKey, Ranking ranking,
+         double expectedSeconds);
   /// Has only this candidate.
   Search(MergedBuilds& builds, const Workload& workload, const Candidate& forced);
 
@@ -65,6 +67,7 @@ private:
   Sides size_;
   std::size_t bytes_;
   std::string recordKey_;
+  double expectedSeconds_ = 0;
 
   bool isRanked_ = true;
   /// Valid while another thread is working it out.
@@ -78,6 +81,8 @@ private:
   std::size_t launchesWhenTimed_ = 0;
   double totalSeconds_ = 0;
   double latestSeconds_ = 1;
+  /// What each launch earns towards builds.
+  double earnings_ = 0;
 };
 
 } // namespace kiln::detail

@@ -169,7 +169,8 @@ Search& Tuner::startSearch(const LaunchSummary& launch, int passes) {
   const bool isShort = passes != 0 && !alwaysWaits() && seconds * passes < longLaunchSeconds &&
                        seconds >= shortestMergedSeconds(device_);
   return searches.emplace_back(builds_, workload, recordKey(key, facts),
-                               isShort ? Search::Ranking::OnceEarned : Search::Ranking::Now);
+                               isShort ? Search::Ranking::OnceEarned : Search::Ranking::Now,
+                               seconds);
 }
 
 void Tuner::provideLeader(const Search& search, const LaunchSummary& launch, int passes,

@@ -31,6 +31,14 @@ inline constexpr int algorithmGroupSize = 256;
 /// many. It depends on nothing else, so that every run combines values in the same order.
 KILN_API int countParts(Device device, std::int64_t count, std::int64_t smallest) noexcept;
 
+/// The same for a kernel in groups. On a GPU each compute unit gets at most `forEachUnit` of them.
+inline int countGroups(Device device, std::int64_t count, std::int64_t smallest,
+                       int forEachUnit) noexcept {
+  if (!usesGroups(Strategy::SuitDevice, device)) return countParts(device, count, smallest);
+  const std::int64_t most = std::int64_t{forEachUnit} * device.getComputeUnits();
+  return static_cast<int>(count < smallest ? 1 : count / smallest < most ? count / smallest : most);
+}
+
 /// How many neighbouring items the thread pool's SIMD code would run at once, or 0.
 KILN_API int lanesOf(Kernel& kernel);
 

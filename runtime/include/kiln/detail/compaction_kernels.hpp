@@ -161,7 +161,7 @@ struct GatherInGroups {
   using T = std::remove_cvref_t<decltype(std::declval<Job&>().in.data()[0])>;
   static constexpr int wordBits = Selection::wordBits;
   /// How many of an item's loads are in flight at once.
-  static constexpr int batch = sizeof(T) <= 8 ? 8 : sizeof(T) <= 32 ? 2 : 1;
+  static constexpr int batch = sizeof(T) <= 4 ? 16 : sizeof(T) <= 8 ? 8 : sizeof(T) <= 32 ? 2 : 1;
   static constexpr std::size_t localBytes = 3 * sizeof(int) * algorithmGroupSize;
 
   Job& job;
@@ -183,20 +183,28 @@ struct GatherInGroups {
       words.data()[item] = word;
       ends.data()[item] = kiln::groupInclusiveScan(__builtin_popcount(word));
       localBarrier();
-      for (int first = item; first < count; first += batch * algorithmGroupSize)
-        moveBatch(start, first, count, place);
+      for (int first = item; first < count; first += batch * algorithmGroupSize) {
+        if (count == Selection::tileSize) {
+          moveBatch(start + first, first, place, [](int step) { return step; });
+        } else {
+          moveBatch(start + first, first, place,
+                    [&](int step) { return lesserOf(step, count - 1 - first); });
+        }
+      }
       place += ends[algorithmGroupSize - 1];
       localBarrier();
     }
   }
 
   /// It loads unmarked elements too, since a load behind a branch would wait for the one before.
-  void moveBatch(std::int64_t start, int first, int count, std::int64_t place) const {
+  template <class Clamp>
+  void moveBatch(std::int64_t source, int first, std::int64_t place, const Clamp& clamp) const {
     Slots<T, batch> elements;
     for (int k = 0; k < batch; ++k)
-      elements[k] = job.in.data()[start + lesserOf(first + k * algorithmGroupSize, count - 1)];
+      elements[k] = job.in.data()[source + clamp(k * algorithmGroupSize)];
+    const int firstWord = first / wordBits;
     for (int k = 0; k < batch; ++k) {
-      const int word = (first + k * algorithmGroupSize) / wordBits;
+      const int word = firstWord + k * (algorithmGroupSize / wordBits);
       const unsigned fromHere = words.data()[word] >> first % wordBits;
       if ((fromHere & 1) == 0) continue;
       const int rank = ends.data()[word] - __builtin_popcount(fromHere);

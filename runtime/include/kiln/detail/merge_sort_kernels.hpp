@@ -188,7 +188,7 @@ struct MergeSortInGroups {
   using Side = typename Data::Side;
 
   /// Odd, so that the items' stretches start in different banks.
-  static constexpr int stretch = Data::bytesInTile <= 4    ? 15
+  static constexpr int stretch = Data::bytesInTile <= 4    ? 17
                                  : Data::bytesInTile <= 8  ? 11
                                  : Data::bytesInTile <= 12 ? 7
                                  : Data::bytesInTile <= 32 ? 3
@@ -209,7 +209,7 @@ struct MergeSortInGroups {
     // number of rounds, of which the last may only copy, the first pass writes the spare side.
     const int rounds = doublings(tileSize, job.count) | (Data::hasValues ? 1 : 0);
     const int passes = job.divide(tileSize, rounds);
-    return {countParts(device, job.tiles, 1), passes};
+    return {countGroups(device, job.tiles, 1, 24), passes};
   }
 
   void operator()() const {

@@ -185,7 +185,7 @@ struct RadixSortInGroups {
   Local<std::int64_t> shifts{radix};
 
   static ShapePlan plan(Job& job, Device device) {
-    job.divide(countParts(device, job.count, tilesFor(Job::smallestPart, tileSize) * tileSize),
+    job.divide(countGroups(device, job.count, tilesFor(Job::smallestPart, tileSize) * tileSize, 6),
                tilesFor(job.count, tileSize));
     return {job.parts, Job::digits * Steps};
   }

@@ -179,7 +179,8 @@ T reduceWith(Strategy strategy, const Device* device, const Range& range, T init
   if (count == 0) return init;
 
   const auto divide = [&](std::int64_t things) {
-    const int parts = countParts(first, things, 1);
+    // Fewer, longer streams are faster from a GPU's memory, and leave the host less to combine.
+    const int parts = countGroups(first, things, 1, 4);
     job.shares = {things, parts};
     job.partials = BufferAccess::results<T>(parts);
     return parts;
