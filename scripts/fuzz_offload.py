@@ -5,13 +5,11 @@ import argparse
 import re
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import offload_check
 import random_openmp
-
-ROOT = Path(__file__).resolve().parent.parent
+from seed_batches import ROOT, batches, read_options
 
 
 def problems(seeds: range, folder: Path, options: argparse.Namespace) -> list[str]:
@@ -38,27 +36,13 @@ def problems(seeds: range, folder: Path, options: argparse.Namespace) -> list[st
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("first", type=int)
-    parser.add_argument("count", type=int)
-    parser.add_argument("--batch", type=int, default=10, help="seeds in one program")
-    parser.add_argument("--build", type=lambda text: Path(text).resolve(), default=ROOT / "build-dev")
-    parser.add_argument("--compiler", default="g++")
-    parser.add_argument("--device", help="as for KILN_DEVICE; by default OpenCL, with copies")
-    parser.add_argument("--keep", type=Path, help="a folder to leave the last program in")
-    options = parser.parse_args()
-
-    seeds = range(options.first, options.first + options.count)
+    options = read_options(__doc__, "as for KILN_DEVICE; by default OpenCL, with copies")
     failed = 0
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
-        folder.mkdir(exist_ok=True)
-        for start in range(0, len(seeds), options.batch):
-            batch = seeds[start:start + options.batch]
-            if found := problems(batch, folder.resolve(), options):
-                failed += 1
-                print(f"seeds {batch[0]} to {batch[-1]}:", *found, sep="\n  ", flush=True)
-    print(f"{len(seeds)} seeds; {failed} programs failed")
+    for seeds, folder in batches(options):
+        if found := problems(seeds, folder, options):
+            failed += 1
+            print(f"seeds {seeds[0]} to {seeds[-1]}:", *found, sep="\n  ", flush=True)
+    print(f"{options.count} seeds; {failed} programs failed")
     return 1 if failed else 0
 
 

@@ -10,12 +10,11 @@ import os
 import random
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import random_units
+from seed_batches import ROOT, batches, read_options
 
-ROOT = Path(__file__).resolve().parent.parent
 SECONDS = 600
 OPTIMISATIONS = (["-O0"], ["-O2"], ["-O1", "-flto"])
 
@@ -70,24 +69,9 @@ def failures(seeds: range, folder: Path, options: argparse.Namespace) -> set[int
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("first", type=int)
-    parser.add_argument("count", type=int)
-    parser.add_argument("--batch", type=int, default=10, help="seeds in one program")
-    parser.add_argument("--build", type=lambda text: Path(text).resolve(), default=ROOT / "build-dev")
-    parser.add_argument("--compiler", default="g++")
-    parser.add_argument("--device", help="as for KILN_DEVICE")
-    parser.add_argument("--keep", type=Path, help="a folder to leave the last program in")
-    options = parser.parse_args()
-
-    seeds = range(options.first, options.first + options.count)
-    failed: set[int] = set()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
-        folder.mkdir(exist_ok=True)
-        for start in range(0, len(seeds), options.batch):
-            failed |= failures(seeds[start:start + options.batch], folder.resolve(), options)
-    print(f"{len(seeds) - len(failed)} passed, {len(failed)} failed")
+    options = read_options(__doc__, "as for KILN_DEVICE")
+    failed = sum(len(failures(seeds, folder, options)) for seeds, folder in batches(options))
+    print(f"{options.count - failed} passed, {failed} failed")
     return 1 if failed else 0
 
 

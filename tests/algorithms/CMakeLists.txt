@@ -9,12 +9,8 @@ function(add_algorithms_program name)
   target_compile_options(${name} PRIVATE -O0)
 endfunction()
 
-# Oclgrind only prints what it finds.
 function(add_algorithms_test name)
-  add_test(NAME algorithms.${name}
-    COMMAND ${CMAKE_COMMAND} -E env KILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache ${ARGN})
-  set_tests_properties(algorithms.${name} PROPERTIES FAIL_REGULAR_EXPRESSION
-    "Running 0 tests|Invalid (read|write)|data race|divergence|OCLGRIND FATAL|Unaligned|kiln: warning")
+  add_watched_test(algorithms.${name} "kiln: warning" ${ARGN})
 endfunction()
 
 add_algorithms_program(algorithms sorting_test.cpp)

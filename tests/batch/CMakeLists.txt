@@ -9,12 +9,8 @@ function(add_batch_program name)
   target_compile_options(${name} PRIVATE -O0)
 endfunction()
 
-# Oclgrind only prints what it finds, and a program that a driver rejects is only a warning.
 function(add_batch_test name)
-  add_test(NAME batch.${name}
-    COMMAND ${CMAKE_COMMAND} -E env KILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache ${ARGN})
-  set_tests_properties(batch.${name} PROPERTIES FAIL_REGULAR_EXPRESSION
-    "Running 0 tests|Invalid (read|write)|data race|divergence|OCLGRIND FATAL|Unaligned|kiln: warning")
+  add_watched_test(batch.${name} "kiln: warning" ${ARGN})
 endfunction()
 
 add_batch_program(batch fusion_test.cpp sequences_test.cpp)

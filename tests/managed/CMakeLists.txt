@@ -11,12 +11,9 @@ function(add_managed_program name)
   target_compile_definitions(${name} PRIVATE KILN_SIMD=1)
 endfunction()
 
-# Oclgrind only prints what it finds, and a heap that is not managed is only a warning.
 function(add_managed_test name)
-  add_test(NAME managed.${name}
-    COMMAND ${CMAKE_COMMAND} -E env KILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache ${ARGN})
-  set_tests_properties(managed.${name} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION
-    "Running 0 tests|Invalid (read|write)|data race|OCLGRIND FATAL|Unaligned|heap is not managed")
+  add_watched_test(managed.${name} "heap is not managed" ${ARGN})
+  set_tests_properties(managed.${name} PROPERTIES TIMEOUT 600)
 endfunction()
 
 add_managed_program(managed allocator_test.cpp open_arrays_test.cpp residency_test.cpp)

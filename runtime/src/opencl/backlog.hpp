@@ -136,9 +136,10 @@ private:
   cl_command_queue queue_;
   std::atomic<Intermediary*> intermediary_{nullptr};
   std::atomic<Auditor*> auditor_{nullptr};
-  std::atomic<Mark> latest_{0};
-  std::atomic<Mark> done_{0};
   std::atomic<std::size_t> lossCount_{0};
+  /// Each launch writes this line, and the intermediary's thread reads the one before.
+  alignas(64) std::atomic<Mark> latest_{0};
+  std::atomic<Mark> done_{0};
 
   mutable std::mutex mutex_;
   std::deque<Source> sources_;

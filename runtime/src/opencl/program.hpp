@@ -61,8 +61,9 @@ struct BuiltKernel {
   std::string source; ///< Kept only for `printIfNew`.
   /// Whether the driver has taken a launch of it.
   std::atomic<bool> hasRun{false};
-  /// Held from setting the arguments until the launch is queued.
-  std::mutex argumentMutex;
+  /// Held from setting the arguments until the launch is queued. The sender's thread writes it, so
+  /// it has a cache line of its own.
+  alignas(64) std::mutex argumentMutex;
   KernelArguments arguments;
 };
 

@@ -18,6 +18,12 @@ namespace {
 constexpr int shortestRun = 12;
 constexpr std::chrono::microseconds longestGap{100};
 
+void prefetch(std::span<const std::byte> bytes) {
+  constexpr std::size_t cacheLine = 64;
+  for (std::size_t offset = 0; offset < bytes.size(); offset += cacheLine)
+    __builtin_prefetch(&bytes[offset]);
+}
+
 } // namespace
 
 Sender& Sender::of(Context& context) {
@@ -106,11 +112,23 @@ void Sender::catchUp() noexcept {
 void Sender::sendPosted() noexcept {
   for (const std::size_t target = claimed_; sent_ < target && !isDriverInherited();) {
     if (const std::unique_lock lock(sendMutex_, std::try_to_lock); lock && sent_ < posted_) {
-      for (const std::size_t end = posted_; sent_ < end; ++sent_)
-        sendOne(slots_[sent_ % slots_.size()]);
+      sendUpTo(posted_);
     } else {
       std::this_thread::yield();
     }
+  }
+}
+
+/// Another core wrote the slots, so the next ones are fetched while the driver works.
+void Sender::sendUpTo(std::size_t end) noexcept {
+  const auto slotOf = [&](std::size_t number) -> Slot& { return slots_[number % slots_.size()]; };
+  for (std::size_t next = sent_; next < end; sent_.store(++next, std::memory_order_release)) {
+    if (next + 2 < end) prefetch(std::as_bytes(std::span(&slotOf(next + 2), 1)));
+    if (next + 1 < end) prefetch(std::as_bytes(std::span(slotOf(next + 1).dispatch.operands)));
+    Slot& slot = slotOf(next);
+    sendOne(slot);
+    const bool isLast = next + 1 == end && end == posted_;
+    if (isLast || slot.mark % Backlog::commandsPerFlush == 0) backlog_.flush();
   }
 }
 
@@ -126,7 +144,6 @@ void Sender::sendOne(Slot& slot) noexcept {
     }
   }
   slot.dispatch.choice.built.reset();
-  if (sent_ + 1 == posted_ || slot.mark % Backlog::commandsPerFlush == 0) backlog_.flush();
 }
 
 void Sender::serve() {

@@ -31,6 +31,7 @@ private:
   void wake() noexcept;
   std::optional<Backlog::Mark> tryPost(const Dispatch& dispatch);
   void sendPosted() noexcept;
+  void sendUpTo(std::size_t end) noexcept;
   void sendOne(Slot& slot) noexcept;
   [[noreturn]] void serve();
 
@@ -40,10 +41,10 @@ private:
   std::atomic<bool> mayPost_;
 
   /// The launches in quick succession since the queue was last used in any other way.
-  std::atomic<int> run_{0};
+  alignas(64) std::atomic<int> run_{0};
   std::atomic<std::chrono::steady_clock::time_point> lastSend_;
 
-  std::once_flag started_;
+  alignas(64) std::once_flag started_;
   std::atomic<bool> isAwake_{false};
   std::atomic<bool> isCalled_{false};
 
@@ -54,7 +55,7 @@ private:
   std::atomic<std::size_t> claimed_{0};
   std::atomic<std::size_t> posted_{0};
   alignas(64) std::mutex sendMutex_;
-  std::atomic<std::size_t> sent_{0};
+  alignas(64) std::atomic<std::size_t> sent_{0};
 };
 
 } // namespace kiln::detail
