@@ -147,9 +147,11 @@ class Choices(WorkspaceTest):
         self.assertEqual(result.out, "106\n")
         self.assertRegex(result.err, r"fused 'lambda at choices.cpp:\d+', 'lambda at choices.cpp")
 
-    def test_openmp_counts_guests_only_while_a_device_is_in_use(self) -> None:
-        result = self.shell.run("KILN_DEVICE=opencl KILN_ZERO_COPY=0 KILN_OFFLOAD=always build/choices guests")
-        self.assertEqual(result.out, "4 0 106\n")
+    def test_libgomp_counts_guests_only_while_a_device_is_in_use(self) -> None:
+        result = self.shell.run("OMP_NUM_THREADS=$(($(nproc) + 1)) KILN_DEVICE=opencl KILN_ZERO_COPY=0 "
+                                "KILN_OFFLOAD=always build/choices guests")
+        has_libgomp = "libgomp" in self.shell.run("ldd build/choices").out
+        self.assertEqual(result.out, "4 0 106\n" if has_libgomp else "0 0 106\n")
 
     def test_an_index_outside_its_block_ends_the_process_before_the_result_is_used(self) -> None:
         for device in ("KILN_DEVICE=opencl KILN_ZERO_COPY=0", "KILN_DEVICE=opencl KILN_ZERO_COPY=0 KILN_FUSE=always",

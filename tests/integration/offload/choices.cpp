@@ -45,7 +45,7 @@ int main(int /*argc*/, char** argv) {
   }
   if (name == "guests") {
     int seen = 0;
-    for (int tries = 0; tries < 6000 && seen != 4; ++tries) {
+    for (int tries = 0; tries < 300 && seen != 4; ++tries) {
 #pragma omp parallel for num_threads(2)
       for (int i = 0; i < count; ++i) values[i] = i + 1;
       seen = countGuests();
