@@ -91,6 +91,10 @@ void wholeProgram(benchmark::State& state) {
                     kilnSide("unbatched", program, false, "off")
 #endif
   };
+#ifdef KILN_WITH_OPENMP
+  // A GPU's threads would slow it down.
+  if (shrink == 1) sides.pop_back();
+#endif
   for (const auto end = std::chrono::steady_clock::now() + warmUp();
        std::chrono::steady_clock::now() < end;) {
     for (const Side& side : sides) side.turn();

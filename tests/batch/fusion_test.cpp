@@ -219,6 +219,30 @@ TEST(Fusion, NarrowValuesPassBetweenCallsOfInexactFunctions) {
   EXPECT_THAT(contents(words), Each(-20000));
 }
 
+TEST(Fusion, ALoopEndsAtItsFirstDependence) {
+  constexpr int side = 40;
+  // Each item has a row, until the column runs on into the next one or jumps there.
+  for (const int jumpsAt : {2, 3, 17, side}) {
+    std::vector<int> want(std::size_t{side + 2} * side, 1);
+    const Buffer<int> cells(want);
+    const auto columnOf = [&](int step) { return step < jumpsAt ? step : step - jumpsAt + side; };
+    const auto steps = [&] {
+      for (int step = 0; step < jumpsAt + 1; ++step) {
+        const int x = columnOf(step);
+        parallelFor(side, [&](int y) { cells[y * side + x] = cells[y * side + x] * 3 + y + step; });
+      }
+    };
+    EXPECT_EQ(fused(steps), std::size_t(jumpsAt));
+    for (int step = 0; step < jumpsAt + 1; ++step) {
+      for (int y = 0; y < side; ++y) {
+        int& cell = want[y * side + columnOf(step)];
+        cell = cell * 3 + y + step;
+      }
+    }
+    EXPECT_EQ(contents(cells), want);
+  }
+}
+
 TEST(Fusion, PassesBecomeALoop) {
   const Buffer<int> total(count);
   auto add = makeKernel([=](int i) { total[i] = total[i] / 2 + getPassId(); });

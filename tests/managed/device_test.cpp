@@ -38,6 +38,27 @@ TEST(Clocks, EachFirstCompletesTheLaunches) {
       {{"KILN_FUSE", "off"}});
 }
 
+TEST(Flags, ALaunchThatWritesOneWaitsOnce) {
+  onDevice(
+      [] {
+        Words words(count);
+        const auto reaches = [&](unsigned limit) {
+          addOne(words);
+          bool isFound = false;
+          parallelFor(1, [&](int) {
+            if (words[0] >= limit) isFound = true;
+          });
+          return isFound;
+        };
+        EXPECT_FALSE(reaches(3));
+        const std::size_t before = callsTo("clFinish");
+        EXPECT_FALSE(reaches(3));
+        EXPECT_TRUE(reaches(3));
+        EXPECT_EQ(callsTo("clFinish"), before + 2);
+      },
+      {{"KILN_MERGE", "off"}});
+}
+
 TEST(Temporaries, HundredsInAStepNeedNoNewDeviceMemory) {
   onDevice([] {
     const auto step = [] {

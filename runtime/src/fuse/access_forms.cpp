@@ -153,7 +153,7 @@ Spread Spread::joinedWith(const Spread& other, const Box& size) const {
 
 AccessAnalysis::AccessAnalysis(const Kernel& kernel, std::int32_t report)
     : kernel_(kernel), standsIn_(kernel.contains(Op::StandIn)),
-      values_(std::size_t(kernel.size())) {
+      arguments_(kernel.parameters.size()), values_(std::size_t(kernel.size())) {
   std::vector<bool> isNeeded(std::size_t(kernel.size()));
   for (Ref ref = kernel.size() - 1; ref >= 0; --ref) {
     const Instruction& each = kernel[ref];
@@ -183,29 +183,39 @@ AccessAnalysis::AccessAnalysis(const Kernel& kernel, std::int32_t report)
   }
   std::ranges::reverse(slice_);
   for (const Ref ref : slice_) {
-    if (kernel[ref].op == Op::Argument) inputs_.push_back(ref);
+    if (kernel[ref].op == Op::Argument) inputs_.push_back(std::size_t(kernel[ref].number));
   }
 }
 
 bool AccessAnalysis::evaluate(std::span<const std::int64_t> arguments, const Box& size,
                               std::vector<AccessForm>& forms) {
-  const auto isSame = [&](Ref input) {
-    return values_[std::size_t(input)].first == arguments[std::size_t(kernel_[input].number)];
+  const auto isSame = [&](std::size_t input) {
+    return arguments_[input].first == arguments[input];
   };
   if (evaluatedSize_ != size || !std::ranges::all_of(inputs_, isSame)) {
     evaluatedSize_.reset();
-    if (!evaluateAfresh(arguments, size)) return false;
+    for (const std::size_t input : inputs_) arguments_[input] = {arguments[input]};
+    if (!evaluateAfresh(size)) return false;
     evaluatedSize_ = size;
   }
   for (const Access& access : accesses_) forms.push_back(access.form);
   return true;
 }
 
-bool AccessAnalysis::evaluateAfresh(std::span<const std::int64_t> arguments, const Box& size) {
+void AccessAnalysis::evaluate(std::span<const Spread> arguments, const Box& size,
+                              std::vector<AccessForm>& forms) {
+  evaluatedSize_.reset();
+  std::ranges::copy(arguments, arguments_.begin());
+  const bool isKnown = evaluateAfresh(size);
+  for (const Access& access : accesses_)
+    forms.emplace_back(access.form).offsets = isKnown ? access.form.offsets : unknown;
+}
+
+bool AccessAnalysis::evaluateAfresh(const Box& size) {
   Box stoodFor{1, 1, 1};
   for (const Ref ref : slice_) {
     const Instruction& each = kernel_[ref];
-    values_[std::size_t(ref)] = valueOf(each, arguments, size);
+    values_[std::size_t(ref)] = valueOf(each, size);
     if (each.op != Op::StandIn) continue;
     const Spread& count = values_[std::size_t(each.operand(2))];
     if (!count.isUniform() || !values_[std::size_t(each.operand(1))].isUniform()) return false;
@@ -230,8 +240,7 @@ Spread AccessAnalysis::iterationOf(Ref loop, const Box& size) const {
   return last > 0 ? Spread{0, {}, 1, last} : Spread{};
 }
 
-Spread AccessAnalysis::valueOf(const Instruction& each, std::span<const std::int64_t> arguments,
-                               const Box& size) const {
+Spread AccessAnalysis::valueOf(const Instruction& each, const Box& size) const {
   const auto of = [&](std::size_t index) -> const Spread& {
     return values_[std::size_t(each.operands[index])];
   };
@@ -239,7 +248,7 @@ Spread AccessAnalysis::valueOf(const Instruction& each, std::span<const std::int
   if (!isInteger(each.type) && each.type != Type::Bool) return unknown;
   switch (each.op) {
   case Op::Constant: return {each.number};
-  case Op::Argument: return {arguments[std::size_t(each.number)]};
+  case Op::Argument: return arguments_[std::size_t(each.number)];
   case Op::GlobalId: return standsIn_ ? unknown : fit(idIn(std::size_t(each.number), size));
   case Op::StandIn: return fit(sum(of(1), idIn(std::size_t(each.number), size)));
   case Op::Iteration: return fit(iterationOf(each.parent, size));

@@ -60,6 +60,10 @@ public:
   /// items' forms, and the result says whether it stands in for just `size`.
   bool evaluate(std::span<const std::int64_t> arguments, const Box& size,
                 std::vector<AccessForm>& forms);
+  /// The same for several launches at once, whose arguments are any of these values.
+  void evaluate(std::span<const Spread> arguments, const Box& size, std::vector<AccessForm>& forms);
+  /// The parameters that the forms depend on.
+  [[nodiscard]] std::span<const std::size_t> inputs() const { return inputs_; }
 
 private:
   struct Access {
@@ -68,9 +72,8 @@ private:
     std::int64_t offset;
   };
 
-  bool evaluateAfresh(std::span<const std::int64_t> arguments, const Box& size);
-  [[nodiscard]] Spread valueOf(const Instruction& each, std::span<const std::int64_t> arguments,
-                               const Box& size) const;
+  bool evaluateAfresh(const Box& size);
+  [[nodiscard]] Spread valueOf(const Instruction& each, const Box& size) const;
   [[nodiscard]] Spread iterationOf(Ref loop, const Box& size) const;
 
   const Kernel& kernel_;
@@ -78,8 +81,9 @@ private:
   std::vector<Access> accesses_;
   /// What the addresses depend on, in order.
   Refs slice_;
-  /// The arguments among those.
-  Refs inputs_;
+  std::vector<std::size_t> inputs_;
+  /// By parameter; only the inputs are set.
+  std::vector<Spread> arguments_;
   /// The loops that access memory in their last iteration, before they leave.
   Refs testedLate_;
   std::vector<Spread> values_;

@@ -93,9 +93,10 @@ void DeviceRun::runAndCollect(const auto& passes) {
   placements_.collect(transfers_);
 }
 
-void DeviceRun::execute() {
+void DeviceRun::execute(bool isBatched) {
   prepare();
-  runAndCollect([this] { runPasses(); });
+  if (isBatched && (dispatch_.choice.wantsTime || job_.passes() > 1)) context_.backlog().settle();
+  runAndCollect([&] { runPasses(isBatched); });
 }
 
 Backlog::Mark DeviceRun::queue(bool mayHold) {
@@ -173,7 +174,7 @@ bool DeviceRun::tryHoldPass() {
   return isHeld;
 }
 
-void DeviceRun::runPasses() {
+void DeviceRun::runPasses(bool isBatched) {
   const TimedSpan span(profile_.kernelTime, "kernel", job_.name(), context_.device().name);
   Tuner* const tuner = dispatch_.tuner;
   const bool isFusible =
@@ -183,7 +184,8 @@ void DeviceRun::runPasses() {
   for (int pass = 0;;) {
     const int count = std::min(dispatch_.choice.isTrial ? 1 : burst, job_.passes() - pass);
     // Reading the clock is a noticeable part of the shortest launches.
-    const bool isTimed = tuner != nullptr || pass + count < job_.passes();
+    const bool isTimed =
+        (tuner != nullptr && (!isBatched || dispatch_.choice.wantsTime)) || job_.passes() > 1;
     const auto start = isTimed ? steadyNow() : std::chrono::steady_clock::time_point{};
     if (report_) report_->clear(transfers_);
     transfers_.noteQueued();
@@ -199,7 +201,7 @@ void DeviceRun::runPasses() {
       job_.startPass(pass);
     }
     if (mayFuse) releaseHeld();
-    const bool hasWaited = pass == job_.passes() && placements_.fetchAwaited();
+    const bool hasWaited = pass == job_.passes() && placements_.fetchAwaited(isBatched);
     if (report_) {
       report_->collect(transfers_, job_);
     } else {

@@ -19,8 +19,9 @@ public:
   DeviceRun(Context& context, const Job& job, const Layout& layout, Residency* residency,
             Profile& profile, Pace pace);
 
-  /// With `Pace::Wait`: uploads, runs every pass, and downloads.
-  void execute();
+  /// With `Pace::Wait`: uploads, runs every pass, and downloads. If it `isBatched`, one wait may
+  /// cover the earlier work, the kernel and a small result, and counts as the kernel's time.
+  void execute(bool isBatched);
   /// With `Pace::Queue`: uploads, and queues every pass. If it `mayHold` them, it gives a mark that
   /// comes before theirs; otherwise the last one's.
   Backlog::Mark queue(bool mayHold);
@@ -36,7 +37,7 @@ private:
   /// Calls `passes`, and then records or undoes what they wrote.
   void runAndCollect(const auto& passes);
 
-  void runPasses();
+  void runPasses(bool isBatched);
   [[nodiscard]] bool tryHoldPass();
 
   Context& context_;

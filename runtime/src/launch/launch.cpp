@@ -337,8 +337,8 @@ void Launch::attemptOn(Context& context, HeapLoan& heap) {
   const bool mayHold = isBatched && !heap.needsLaunchSent();
   mayHold ? releaseHeldUnlessOn(context.device()) : releaseHeld();
   if (isBatched) noteBatchUses({&backlog, backlog.latest() + 1});
-  // Its time should be its own, and earlier events should not have to wait for it.
-  if (!isQueued) backlog.settle();
+  // Outside a batch its time should be its own, and earlier events should not have to wait for it.
+  if (!isQueued && return_ != Return::Early) backlog.settle();
   DeviceRun run(context, job_, heap.layout(), residency_, profile_,
                 isQueued ? Pace::Queue : Pace::Wait);
   heap.checkSent();
@@ -349,7 +349,7 @@ void Launch::attemptOn(Context& context, HeapLoan& heap) {
                  !mayHold,
                  start + profile_.compileTime + profile_.transferTime};
     } else {
-      run.execute();
+      run.execute(return_ == Return::Early);
     }
     heap.commit(profile_);
   } catch (const DeviceError&) {

@@ -182,17 +182,27 @@ const DeviceMemory& Placements::placeTable(const Block& block, Transfers& transf
   return table;
 }
 
-bool Placements::fetchAwaited() {
+bool Placements::fetchAwaited(bool mayFetchHostResult) {
+  constexpr std::size_t largestHostResult = std::size_t{16} << 10;
   for (std::size_t index = 0; index < placements_.size(); ++index) {
     const Block& block = layout_.blocks[index];
     Placement& placement = placements_[index];
-    if (block.kind != Block::Kind::Buffer || !block.isWritten || placement.memory->isHostMemory() ||
-        !BufferStorage::of(block.buffer).isAwaited())
+    if (block.kind == Block::Kind::Local || !block.isWritten || block.size == 0 ||
+        placement.memory->isHostMemory())
       continue;
-    context_.readAndWait(*placement.memory, {block.buffer->host, 0, block.size});
-    placement.isFetched = true;
+    std::byte* to = nullptr;
+    if (block.kind == Block::Kind::Buffer) {
+      if (BufferStorage::of(block.buffer).isAwaited()) to = block.buffer->host;
+    } else if (mayFetchHostResult && block.size <= largestHostResult && !placement.isResident) {
+      // The host's own memory must stay as it is until the kernel is known to have succeeded.
+      placement.fetched.resize(block.size);
+      to = placement.fetched.data();
+    }
+    if (to == nullptr) continue;
+    context_.readAndWait(*placement.memory, {to, 0, block.size});
+    return placement.isFetched = true;
   }
-  return std::ranges::any_of(placements_, &Placement::isFetched);
+  return false;
 }
 
 void Placements::collect(Transfers& transfers) {
@@ -235,8 +245,13 @@ void Placements::download(Transfers& transfers) {
     const Block& block = layout_.blocks[index];
     Placement& placement = placements_[index];
     if (block.kind != Block::Kind::Host || !block.isWritten || placement.isResident) continue;
-    transfers.download(*placement.memory, block.results, block.name);
-    transfers.download(*placement.memory, placement.snapshot.after(), block.name);
+    const auto bringBack = [&](const Pieces& pieces) {
+      if (!placement.isFetched) return transfers.download(*placement.memory, pieces, block.name);
+      scatter(pieces, {0, block.size}, placement.fetched.data());
+      profile_.bytesFromDevice += pieces.empty() ? 0 : spanOf(pieces).size();
+    };
+    bringBack(block.results);
+    bringBack(placement.snapshot.after());
   }
   transfers.finish();
 

@@ -26,9 +26,9 @@ public:
   /// Those of host memory that a queued launch reads.
   [[nodiscard]] std::span<const SmallCopies::Memory> sharedCopies() const { return sharedCopies_; }
 
-  /// Behind the last pass: waits for the `Buffer`s that the host will read next, and says whether
-  /// there were any.
-  bool fetchAwaited();
+  /// Behind the last pass: waits for one small result, and says whether there was any. It is a
+  /// `Buffer` that the host will read next, or perhaps host memory.
+  bool fetchAwaited(bool mayFetchHostResult);
   /// After a kernel that finished, or was queued: brings its results to the host, or records where
   /// they stay.
   void collect(Transfers& transfers);
@@ -41,6 +41,7 @@ private:
     DeviceMemory owned;
     bool isResident = false;
     bool isFetched = false;
+    QuickVector<std::byte> fetched; ///< Unless it is a `Buffer`.
     Snapshot snapshot;
   };
 

@@ -246,9 +246,10 @@ BufferStorage::Copy& BufferStorage::copyOn(Context& context, const char* name) {
   if (Copy* known = findCopy(context)) return *known;
   if (context.device().sharesHostMemory) hostMemory_.touch();
   MemoryPool& pool = context.pool();
-  DeviceMemory memory = context.device().sharesHostMemory
-                            ? pool.wrap(host, size_ + devicePadding, name)
-                            : pool.allocate(size_, name);
+  DeviceMemory memory =
+      context.device().sharesHostMemory
+          ? pool.wrap(host, size_ + devicePadding, name)
+          : pool.allocate(size_, name, isAwaited_ ? Location::Host : Location::Device);
   return *copies_.emplace_back(new Copy{&context, std::move(memory), {}});
 }
 

@@ -46,7 +46,8 @@ public:
   /// Nobody will read a byte before writing it, so a device need not be given the first zeros.
   void waiveZeros() noexcept { needsZeros_ = false; }
 
-  /// The host will read all of it next, so a launch that is waited for may fetch it in that wait.
+  /// The host will read all of it next. So a device writes it to the host's memory, and a launch
+  /// that is waited for fetches it in that wait.
   void markAwaited() noexcept { isAwaited_ = true; }
   [[nodiscard]] bool isAwaited() const noexcept { return isAwaited_; }
   /// After `markWritten`: such a launch has filled the host's memory too.

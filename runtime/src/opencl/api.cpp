@@ -32,6 +32,8 @@ struct Library {
 #define KILN_RESOLVE(name) resolve(handle, #name, api.name);
     KILN_OPENCL_FUNCTIONS(KILN_RESOLVE)
 #undef KILN_RESOLVE
+    api.findExtension = reinterpret_cast<decltype(api.findExtension)>(
+        dlsym(handle, "clGetExtensionFunctionAddressForPlatform"));
     openedIn = forkGeneration() + 1;
   }
 

@@ -58,6 +58,8 @@ struct ClApi {
 #define KILN_DECLARE(name) decltype(&::name) name = nullptr;
   KILN_OPENCL_FUNCTIONS(KILN_DECLARE)
 #undef KILN_DECLARE
+  /// Null if the library lacks it.
+  decltype(&::clGetExtensionFunctionAddressForPlatform) findExtension = nullptr;
 };
 
 /// The way to the driver, as in `cl()->clFinish(queue)`. It is `OwnWork`: a driver's compiler

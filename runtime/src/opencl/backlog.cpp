@@ -28,8 +28,8 @@ Backlog::Mark Backlog::add(std::vector<std::byte> source) {
   const Mark outstanding = mark - std::min(mark, done_.load());
   if (isFull || outstanding >= mostCommands) {
     settle(mark);
-  } else if (std::has_single_bit(outstanding) || outstanding % commandsPerFlush == 0) {
-    flush();
+  } else {
+    flushAt(mark, std::has_single_bit(outstanding));
   }
   return mark;
 }
@@ -52,7 +52,8 @@ Backlog::Mark Backlog::addLost(const std::string& cause) {
   return mark;
 }
 
-void Backlog::flush() noexcept {
+void Backlog::flushAt(Mark mark, bool mayBeIdle) noexcept {
+  if (mark % commandsPerFlush != 0 && (submitsAtOnce_ || !mayBeIdle)) return;
   // If it fails, the next wait does its job or reports the fault.
   if (!isDriverInherited()) cl()->clFlush(queue_);
 }

@@ -29,7 +29,8 @@ public:
   /// The wait at this length idles a GPU for about two launches.
   static constexpr Mark mostCommands = 1024;
   /// A driver may hold commands back until a flush. After a wait the device is idle, so flushes
-  /// start at once, and then thin out to this.
+  /// start at once, and then thin out to this. Each costs a microsecond, so a driver that is known
+  /// to need none gets only these.
   static constexpr Mark commandsPerFlush = 64;
 
   /// Has commands that are numbered, but have not reached the driver yet.
@@ -52,7 +53,8 @@ public:
     ~Auditor() = default;
   };
 
-  explicit Backlog(cl_command_queue queue) : queue_(queue) {}
+  Backlog(cl_command_queue queue, bool submitsAtOnce)
+      : queue_(queue), submitsAtOnce_(submitsAtOnce) {}
 
   /// It must last as long as this object.
   void setAuditor(Auditor& auditor) noexcept { auditor_ = &auditor; }
@@ -76,8 +78,8 @@ public:
   Mark add(std::vector<std::byte> source = {});
   /// For work that could not be enqueued.
   Mark addLost(const std::string& cause);
-  /// Lets the device start on what has been added.
-  void flush() noexcept;
+  /// Lets the device start on the commands up to `mark`, if it is time to, or it `mayBeIdle`.
+  void flushAt(Mark mark, bool mayBeIdle) noexcept;
 
   /// Calls `wait`, which must block until the queue is empty.
   template <class Wait>
@@ -134,6 +136,7 @@ private:
   }
 
   cl_command_queue queue_;
+  bool submitsAtOnce_;
   std::atomic<Intermediary*> intermediary_{nullptr};
   std::atomic<Auditor*> auditor_{nullptr};
   std::atomic<std::size_t> lossCount_{0};

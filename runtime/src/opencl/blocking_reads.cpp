@@ -19,7 +19,16 @@ bool BlockingReads::tryPin() {
   return pinned_ != nullptr;
 }
 
-void BlockingReads::read(cl_mem from, const Piece& piece) {
+void BlockingReads::readInPlace(cl_mem from, const Piece& piece) {
+  void* const mapped = KILN_CL_CREATE(clEnqueueMapBuffer, queue_, from, CL_TRUE, CL_MAP_READ,
+                                      piece.offset, piece.size, 0U, nullptr, nullptr);
+  std::copy_n(static_cast<const std::byte*>(mapped), piece.size, piece.host);
+  KILN_CL(clEnqueueUnmapMemObject, queue_, from, mapped, 0, nullptr, nullptr);
+}
+
+void BlockingReads::read(const DeviceMemory& memory, const Piece& piece) {
+  cl_mem from = memory.handle();
+  if (memory.location() == Location::Host) return readInPlace(from, piece);
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || piece.size > pinnedSize || !tryPin()) {
     KILN_CL(clEnqueueReadBuffer, queue_, from, CL_TRUE, piece.offset, piece.size, piece.host, 0,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "opencl/api.hpp"
+#include "opencl/memory_pool.hpp"
 #include "plan/piece.hpp"
 
 #include <mutex>
@@ -14,11 +14,12 @@ public:
   BlockingReads(cl_context context, cl_command_queue queue) noexcept
       : context_(context), queue_(queue) {}
 
-  void read(cl_mem from, const Piece& piece);
+  void read(const DeviceMemory& from, const Piece& piece);
 
 private:
   static constexpr std::size_t pinnedSize = std::size_t{32} << 10;
 
+  void readInPlace(cl_mem from, const Piece& piece);
   bool tryPin();
 
   cl_context context_;

@@ -141,6 +141,9 @@ ClDevice::ClDevice(cl_platform_id platform, cl_device_id id)
     hasPtx =
         deviceValue<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= firstWithDoubleAtomics;
   }
+  submitsAtOnce = launchesWithoutCompiling_;
+  if (const auto find = cl()->findExtension; find != nullptr && has("cl_nv_create_buffer"))
+    createBufferNv = reinterpret_cast<decltype(createBufferNv)>(find(platform, "clCreateBufferNV"));
   roundsDivisionCorrectly = (deviceValue<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
                              CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
 }

@@ -32,6 +32,11 @@ struct ClDevice : DeviceInfo {
   std::size_t registersPerGroup = 0;
   /// Whether programs may use inline PTX for shuffles and floating-point atomics.
   bool hasPtx = false;
+  /// Whether the driver starts each command without a flush.
+  bool submitsAtOnce = false;
+  /// NVIDIA's way to make a buffer that stays in the host's memory; or null.
+  cl_mem (*createBufferNv)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*,
+                           cl_int*) = nullptr;
   bool hasLongAtomics;
   bool roundsDivisionCorrectly;
   bool isOclgrind;

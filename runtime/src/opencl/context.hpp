@@ -39,14 +39,14 @@ public:
   /// The same, within a wait of the backlog's.
   void readUnaudited(const DeviceMemory& from, const Piece& piece) {
     backlog_.catchUp();
-    reads_.read(from.handle(), piece);
+    reads_.read(from, piece);
   }
 
 private:
   const ClDevice& device_;
   ClContext handle_;
   ClQueue queue_;
-  Backlog backlog_{queue_.get()};
+  Backlog backlog_{queue_.get(), device_.submitsAtOnce};
   MemoryPool pool_;
   StagingRing staging_;
   BlockingReads reads_{handle_.get(), queue_.get()};

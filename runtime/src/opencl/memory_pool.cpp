@@ -31,12 +31,13 @@ DeviceMemory& DeviceMemory::operator=(DeviceMemory&& other) noexcept {
   std::swap(serial_, taken.serial_);
   std::swap(isApplications_, taken.isApplications_);
   std::swap(isNew_, taken.isNew_);
+  std::swap(location_, taken.location_);
   return *this;
 }
 
 DeviceMemory::~DeviceMemory() {
   if (handle_ && pool_ != nullptr && !isDriverInherited()) {
-    pool_->recycle(std::move(handle_), capacity_);
+    pool_->recycle({std::move(handle_), capacity_, location_});
   }
 }
 
@@ -45,15 +46,18 @@ MemoryPool::MemoryPool(const ClDevice& device, cl_context context, const Backlog
   idle_.reserve(mostIdleBuffers + 1);
 }
 
-DeviceMemory MemoryPool::allocate(std::size_t size, const char* name) {
+DeviceMemory MemoryPool::allocate(std::size_t size, const char* name, Location location) {
   checkLimit(size + devicePadding, name);
   const std::size_t capacity = capacityFor(size);
   {
     const std::lock_guard lock(mutex_);
-    const auto newest = std::ranges::find(idle_.rbegin(), idle_.rend(), capacity, &Idle::capacity);
+    const auto newest = std::find_if(idle_.rbegin(), idle_.rend(), [&](const Idle& each) {
+      return each.capacity == capacity && each.location == location;
+    });
     if (newest != idle_.rend()) {
       DeviceMemory reused(std::move(newest->handle), capacity, this);
       reused.isNew_ = false;
+      reused.location_ = location;
       idle_.erase(std::next(newest).base());
       idleBytes_ -= capacity;
       usedBytes_ += capacity;
@@ -63,9 +67,24 @@ DeviceMemory MemoryPool::allocate(std::size_t size, const char* name) {
   // Drivers allocate lazily. This ends a run of launches, so the first to use the memory is
   // enqueued by its caller, who can make room.
   backlog_.catchUp();
-  ClMemory made(KILN_CL_CREATE(clCreateBuffer, context_, CL_MEM_READ_WRITE, capacity, nullptr));
+  DeviceMemory made(create(capacity, location), capacity, this);
+  made.location_ = location;
   usedBytes_ += capacity;
-  return {std::move(made), capacity, this};
+  return made;
+}
+
+ClMemory MemoryPool::create(std::size_t capacity, Location location) const {
+  if (location == Location::Host && device_.createBufferNv != nullptr) {
+    constexpr cl_bitfield onHostAndPinned = 3;
+    cl_int status = CL_SUCCESS;
+    ClMemory made(device_.createBufferNv(context_, CL_MEM_READ_WRITE, onHostAndPinned, capacity,
+                                         nullptr, &status));
+    check(status, "clCreateBufferNV");
+    return made;
+  }
+  const cl_mem_flags flags =
+      CL_MEM_READ_WRITE | (location == Location::Host ? CL_MEM_ALLOC_HOST_PTR : 0);
+  return ClMemory(KILN_CL_CREATE(clCreateBuffer, context_, flags, capacity, nullptr));
 }
 
 DeviceMemory MemoryPool::wrap(std::byte* host, std::size_t size, const char* name) {
@@ -98,12 +117,13 @@ std::size_t MemoryPool::capacityFor(std::size_t size) const noexcept {
   return std::min(roundUp(size, step), device_.maxAllocationSize);
 }
 
-void MemoryPool::recycle(ClMemory handle, std::size_t capacity) noexcept {
+void MemoryPool::recycle(Idle freed) noexcept {
+  const std::size_t capacity = freed.capacity;
   const std::size_t limit = std::min(device_.globalMemorySize / 4, mostIdleBytes);
   usedBytes_ -= capacity;
   if (capacity > limit) return backlog_.catchUp();
   const std::lock_guard lock(mutex_);
-  idle_.push_back({std::move(handle), capacity});
+  idle_.push_back(std::move(freed));
   idleBytes_ += capacity;
   while (idle_.size() > mostIdleBuffers || idleBytes_ > limit) {
     backlog_.catchUp();

@@ -14,6 +14,13 @@ class MemoryPool;
 /// of the data.
 inline constexpr std::size_t devicePadding = 16;
 
+enum class Location : std::uint8_t {
+  Device,
+  /// Pinned memory that kernels write across the bus. A few results are there as the kernel ends,
+  /// where a copy would take another 8 µs.
+  Host,
+};
+
 /// A device buffer: memory from a pool, a window on host memory, or the application's own.
 class DeviceMemory {
 public:
@@ -36,6 +43,7 @@ public:
   /// Whether it is not from an earlier use. A driver may find no room for it at its first command.
   [[nodiscard]] bool isNew() const noexcept { return isNew_; }
   [[nodiscard]] bool isHostMemory() const noexcept { return pool_ == nullptr && !isApplications_; }
+  [[nodiscard]] Location location() const noexcept { return location_; }
 
 private:
   friend MemoryPool;
@@ -47,6 +55,7 @@ private:
   std::uint64_t serial_ = 0;
   bool isApplications_ = false;
   bool isNew_ = true;
+  Location location_ = Location::Device;
 };
 
 /// Keeps a bounded amount of freed device memory for later launches.
@@ -55,7 +64,7 @@ public:
   MemoryPool(const ClDevice& device, cl_context context, const Backlog& backlog);
 
   /// Room for `size` bytes and the padding, with unspecified contents. `name` is for messages.
-  DeviceMemory allocate(std::size_t size, const char* name);
+  DeviceMemory allocate(std::size_t size, const char* name, Location location = Location::Device);
   /// Lets the device work on host memory in place.
   DeviceMemory wrap(std::byte* host, std::size_t size, const char* name);
   /// What `allocate` would take.
@@ -71,10 +80,12 @@ private:
   struct Idle {
     ClMemory handle;
     std::size_t capacity;
+    Location location;
   };
 
   void checkLimit(std::size_t size, const char* name) const;
-  void recycle(ClMemory handle, std::size_t capacity) noexcept;
+  [[nodiscard]] ClMemory create(std::size_t capacity, Location location) const;
+  void recycle(Idle freed) noexcept;
 
   const ClDevice& device_;
   cl_context context_;

@@ -127,8 +127,7 @@ void Sender::sendUpTo(std::size_t end) noexcept {
     if (next + 1 < end) prefetch(std::as_bytes(std::span(slotOf(next + 1).dispatch.operands)));
     Slot& slot = slotOf(next);
     sendOne(slot);
-    const bool isLast = next + 1 == end && end == posted_;
-    if (isLast || slot.mark % Backlog::commandsPerFlush == 0) backlog_.flush();
+    backlog_.flushAt(slot.mark, next + 1 == end);
   }
 }
 

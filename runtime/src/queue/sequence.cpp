@@ -1,6 +1,7 @@
 #include "queue/sequence.hpp"
 
 #include "fuse/independence.hpp"
+#include "ir/analysis/ranges.hpp"
 #include "queue/fuse_setting.hpp"
 #include "support/log.hpp"
 
@@ -22,6 +23,33 @@ constexpr std::uint64_t mostTableBytes = std::uint64_t{48} << 10;
 constexpr std::size_t mostNodes = 4096;
 /// A GPU that drives a display resets a kernel that runs for long.
 constexpr double longestLoopSeconds = 50e-3;
+
+struct Accesses {
+  std::span<const ir::AccessForm> forms;
+  /// By parameter, the sequence's number for its array.
+  std::span<const std::int32_t> arrays;
+};
+
+/// The later one's parameter through which its items may meet other items of the earlier one.
+std::optional<std::int32_t> findCrossing(Accesses earlier, Accesses later, const ir::Box& size) {
+  for (const ir::AccessForm& own : later.forms) {
+    for (const ir::AccessForm& other : earlier.forms) {
+      if ((own.isWritten || other.isWritten) &&
+          later.arrays[std::size_t(own.parameter)] ==
+              earlier.arrays[std::size_t(other.parameter)] &&
+          ir::mayCrossItems(other, own, size))
+        return own.parameter;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Both are one kernel's forms, unless `others` is empty.
+void join(std::span<ir::AccessForm> forms, std::span<const ir::AccessForm> others,
+          const ir::Box& size) {
+  for (std::size_t index = 0; index < others.size(); ++index)
+    forms[index].offsets = forms[index].offsets.joinedWith(others[index].offsets, size);
+}
 
 } // namespace
 
@@ -105,17 +133,67 @@ std::optional<std::int32_t> Sequence::findDependence() {
       earlier.kernel->accesses.evaluate(std::span(words_).subspan(member.firstColumn), size_,
                                         member.forms);
     }
-    for (const ir::AccessForm& own : newForms_) {
-      for (const ir::AccessForm& other : member.forms) {
-        if ((own.isWritten || other.isWritten) &&
-            newArrays_[std::size_t(own.parameter)] ==
-                earlier.arrays[std::size_t(other.parameter)] &&
-            ir::mayCrossItems(other, own, size_))
-          return own.parameter;
-      }
-    }
+    if (const auto parameter =
+            findCrossing({member.forms, earlier.arrays}, {newForms_, newArrays_}, size_))
+      return parameter;
   }
   return std::nullopt;
+}
+
+bool Sequence::isProvedAhead() {
+  constexpr std::size_t fewestIterations = 4;
+  if (iterations() < 2) return false;
+  const Member& member = body_[length_ % body_.size()];
+  const auto keepsStep = [&](std::size_t input) {
+    const std::size_t column = member.firstColumn + input;
+    return ir::WideInt{newWords_[input]} - wordAt(1, column) ==
+           ir::WideInt{wordAt(1, column)} - wordAt(2, column);
+  };
+  if (!std::ranges::all_of(member.node->kernel->accesses.inputs(), keepsStep)) {
+    provedLength_ = 0;
+    return false;
+  }
+  if (length_ < provedLength_) return true;
+  if (length_ < nextProofLength_ || length_ != wholeLength()) return false;
+  for (std::size_t ahead = (mostLaunches() - length_) / body_.size(); ahead >= fewestIterations;
+       ahead /= 2) {
+    if (tryProveAhead(ahead)) return true;
+  }
+  nextProofLength_ = 2 * length_;
+  return false;
+}
+
+bool Sequence::tryProveAhead(std::size_t iterations) {
+  constexpr std::int64_t farthest = std::int64_t{1} << 40;
+  std::vector<std::vector<ir::AccessForm>> forms;
+  for (const Member& member : body_) {
+    FusibleKernel& kernel = *member.node->kernel;
+    std::vector<ir::Spread> arguments(kernel.code.parameters.size());
+    for (const std::size_t input : kernel.accesses.inputs()) {
+      const std::int64_t last = wordAt(1, member.firstColumn + input);
+      const std::int64_t before = wordAt(2, member.firstColumn + input);
+      if (last != before &&
+          (std::min(last, before) < -farthest || std::max(last, before) > farthest))
+        return false;
+      const std::int64_t step = last - before;
+      const auto count = std::int64_t(iterations);
+      arguments[input] = {
+          last + step * (step < 0 ? count : 1), {}, std::abs(step), std::abs(step) * (count - 1)};
+    }
+    kernel.accesses.evaluate(arguments, size_, forms.emplace_back());
+    join(forms.back(), member.forms, size_);
+  }
+  for (std::size_t later = 0; later < body_.size(); ++later) {
+    for (std::size_t earlier = 0; earlier <= later; ++earlier) {
+      if (findCrossing({forms[earlier], body_[earlier].node->arrays},
+                       {forms[later], body_[later].node->arrays}, size_))
+        return false;
+    }
+  }
+  for (std::size_t index = 0; index < body_.size(); ++index)
+    body_[index].forms = std::move(forms[index]);
+  provedLength_ = length_ + iterations * body_.size();
+  return true;
 }
 
 std::optional<Sequence::Position> Sequence::tryExtend(const Launch& launch) {
@@ -148,6 +226,7 @@ std::optional<Sequence::Position> Sequence::tryExtend(const Launch& launch) {
     return std::nullopt;
   };
   if (const char* obstacle = obstacleTo(launch, isLoop)) return refuse(obstacle);
+  if (isLoop && isProvedAhead()) return Position{next, true};
   if (!launch.kernel.accesses.evaluate(newWords_, size_, newForms_))
     return refuse("their ranges differ");
   if (const std::optional<std::int32_t> parameter = findDependence()) {
@@ -164,9 +243,7 @@ void Sequence::append(const Launch& launch, Position position) {
     size_ = launch.size;
   }
   if (position.isLoop) {
-    std::vector<ir::AccessForm>& forms = body_[length_ % body_.size()].forms;
-    for (std::size_t index = 0; index < forms.size(); ++index)
-      forms[index].offsets = forms[index].offsets.joinedWith(newForms_[index].offsets, size_);
+    join(body_[length_ % body_.size()].forms, newForms_, size_);
   } else {
     body_.push_back({position.node, columns_, newForms_});
     columns_ += launch.operands.size();
@@ -181,7 +258,7 @@ void Sequence::append(const Launch& launch, Position position) {
 }
 
 void Sequence::clear() noexcept {
-  length_ = columns_ = 0;
+  length_ = columns_ = provedLength_ = nextProofLength_ = 0;
   body_.clear();
   words_.clear();
   arrays_.clear();

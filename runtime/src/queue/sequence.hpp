@@ -66,6 +66,14 @@ private:
   [[nodiscard]] std::size_t mostLaunches() const;
   /// The parameter through which the launch depends on other items, if there is one.
   std::optional<std::int32_t> findDependence();
+  /// For a launch that repeats a member: whether a test of later iterations has covered it. That is
+  /// made while the arguments go on in equal steps, and spares each launch a test of its own.
+  bool isProvedAhead();
+  bool tryProveAhead(std::size_t iterations);
+  /// In the iteration that is `back` before the launch's own.
+  [[nodiscard]] std::int64_t wordAt(std::size_t back, std::size_t column) const {
+    return words_[(iterations() - back) * columns_ + column];
+  }
 
   /// By device and class of sizes.
   std::map<std::pair<const DeviceInfo*, int>, HistoryNode> roots_;
@@ -74,6 +82,10 @@ private:
   const DeviceInfo* device_ = nullptr;
   ir::Box size_{};
   std::size_t length_ = 0;
+  /// The members' forms cover the launches up to the first length. No proof is tried before the
+  /// second.
+  std::size_t provedLength_ = 0;
+  std::size_t nextProofLength_ = 0;
   std::vector<Member> body_;
   std::size_t columns_ = 0;
   std::vector<std::int64_t> words_;
