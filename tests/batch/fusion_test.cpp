@@ -243,6 +243,26 @@ TEST(Fusion, ALoopEndsAtItsFirstDependence) {
   }
 }
 
+TEST(Fusion, SequencesHoldWholeSteps) {
+  const Buffer<int> total(count);
+  const auto scaled = [](const Buffer<int>& from, int factor) {
+    const Buffer<int> to(count);
+    parallelFor(count, [&](int i) { to[i] = from[i] * factor + 1; });
+    return to;
+  };
+  // Ten launches and three. Twelve would fit, and leave the last one alone.
+  const auto steps = [&] {
+    for (int step = 0; step < 2; ++step) {
+      const Buffer<int> next = scaled(scaled(scaled(scaled(total, 1), 1), 1), 1);
+      parallelFor(count, [&](int i) { total[i] = next[i]; });
+    }
+    return scaled(scaled(scaled(total, 1), 1), 2);
+  };
+  Buffer<int> result;
+  EXPECT_EQ(fused([&] { result = steps(); }), 13U);
+  EXPECT_THAT(contents(result), Each(21));
+}
+
 TEST(Fusion, PassesBecomeALoop) {
   const Buffer<int> total(count);
   auto add = makeKernel([=](int i) { total[i] = total[i] / 2 + getPassId(); });

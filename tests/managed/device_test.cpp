@@ -59,6 +59,26 @@ TEST(Flags, ALaunchThatWritesOneWaitsOnce) {
       {{"KILN_MERGE", "off"}});
 }
 
+TEST(Temporaries, AreNotClearedRowByRow) {
+  onDevice([] {
+    constexpr int rows = 100;
+    std::size_t fills = 0;
+    for (int round = 0; round < 2; ++round) {
+      constexpr std::size_t size = std::size_t{rows} * count;
+      const std::unique_ptr<void, decltype(&std::free)> zeros(std::calloc(size, sizeof(unsigned)),
+                                                              std::free);
+      const std::span words(static_cast<unsigned*>(zeros.get()), size);
+      fills = callsTo("clEnqueueFillBuffer");
+      for (int row = 1; row < rows; ++row)
+        parallelFor(count,
+                    [&](int i) { words[row * count + i] += words[(row - 1) * count + i] + 1; });
+      fills = callsTo("clEnqueueFillBuffer") - fills;
+      EXPECT_EQ(words.back(), rows - 1U);
+    }
+    EXPECT_THAT(fills, testing::AllOf(testing::Gt(0U), testing::Lt(10U)));
+  });
+}
+
 TEST(Temporaries, HundredsInAStepNeedNoNewDeviceMemory) {
   onDevice([] {
     const auto step = [] {

@@ -4,7 +4,9 @@
 #include "support/settings.hpp"
 #include "support/text.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <iterator>
 
 namespace kiln::detail {
 
@@ -93,8 +95,17 @@ void Mirror::discard() noexcept {
 
 void Mirror::send(Interval pages, const char* name, Profile& profile) {
   if (pages.empty() || onDevice_.contains(pages)) return;
-  const QuickVector<Interval> stale = onDevice_.missing(pages);
+  QuickVector<Interval> stale = onDevice_.missing(pages);
   onDevice_.add(pages);
+  // Launches that work through a block row by row would each need a command, and could not be
+  // fused. Its absent pages need no copy, and are protected already.
+  constexpr int sendsBeforeAllAbsent = 4;
+  if (++sends_ >= sendsBeforeAllAbsent) {
+    for (const Interval absent : absent_.present(pages_)) {
+      std::ranges::copy(onDevice_.missing(absent), std::back_inserter(stale));
+      onDevice_.add(absent);
+    }
+  }
   try {
     Transfers transfers(array_->context(), profile, Pace::Queue);
     for (const Interval part : stale) {
@@ -161,6 +172,7 @@ void Mirror::endRound() {
 
 void Mirror::unsettle() noexcept {
   quietLaunches_ = 0;
+  sends_ = 0;
   block_.isSettled = false;
 }
 

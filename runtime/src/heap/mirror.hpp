@@ -134,6 +134,8 @@ private:
   /// grows each time it proves too few.
   std::size_t quietLaunches_ = 0;
   std::size_t patience_ = 2;
+  /// How many of those launches had pages to send.
+  int sends_ = 0;
   /// The host writes the first element before any launch, as `std::vector`'s constructor does.
   bool startsOnHost_ = false;
 

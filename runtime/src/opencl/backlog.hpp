@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -43,11 +44,11 @@ public:
     ~Intermediary() = default;
   };
 
-  /// Looks at what the commands did, after each wait and before they count as done.
+  /// Looks at what the commands did, before they count as done.
   class Auditor {
   public:
-    /// May throw `ClError`.
-    virtual void audit() = 0;
+    /// Calls `wait`, which may cover commands of its own. May throw `ClError`.
+    virtual void audit(const std::function<void()>& wait) = 0;
 
   protected:
     ~Auditor() = default;
@@ -86,8 +87,8 @@ public:
   void await(const Wait& wait) {
     const Mark covered = latest();
     try {
-      wait();
-      if (Auditor* const auditor = auditor_) auditor->audit();
+      Auditor* const auditor = auditor_;
+      auditor != nullptr ? auditor->audit(std::cref(wait)) : wait();
     } catch (const ClError& error) {
       loseOutstanding(error.what());
       throw;
@@ -101,6 +102,10 @@ public:
   void settle() noexcept { settle(latest()); }
 
   [[nodiscard]] Mark latest() const noexcept { return latest_.load(); }
+  [[nodiscard]] Mark outstanding() const noexcept {
+    const Mark done = done_.load();
+    return latest() - done;
+  }
   /// Finished or lost.
   [[nodiscard]] bool isDone(Mark mark) const noexcept { return mark <= done_.load(); }
   [[nodiscard]] std::size_t lossCount() const noexcept { return lossCount_.load(); }

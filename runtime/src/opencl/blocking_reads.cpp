@@ -1,44 +1,78 @@
 #include "opencl/blocking_reads.hpp"
 
+#include "opencl/program.hpp"
+#include "support/log.hpp"
+#include "support/process.hpp"
+
 #include <algorithm>
 
 namespace kiln::detail {
 
-/// A read must not fail for want of memory: it may be the one that makes room.
-bool BlockingReads::tryPin() {
-  cl_int unused = CL_SUCCESS;
-  if (!buffer_) {
-    buffer_.reset(cl()->clCreateBuffer(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
-                                       pinnedSize, nullptr, &unused));
+namespace {
+
+constexpr const char* copyingSource = R"(
+__kernel void copy(__global const uchar* from, ulong offset, __global uchar* to) {
+  to[get_global_id(0)] = from[offset + get_global_id(0)];
+})";
+
+} // namespace
+
+void BlockingReads::read(const DeviceMemory& from, const Piece& piece, bool isDeviceBusy) {
+  if (from.location() == Location::Host) return readInPlace(from.handle(), piece);
+  if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
+    if (isDeviceBusy && tryReadByKernel(from.handle(), piece)) return;
+    if (tryReadThroughPinned(from.handle(), piece)) return;
   }
-  if (buffer_ && pinned_ == nullptr) {
-    pinned_ = static_cast<std::byte*>(
-        cl()->clEnqueueMapBuffer(queue_, buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                 pinnedSize, 0, nullptr, nullptr, &unused));
-  }
-  return pinned_ != nullptr;
+  KILN_CL(clEnqueueReadBuffer, context_.queue(), from.handle(), CL_TRUE, piece.offset, piece.size,
+          piece.host, 0, nullptr, nullptr);
 }
 
 void BlockingReads::readInPlace(cl_mem from, const Piece& piece) {
-  void* const mapped = KILN_CL_CREATE(clEnqueueMapBuffer, queue_, from, CL_TRUE, CL_MAP_READ,
-                                      piece.offset, piece.size, 0U, nullptr, nullptr);
+  void* const mapped = KILN_CL_CREATE(clEnqueueMapBuffer, context_.queue(), from, CL_TRUE,
+                                      CL_MAP_READ, piece.offset, piece.size, 0U, nullptr, nullptr);
   std::copy_n(static_cast<const std::byte*>(mapped), piece.size, piece.host);
-  KILN_CL(clEnqueueUnmapMemObject, queue_, from, mapped, 0, nullptr, nullptr);
+  KILN_CL(clEnqueueUnmapMemObject, context_.queue(), from, mapped, 0, nullptr, nullptr);
 }
 
-void BlockingReads::read(const DeviceMemory& memory, const Piece& piece) {
-  cl_mem from = memory.handle();
-  if (memory.location() == Location::Host) return readInPlace(from, piece);
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock || piece.size > pinnedSize || !tryPin()) {
-    KILN_CL(clEnqueueReadBuffer, queue_, from, CL_TRUE, piece.offset, piece.size, piece.host, 0,
-            nullptr, nullptr);
-    return;
+bool BlockingReads::tryReadByKernel(cl_mem from, const Piece& piece) {
+  if (piece.size > largestByKernel) return false;
+  // After its one try, the count wraps round.
+  if (!kernel_ && readsBeforeKernel_-- == 0 && !isExiting()) {
+    try {
+      kernelsCopy_ = context_.pool().allocate(largestByKernel, "a short read", Location::Host);
+      const ClProgram program = buildFromSource(context_, copyingSource, "");
+      kernel_.reset(KILN_CL_CREATE(clCreateKernel, program.get(), "copy"));
+    } catch (const DeviceError& error) {
+      logDebug("short reads stay copies: ", error.what());
+    }
   }
-  KILN_CL(clEnqueueReadBuffer, queue_, from, CL_FALSE, piece.offset, piece.size, pinned_, 0,
-          nullptr, nullptr);
-  KILN_CL(clFinish, queue_);
-  std::copy_n(pinned_, piece.size, piece.host);
+  if (!kernel_) return false;
+  const cl_ulong offset = piece.offset;
+  cl_mem to = kernelsCopy_.handle();
+  KILN_CL(clSetKernelArg, kernel_.get(), 0, sizeof(cl_mem), static_cast<void*>(&from));
+  KILN_CL(clSetKernelArg, kernel_.get(), 1, sizeof offset, &offset);
+  KILN_CL(clSetKernelArg, kernel_.get(), 2, sizeof(cl_mem), static_cast<void*>(&to));
+  KILN_CL(clEnqueueNDRangeKernel, context_.queue(), kernel_.get(), 1, nullptr, &piece.size, nullptr,
+          0, nullptr, nullptr);
+  readInPlace(to, {piece.host, 0, piece.size});
+  return true;
+}
+
+bool BlockingReads::tryReadThroughPinned(cl_mem from, const Piece& piece) {
+  if (piece.size > pinnedSize) return false;
+  std::byte* pinned = nullptr;
+  try {
+    pinned = pinned_.get(context_.handle(), context_.queue());
+  } catch (const ClError& error) {
+    // This read may be the one that makes room.
+    if (error.isOutOfMemory()) return false;
+    throw;
+  }
+  KILN_CL(clEnqueueReadBuffer, context_.queue(), from, CL_FALSE, piece.offset, piece.size, pinned,
+          0, nullptr, nullptr);
+  KILN_CL(clFinish, context_.queue());
+  std::copy_n(pinned, piece.size, piece.host);
+  return true;
 }
 
 } // namespace kiln::detail

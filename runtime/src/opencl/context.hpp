@@ -32,14 +32,11 @@ public:
   LateReport& lateReport() noexcept { return lateReport_; }
   BlankReports& blankReports() noexcept { return blankReports_; }
 
-  /// Waits for the whole queue.
-  void readAndWait(const DeviceMemory& from, const Piece& piece) {
-    backlog_.await([&] { readUnaudited(from, piece); });
-  }
-  /// The same, within a wait of the backlog's.
-  void readUnaudited(const DeviceMemory& from, const Piece& piece) {
-    backlog_.catchUp();
-    reads_.read(from, piece);
+  /// Waits for the whole queue. `unlisted` counts the commands in it that the backlog does not.
+  void readAndWait(const DeviceMemory& from, const Piece& piece, Backlog::Mark unlisted = 0) {
+    // A lone command may well be over before the read reaches the device.
+    const bool isBusy = backlog_.outstanding() + unlisted >= 2;
+    backlog_.await([&] { reads_.read(from, piece, isBusy); });
   }
 
 private:
@@ -49,7 +46,7 @@ private:
   Backlog backlog_{queue_.get(), device_.submitsAtOnce};
   MemoryPool pool_;
   StagingRing staging_;
-  BlockingReads reads_{handle_.get(), queue_.get()};
+  BlockingReads reads_{*this, device_.createBufferNv != nullptr ? 1000 : SIZE_MAX};
   SmallCopies smallCopies_;
   LateReport lateReport_{*this};
   BlankReports blankReports_;

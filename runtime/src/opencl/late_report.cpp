@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 namespace kiln::detail {
 
@@ -25,19 +26,28 @@ const DeviceMemory& LateReport::memory() {
           0, nullptr, nullptr);
   const std::lock_guard lock(mutex_);
   if (!context_.backlog().hasAuditor()) {
+    pinned_.get(context_.handle(), context_.queue()); // A wait must not fail for want of it.
     memory_ = std::move(made);
     context_.backlog().setAuditor(*this);
   }
   return memory_;
 }
 
-void LateReport::audit() {
-  const std::lock_guard lock(mutex_);
-  if (!isUnread_.exchange(false)) return;
-  context_.readUnaudited(memory_, {reinterpret_cast<std::byte*>(&report_), 0, sizeof report_});
-  if (report_.failure == 0) return;
-  std::fputs(concat("kiln: error: an offloaded loop used index ", report_.index,
-                    " of a heap block of size ", report_.size,
+void LateReport::audit(const std::function<void()>& wait) {
+  std::unique_lock lock(mutex_);
+  if (!isUnread_.exchange(false)) {
+    lock.unlock();
+    return wait();
+  }
+  std::byte* const bytes = pinned_.get(context_.handle(), context_.queue());
+  KILN_CL(clEnqueueReadBuffer, context_.queue(), memory_.handle(), CL_FALSE, 0, sizeof(Report),
+          bytes, 0, nullptr, nullptr);
+  wait();
+  Report report{};
+  std::memcpy(&report, bytes, sizeof report);
+  if (report.failure == 0) return;
+  std::fputs(concat("kiln: error: an offloaded loop used index ", report.index,
+                    " of a heap block of size ", report.size,
                     "; run with KILN_MANAGED=off to see where\n")
                  .c_str(),
              stderr);

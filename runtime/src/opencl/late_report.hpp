@@ -2,6 +2,7 @@
 
 #include "opencl/backlog.hpp"
 #include "opencl/memory_pool.hpp"
+#include "opencl/pinned_memory.hpp"
 
 #include <kiln/detail/descriptor.hpp>
 
@@ -23,12 +24,12 @@ public:
   void noteUse() noexcept { isUnread_ = true; }
 
 private:
-  void audit() override;
+  void audit(const std::function<void()>& wait) override;
 
   Context& context_;
   std::mutex mutex_;
   DeviceMemory memory_;
-  Report report_{};
+  PinnedMemory pinned_{sizeof(Report)};
   std::atomic<bool> isUnread_{false};
 };
 

@@ -59,7 +59,7 @@ void StagingRing::pump(Interval whole, Start start, Finish finish) {
         complete(chunk);
         const std::size_t begin = next.fetch_add(step);
         if (begin >= whole.end) return complete(lane[(turn + 1) % 2]);
-        if (chunk.pinned == nullptr) pin(chunk);
+        chunk.pinned = chunk.memory.get(context_, queue_);
         chunk.window = {begin, std::min(begin + step, whole.end)};
         cl_event event = nullptr;
         start(chunk, &event);
@@ -78,14 +78,6 @@ void StagingRing::pump(Interval whole, Start start, Finish finish) {
     }
   }
   error.rethrow();
-}
-
-void StagingRing::pin(Chunk& chunk) const {
-  chunk.buffer.reset(KILN_CL_CREATE(clCreateBuffer, context_,
-                                    CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, chunkSize, nullptr));
-  chunk.pinned = static_cast<std::byte*>(
-      KILN_CL_CREATE(clEnqueueMapBuffer, queue_, chunk.buffer.get(), CL_TRUE,
-                     CL_MAP_READ | CL_MAP_WRITE, 0U, chunkSize, 0U, nullptr, nullptr));
 }
 
 } // namespace kiln::detail

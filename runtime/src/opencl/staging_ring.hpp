@@ -1,6 +1,6 @@
 #pragma once
 
-#include "opencl/api.hpp"
+#include "opencl/pinned_memory.hpp"
 #include "plan/piece.hpp"
 
 #include <array>
@@ -27,7 +27,7 @@ public:
 
 private:
   struct Chunk {
-    ClMemory buffer;
+    PinnedMemory memory{chunkSize};
     std::byte* pinned = nullptr;
     ClEvent transfer;
     Interval window{};
@@ -38,7 +38,6 @@ private:
   /// that it began is complete.
   template <class Start, class Finish>
   void pump(Interval whole, Start start, Finish finish);
-  void pin(Chunk& chunk) const;
 
   cl_context context_;
   cl_command_queue queue_;

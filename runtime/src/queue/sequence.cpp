@@ -89,6 +89,25 @@ HistoryNode* Sequence::childOf(HistoryNode& node, const Launch& launch) {
   return &node.children.emplace_back(HistoryNode{&launch.kernel, newArrays_, &node});
 }
 
+/// Steps that make new arrays repeat their kernels, but are no loop. If each sequence held whole
+/// steps, all would be alike, and need one program.
+bool Sequence::isFullOfSteps(const FusibleKernel& next) const {
+  const auto kernelAt = [&](std::size_t index) {
+    return index < length_ ? body_[index].node->kernel : &next;
+  };
+  if (kernelAt(0) != &next) return false;
+  for (std::size_t period = 1; period <= length_; ++period) {
+    bool repeats = true;
+    for (std::size_t index = period; index <= length_; ++index)
+      repeats &= kernelAt(index) == kernelAt(index - period);
+    if (!repeats) continue;
+    const auto isNext = [&](const Member& member) { return member.node->kernel == &next; };
+    const bool isSure = period < length_ || std::ranges::count_if(body_, isNext) == 1;
+    return isSure && length_ % period == 0 && length_ + period > longestBody;
+  }
+  return false;
+}
+
 std::size_t Sequence::mostLaunches() const {
   const double seconds = node().looped.trial.separateSeconds();
   const double launches = std::min(seconds > 0 ? longestLoopSeconds / seconds : double(longestLoop),
@@ -212,8 +231,8 @@ std::optional<Sequence::Position> Sequence::tryExtend(const Launch& launch) {
   if (node().kernel->standsIn || (isLoop && (launch.size != size_ || length_ >= mostLaunches())))
     return std::nullopt;
   // A launch that repeats a later member may be the start of a loop of its own.
-  if (!isLoop &&
-      (length_ > body_.size() || length_ == longestBody || std::ranges::any_of(body_, isAgain)))
+  if (!isLoop && (length_ > body_.size() || length_ == longestBody ||
+                  std::ranges::any_of(body_, isAgain) || isFullOfSteps(launch.kernel)))
     return std::nullopt;
   HistoryNode* const next = isLoop ? &node() : childOf(node(), launch);
   if (next == nullptr) return std::nullopt;

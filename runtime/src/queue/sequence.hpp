@@ -63,6 +63,7 @@ private:
   [[nodiscard]] bool isLike(const HistoryNode& node, const Launch& launch) const;
   HistoryNode* childOf(HistoryNode& node, const Launch& launch);
   [[nodiscard]] const char* obstacleTo(const Launch& launch, bool isLoop) const;
+  [[nodiscard]] bool isFullOfSteps(const FusibleKernel& next) const;
   [[nodiscard]] std::size_t mostLaunches() const;
   /// The parameter through which the launch depends on other items, if there is one.
   std::optional<std::int32_t> findDependence();

@@ -26,12 +26,12 @@ double secondsBeforeTuning(const ClDevice& device) {
 }
 
 /// The part of a launch's time that a better program could shorten. A short time is mostly the
-/// wait itself, so there the model is believed too.
+/// wait itself, so there the model is believed too, and little is to be gained.
 double shareOfDevice(double measured, double expected) {
   constexpr double waitSeconds = 10e-6;
   constexpr double launchSeconds = 5e-6;
   if (measured >= 6 * waitSeconds) return measured;
-  return std::max(std::min(measured - waitSeconds, 3 * expected) - launchSeconds, 0.0);
+  return std::max(std::min(measured - waitSeconds, 3 * expected) - launchSeconds, 0.0) / 2;
 }
 
 std::string microseconds(double seconds) { return concat(std::int64_t(seconds * 1e6), " us"); }

@@ -12,7 +12,8 @@ namespace {
 
 using Bits = std::bitset<64>;
 
-Bits bitsOf(const std::vector<Interval>& intervals) {
+template <class Intervals = std::vector<Interval>>
+Bits bitsOf(const Intervals& intervals) {
   Bits bits;
   for (const Interval interval : intervals) {
     for (std::size_t i = interval.begin; i < interval.end; ++i) bits.set(i);
