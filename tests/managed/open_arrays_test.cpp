@@ -44,6 +44,22 @@ TEST(OpenArrays, ASparseMatrixInCompressedRows) {
   }
 }
 
+TEST(OpenArrays, AnIndexInAPackedStruct) {
+  struct [[gnu::packed]] Entry {
+    char tag;
+    int index;
+  };
+  const Words table = counting(count, 7);
+  std::vector<Entry> entries(count);
+  for (int i = 0; i < count; ++i) entries[i].index = count - 1 - i;
+  Words found(count);
+  const unsigned* const first = table.data();
+  auto gather = makeKernel([&](int i) { found[count - 1 - i] = first[entries[i].index]; });
+  gather.execute(count);
+  EXPECT_EQ(found, table);
+  requireTranslatedCode(gather);
+}
+
 TEST(OpenArrays, SearchesAndScatters) {
   // kiln-host-pointer: "build with MANAGED"
   for (const int size : {100, count}) {

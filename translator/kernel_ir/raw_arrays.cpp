@@ -24,6 +24,8 @@ using ir::Ref;
 
 /// Stands for any size, but leaves room to multiply.
 constexpr std::int64_t largeNumber = 1 << 20;
+/// With sizes up to this, only data takes an index across the range of an `int`.
+constexpr std::int64_t smallNumber = 1 << 6;
 
 std::vector<ir::ArrayRole> rolesOf(const LoweredKernel& lowered) {
   std::vector<detail::Region> regions;
@@ -48,14 +50,15 @@ std::vector<ir::ArrayRole> rolesOf(const LoweredKernel& lowered) {
   return roles;
 }
 
-std::vector<ir::Range> anyArguments(const LoweredKernel& lowered, const ir::Kernel& code) {
+std::vector<ir::Range> anyArguments(const LoweredKernel& lowered, const ir::Kernel& code,
+                                    std::int64_t size) {
   const LoweredVariant& variant = lowered.plain();
   std::vector<ir::Range> ranges;
   for (const auto& [parameter, declared] : zip(variant.parameters, code.parameters)) {
     const detail::Argument& argument = parameter.argument;
     const std::int64_t most = declared.type == ir::Type::I8    ? INT8_MAX
                               : declared.type == ir::Type::I16 ? INT16_MAX
-                                                               : largeNumber;
+                                                               : size;
     ir::Range& range = ranges.emplace_back(ir::Range{-most - 1, most});
     if (argument.kind == detail::ArgumentKind::Distance) range = {0, 0};
     if (argument.kind != detail::ArgumentKind::Address) continue;
@@ -64,8 +67,7 @@ std::vector<ir::Range> anyArguments(const LoweredKernel& lowered, const ir::Kern
     const std::uint64_t tag = (detail::firstBufferTag + argument.index) << detail::addressTagShift;
     // The arrays lie in order, so that a loop from one pointer to another has something to do.
     const std::uint64_t address =
-        located | tag |
-        (detail::addressOffsetMask / 2 + 1 + std::uint64_t{argument.index} * largeNumber);
+        located | tag | (detail::addressOffsetMask / 2 + 1 + std::uint64_t{argument.index} * size);
     range.least = range.most = lowered.regions[argument.index].isFamily ? 0 : std::int64_t(address);
   }
   return ranges;
@@ -89,11 +91,16 @@ std::string sourceOfData(const ir::BoundsAnalysis& analysis, const LoweredVarian
   return each.op == Op::Iteration ? "a loop with no known limit" : "";
 }
 
+/// What a launch can reach if its range and its arguments are at most `size`.
+auto reachesUpTo(std::int64_t size, const ir::BoundsAnalysis& analysis,
+                 const LoweredKernel& lowered) {
+  const std::vector<ir::Range> arguments = anyArguments(lowered, analysis.kernel(), size);
+  return analysis.evaluate({arguments, {size, size, size}, {}, {}});
+}
+
 std::set<Ref> findOpenAccesses(const ir::BoundsAnalysis& analysis, const LoweredKernel& lowered) {
-  const std::vector<ir::Range> arguments = anyArguments(lowered, analysis.kernel());
   std::set<Ref> open;
-  for (const ir::Reach& reach :
-       analysis.evaluate({arguments, {largeNumber, largeNumber, largeNumber}, {}, {}}))
+  for (const ir::Reach& reach : reachesUpTo(largeNumber, analysis, lowered))
     if (reach.offsets.isOpen()) open.insert(reach.access);
   return open;
 }
@@ -121,8 +128,16 @@ std::vector<int> findOpenArrays(const LoweredKernel& lowered) try {
   const VariantIr made(lowered, "kernel", VariantIr::Use::BoundsOnly);
   if (!made.code()) return {};
   const ir::BoundsAnalysis analysis(*made.code(), rolesOf(lowered));
+  std::set<Ref> open = findOpenAccesses(analysis, lowered);
+  // An index that is put together from bytes, as a field of a packed struct is, has bounds, but
+  // they are of no use.
+  for (const ir::Reach& reach : reachesUpTo(smallNumber, analysis, lowered)) {
+    const bool isData =
+        analysis.originOf(analysis.kernel()[reach.access].operand(0)) == ir::Origin::Data;
+    if (isData && reach.offsets.most - reach.offsets.least >= INT32_MAX) open.insert(reach.access);
+  }
   std::vector<int> regions;
-  for (const Ref access : findOpenAccesses(analysis, lowered))
+  for (const Ref access : open)
     regions.push_back(lowered.plain().arrays[analysis.kernel()[access].array].region);
   return regions;
 } catch (const ir::InvalidKernel& error) {

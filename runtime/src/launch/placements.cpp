@@ -199,7 +199,7 @@ bool Placements::fetchAwaited(bool mayFetchHostResult) {
       to = placement.fetched.data();
     }
     if (to == nullptr) continue;
-    context_.readAndWait(*placement.memory, {to, 0, block.size}, 1);
+    context_.readAndWait(*placement.memory, {to, 0, block.size});
     return placement.isFetched = true;
   }
   return false;

@@ -56,7 +56,7 @@ private:
   double window_ = 0;
   /// Until the next trial of the other side.
   double rest_ = 0;
-  double patience_ = 20;
+  double patience_ = 30;
 
   Entrant* latest_ = nullptr;
   Version latestVersion_ = Version::Kernel;

@@ -102,10 +102,6 @@ public:
   void settle() noexcept { settle(latest()); }
 
   [[nodiscard]] Mark latest() const noexcept { return latest_.load(); }
-  [[nodiscard]] Mark outstanding() const noexcept {
-    const Mark done = done_.load();
-    return latest() - done;
-  }
   /// Finished or lost.
   [[nodiscard]] bool isDone(Mark mark) const noexcept { return mark <= done_.load(); }
   [[nodiscard]] std::size_t lossCount() const noexcept { return lossCount_.load(); }

@@ -32,11 +32,9 @@ public:
   LateReport& lateReport() noexcept { return lateReport_; }
   BlankReports& blankReports() noexcept { return blankReports_; }
 
-  /// Waits for the whole queue. `unlisted` counts the commands in it that the backlog does not.
-  void readAndWait(const DeviceMemory& from, const Piece& piece, Backlog::Mark unlisted = 0) {
-    // A lone command may well be over before the read reaches the device.
-    const bool isBusy = backlog_.outstanding() + unlisted >= 2;
-    backlog_.await([&] { reads_.read(from, piece, isBusy); });
+  /// Waits for the whole queue.
+  void readAndWait(const DeviceMemory& from, const Piece& piece) {
+    backlog_.await([&] { reads_.read(from, piece); });
   }
 
 private:
@@ -46,7 +44,7 @@ private:
   Backlog backlog_{queue_.get(), device_.submitsAtOnce};
   MemoryPool pool_;
   StagingRing staging_;
-  BlockingReads reads_{*this, device_.createBufferNv != nullptr ? 1000 : SIZE_MAX};
+  BlockingReads reads_{*this};
   SmallCopies smallCopies_;
   LateReport lateReport_{*this};
   BlankReports blankReports_;

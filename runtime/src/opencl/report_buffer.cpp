@@ -41,7 +41,7 @@ void ReportBuffer::clear(Transfers& transfers) {
 }
 
 void ReportBuffer::collect(Transfers& transfers, const Job& job) {
-  context_.readAndWait(memory_, {reinterpret_cast<std::byte*>(&report_), 0, sizeof report_}, 1);
+  context_.readAndWait(memory_, {reinterpret_cast<std::byte*>(&report_), 0, sizeof report_});
   transfers.noteIdle();
   const bool hasPrinted = report_.printWords != 0 || report_.printOverflowed != 0;
   isClear_ = !hasPrinted && report_.failure == 0;

@@ -162,18 +162,12 @@ struct GatherInGroups {
   static constexpr int wordBits = Selection::wordBits;
   /// How many of an item's loads are in flight at once.
   static constexpr int batch = sizeof(T) <= 4 ? 16 : sizeof(T) <= 8 ? 8 : sizeof(T) <= 32 ? 2 : 1;
-  static constexpr int batchSize = batch * algorithmGroupSize;
-  /// Small elements go out through local memory, so that the items store whole cache lines. A GPU
-  /// has to read the rest of a line that is stored in parts.
-  static constexpr int stagedSize = sizeof(T) <= 8 ? batchSize : 0;
-  static constexpr std::size_t localBytes =
-      3 * sizeof(int) * algorithmGroupSize + stagedSize * sizeof(T);
+  static constexpr std::size_t localBytes = 3 * sizeof(int) * algorithmGroupSize;
 
   Job& job;
   Local<unsigned> words{algorithmGroupSize};
   /// How many of the tile's elements are kept, up to the end of each word.
   Local<int> ends{algorithmGroupSize};
-  Local<T> staged{stagedSize};
 
   static ShapePlan plan(Job& job, Device /*device*/) { return {job.parts}; }
 
@@ -189,46 +183,33 @@ struct GatherInGroups {
       words.data()[item] = word;
       ends.data()[item] = kiln::groupInclusiveScan(__builtin_popcount(word));
       localBarrier();
-      for (int first = 0; first < count; first += batchSize) moveBatch(start, first, count, place);
+      for (int first = item; first < count; first += batch * algorithmGroupSize) {
+        if (count == Selection::tileSize) {
+          moveBatch(start + first, first, place, [](int step) { return step; });
+        } else {
+          moveBatch(start + first, first, place,
+                    [&](int step) { return lesserOf(step, count - 1 - first); });
+        }
+      }
       place += ends[algorithmGroupSize - 1];
       localBarrier();
     }
   }
 
   /// It loads unmarked elements too, since a load behind a branch would wait for the one before.
-  void moveBatch(std::int64_t start, int first, int count, std::int64_t place) const {
-    const int own = first + getLocalId();
-    const auto in = job.in.data();
+  template <class Clamp>
+  void moveBatch(std::int64_t source, int first, std::int64_t place, const Clamp& clamp) const {
     Slots<T, batch> elements;
-    if (count == Selection::tileSize) {
-      for (int k = 0; k < batch; ++k) elements[k] = in[start + own + k * algorithmGroupSize];
-    } else {
-      for (int k = 0; k < batch; ++k)
-        elements[k] = in[start + lesserOf(own + k * algorithmGroupSize, count - 1)];
-    }
-    const int before = first == 0 ? 0 : ends.data()[first / wordBits - 1];
+    for (int k = 0; k < batch; ++k)
+      elements[k] = job.in.data()[source + clamp(k * algorithmGroupSize)];
+    const int firstWord = first / wordBits;
     for (int k = 0; k < batch; ++k) {
-      const int word = own / wordBits + k * (algorithmGroupSize / wordBits);
-      const unsigned fromHere = words.data()[word] >> own % wordBits;
+      const int word = firstWord + k * (algorithmGroupSize / wordBits);
+      const unsigned fromHere = words.data()[word] >> first % wordBits;
       if ((fromHere & 1) == 0) continue;
       const int rank = ends.data()[word] - __builtin_popcount(fromHere);
-      if constexpr (stagedSize != 0) {
-        staged.data()[rank - before] = elements[k];
-      } else {
-        detail::assign(job.out.data()[place + rank], elements[k]);
-      }
+      detail::assign(job.out.data()[place + rank], elements[k]);
     }
-    if constexpr (stagedSize != 0)
-      storeStaged(place + before, ends.data()[(first + batchSize) / wordBits - 1] - before);
-  }
-
-  void storeStaged(std::int64_t place, int count) const {
-    localBarrier();
-    for (int i = getLocalId() - static_cast<int>(place % wordBits); i < count;
-         i += algorithmGroupSize) {
-      if (i >= 0) detail::assign(job.out.data()[place + i], staged.data()[i]);
-    }
-    localBarrier();
   }
 };
 
