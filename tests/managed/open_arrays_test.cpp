@@ -60,6 +60,19 @@ TEST(OpenArrays, AnIndexInAPackedStruct) {
   requireTranslatedCode(gather);
 }
 
+TEST(OpenArrays, AnArrayThatCountsFromOne) {
+  for (const int size : {100, count}) {
+    const Words table = counting(size, 7), places = counting(size);
+    Words found(size);
+    const auto* const before = std::bit_cast<const unsigned*>(
+        std::bit_cast<std::uintptr_t>(table.data()) - sizeof(unsigned));
+    auto gather = makeKernel([&](int i) { found[i] = before[places[i] + 1]; });
+    gather.execute(size);
+    EXPECT_EQ(found, table);
+    requireTranslatedCode(gather);
+  }
+}
+
 TEST(OpenArrays, SearchesAndScatters) {
   // kiln-host-pointer: "build with MANAGED"
   for (const int size : {100, count}) {

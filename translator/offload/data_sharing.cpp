@@ -76,20 +76,6 @@ bool isOfPack(const VarDecl& variable) {
          });
 }
 
-/// Whether only the statements of its own function can change it.
-bool isUnaliased(const ValueDecl& variable) {
-  const auto* local = dyn_cast<VarDecl>(&variable);
-  const auto* function = dyn_cast_or_null<FunctionDecl>(variable.getParentFunctionOrMethod());
-  if (!local || !function || !local->hasLocalStorage() || isOfPack(*local) ||
-      local->isInitCapture() || !local->getType()->isScalarType() ||
-      local->getType().isVolatileQualified() || isa<CXXConstructorDecl>(function))
-    return false;
-  const Uses uses(function->getBody());
-  return llvm::all_of(uses.of(local), [](const Use& use) {
-    return !use.mayWrite() || (use.assigns() && !use.isInLambda);
-  });
-}
-
 class EnvironmentBuilder {
 public:
   EnvironmentBuilder(const Sharing& sharing, const Stmt& body, ArrayRef<const Stmt*> atomics,
@@ -214,6 +200,19 @@ private:
 };
 
 } // namespace
+
+bool isUnaliased(const ValueDecl& variable) {
+  const auto* local = dyn_cast<VarDecl>(&variable);
+  const auto* function = dyn_cast_or_null<FunctionDecl>(variable.getParentFunctionOrMethod());
+  if (!local || !function || !local->hasLocalStorage() || isOfPack(*local) ||
+      local->isInitCapture() || !local->getType()->isScalarType() ||
+      local->getType().isVolatileQualified() || isa<CXXConstructorDecl>(function))
+    return false;
+  const Uses uses(function->getBody());
+  return llvm::all_of(uses.of(local), [](const Use& use) {
+    return !use.mayWrite() || (use.assigns() && !use.isInLambda);
+  });
+}
 
 bool Reduction::isOfArray() const {
   return valueTypeOf(*variable)->isArrayType() || valueTypeOf(*variable)->isPointerType();

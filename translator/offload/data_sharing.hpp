@@ -53,6 +53,9 @@ struct Environment {
                         llvm::ArrayRef<const clang::Stmt*> atomics, bool mayCopy);
 };
 
+/// Whether only the statements of its own function can change it.
+bool isUnaliased(const clang::ValueDecl& variable);
+
 /// A declaration that hides the variable with another of its type.
 std::string shadowOf(const clang::ValueDecl& variable, const std::string& initialiser = "");
 

@@ -73,37 +73,88 @@ bool hasOperator(const Stmt* statement, std::initializer_list<OverloadedOperator
   return isFound;
 }
 
-/// As in `words[i / 64] |= bit`, where neighbouring iterations write one element.
-bool hasSharedStore(const Stmt& body, const Source& source) {
-  Variables quotients;
-  const auto isQuotient = [&](const Expr* value) {
+/// The index of `a[index]`, or null.
+const Expr* indexOf(const Stmt& statement) {
+  if (const auto* subscript = dyn_cast<ArraySubscriptExpr>(&statement)) return subscript->getIdx();
+  const Operation operation = Operation::of(&statement);
+  return operation.kind == OO_Subscript ? operation.right : nullptr;
+}
+
+/// Which indices of a loop's body, and of its callees, several iterations may have in common.
+class Indices {
+public:
+  Indices(const Stmt& body, const Source& source) {
+    Variables counters;
+    forEachOfUsers(body, source, [&](const Stmt& each) {
+      if (const std::optional<CanonicalLoop> loop = CanonicalLoop::of(&each, source))
+        (loop->isRangeBased() ? loaded_ : counters).insert(&loop->counter());
+      const auto note = [&](const ValueDecl* variable, const Expr* value) {
+        if (!variable || !variable->getType().getNonReferenceType()->isIntegerType()) return;
+        if (isQuotient(value)) quotients_.insert(variable);
+        if (hasOperator(value, {OO_Percent, OO_Amp})) remainders_.insert(variable);
+        if (isLoaded(value) && !counters.contains(variable)) loaded_.insert(variable);
+      };
+      if (const auto* declarations = dyn_cast<DeclStmt>(&each))
+        for (const Decl* declared : declarations->decls())
+          if (const auto* local = dyn_cast<VarDecl>(declared)) note(local, local->getInit());
+      if (const Operation store = Operation::of(&each); store.stores())
+        note(variableOf(store.left), store.right);
+      const auto* call = dyn_cast<CallExpr>(&each);
+      if (const FunctionDecl* callee = calleeOf(each); call && callee && callee->getDefinition())
+        for (const auto& [parameter, argument] :
+             llvm::zip(llvm::reverse(callee->getDefinition()->parameters()),
+                       llvm::reverse(ArrayRef(call->getArgs(), call->getNumArgs()))))
+          if (isLoaded(argument)) note(parameter, argument);
+    });
+  }
+
+  /// As in `words[i / 64]`.
+  [[nodiscard]] bool areQuotients(const Expr* element) const {
+    return isQuotient(element) && !Uses(element).namesAny(remainders_);
+  }
+
+  /// As in `sums[key[i]]`.
+  [[nodiscard]] bool comeFromData(const Expr* element) const {
+    bool isFound = false;
+    forEachStatement(element, [&](const Stmt& each) { isFound |= isLoaded(indexOf(each)); });
+    return isFound;
+  }
+
+private:
+  [[nodiscard]] bool isQuotient(const Expr* value) const {
     return value && !hasOperator(value, {OO_Percent, OO_Amp}) &&
-           (hasOperator(value, {OO_Slash, OO_GreaterGreater}) || Uses(value).namesAny(quotients));
-  };
-  Variables remainders;
-  const auto note = [&](const ValueDecl* variable, const Expr* value) {
-    if (!variable || !variable->getType()->isIntegerType()) return;
-    if (isQuotient(value)) quotients.insert(variable);
-    if (hasOperator(value, {OO_Percent, OO_Amp})) remainders.insert(variable);
-  };
+           (hasOperator(value, {OO_Slash, OO_GreaterGreater}) || Uses(value).namesAny(quotients_));
+  }
+
+  [[nodiscard]] bool isLoaded(const Expr* value) const {
+    bool isFound = value && Uses(value).namesAny(loaded_);
+    forEachStatement(value, [&](const Stmt& each) {
+      const Operation operation = Operation::of(&each);
+      isFound |= indexOf(each) || (operation.kind == OO_Star && !operation.right);
+    });
+    return isFound;
+  }
+
+  Variables quotients_;
+  Variables remainders_;
+  Variables loaded_;
+};
+
+/// Whether neighbouring iterations may write one element.
+bool hasSharedStore(const Stmt& body, const Indices& indices, const Source& source) {
+  const Variables locals = Uses(&body).declared;
   bool isFound = false;
   forEachOfUsers(body, source, [&](const Stmt& each) {
-    if (const auto* declarations = dyn_cast<DeclStmt>(&each))
-      for (const Decl* declared : declarations->decls())
-        if (const auto* local = dyn_cast<VarDecl>(declared)) note(local, local->getInit());
     const Operation store = Operation::of(&each);
-    if (!store.stores()) return;
-    if (variableOf(store.left))
-      note(variableOf(store.left), store.right);
-    else if (const auto* local = dyn_cast_or_null<VarDecl>(storageOf(store.left));
-             !local || !Uses(&body).declared.contains(local))
-      isFound |= isQuotient(store.left) && !Uses(store.left).namesAny(remainders);
+    if (store.stores() && !variableOf(store.left) && !locals.contains(storageOf(store.left)))
+      isFound |= indices.areQuotients(store.left) || indices.comeFromData(store.left);
   });
   return isFound;
 }
 
-/// As in `a[i] += a[i - 1]`.
-bool hasNeighbourOfStore(const Stmt& body, const ValueDecl& counter, const Source& source) {
+/// As in `a[i] += a[i - 1]`, or `depth[i] = depth[parent[i]] + 1`.
+bool hasNeighbourOfStore(const Stmt& body, const ValueDecl& counter, const Indices& indices,
+                         const Source& source) {
   std::vector<const Expr*> stored;
   std::vector<const Expr*> elements;
   const auto arrayOf = [](const Expr* element) {
@@ -130,13 +181,14 @@ bool hasNeighbourOfStore(const Stmt& body, const ValueDecl& counter, const Sourc
   forEachStatement(&body, [&](const Stmt& each) {
     const Operation operation = Operation::of(&each);
     if (operation.stores() && !variableOf(operation.left)) stored.push_back(operation.left);
-    if (isa<ArraySubscriptExpr>(each) || operation.kind == OO_Subscript)
-      elements.push_back(cast<Expr>(&each));
+    if (indexOf(each)) elements.push_back(cast<Expr>(&each));
   });
+  const Variables locals = Uses(&body).declared;
   for (const Expr* store : stored)
     for (const Expr* other : elements)
-      if (arrayOf(store) == arrayOf(other) && isShifted(store) != isShifted(other) &&
-          Uses(other).all.contains(&counter))
+      if (arrayOf(store) == arrayOf(other) && !locals.contains(storageOf(store)) &&
+          (indices.comeFromData(other) ||
+           (isShifted(store) != isShifted(other) && Uses(other).all.contains(&counter))))
         return true;
   return false;
 }
@@ -225,7 +277,8 @@ void checkIgnoresTeam(const Stmt& statement, const Source& source) {
 }
 
 void checkIgnoresChunks(const Stmt& body, const ValueDecl& counter, const Source& source) {
-  if (hasSharedStore(body, source) || hasNeighbourOfStore(body, counter, source))
+  const Indices indices(body, source);
+  if (hasSharedStore(body, indices, source) || hasNeighbourOfStore(body, counter, indices, source))
     throw Stays("it may rely on one thread running each chunk of its schedule; if it does not, "
                 "leave the chunk size out");
 }

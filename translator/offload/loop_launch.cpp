@@ -82,8 +82,9 @@ public:
       llvm::append_range(made.bounds, nest_[level].bounds());
     }
     if (wide.empty()) return made;
-    const std::string isWide = llvm::formatv("(kilnAxis{0}.kilnCount >= {1} && {2})", wide.back(),
-                                             shortestRow, hasIterations(wide, wide.back()));
+    const std::string isWide =
+        llvm::formatv("(kilnAxis{0}.kilnCount >= {1} && {2}{3})", wide.back(), shortestRow,
+                      hasIterations(wide, wide.back()), keepsInnerBounds(wide));
     made.launch = "if (!" + isWide + " || !" + launch(wide, anchor) + ") " + made.launch;
     made.work = "(" + isWide + " ? " + work(wide) + " : " + made.work + ")";
     return made;
@@ -231,6 +232,25 @@ private:
     return Environment::of(sharing_, nest_.back().body(), counters, atomics_, false).isFresh;
   } catch (const Stays&) {
     return false;
+  }
+
+  /// The rest of a test. An iteration may change an inner loop's bound that lies in memory; but if
+  /// there is a second iteration to read that bound, it would be a race.
+  [[nodiscard]] std::string keepsInnerBounds(const Levels& wide) const {
+    bool mayChange = false;
+    for (const std::size_t level : llvm::drop_begin(wide, declared_.size()))
+      for (const Expr* bound : nest_[level].bounds())
+        forEachStatement(bound, [&](const Stmt& each) {
+          const ValueDecl* variable = variableOf(&each);
+          mayChange |=
+              isa<CallExpr, CXXThisExpr>(each) ||
+              (variable && !(variable->getType()->isIntegerType() &&
+                             (variable->getType().isConstQualified() || isUnaliased(*variable))));
+        });
+    Words tests;
+    for (const std::size_t level : declared_)
+      tests.push_back("kilnAxis" + std::to_string(level) + ".kilnCount > 1");
+    return mayChange ? " && (" + llvm::join(tests, " || ") + ")" : "";
   }
 
   /// For those of the levels that are outside `level`.

@@ -2,8 +2,8 @@
 
 #include "cpu/host_devices.hpp"
 #include "cpu/simd_run.hpp"
-#include "launch/leeway.hpp"
 #include "opencl/cl_device.hpp"
+#include "plan/leeway.hpp"
 #include "support/process.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"

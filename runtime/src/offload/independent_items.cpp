@@ -8,9 +8,9 @@
 #include <kiln/detail/offload_runtime.hpp>
 
 #include "fuse/independence.hpp"
-#include "launch/leeway.hpp"
 #include "opencl/program.hpp"
 #include "plan/job.hpp"
+#include "plan/leeway.hpp"
 #include "plan/lookup.hpp"
 #include "queue/fusible_kernel.hpp"
 #include "queue/operand.hpp"

@@ -5,8 +5,8 @@
 #include "cpu/thread_pool.hpp"
 #include "heap/heap_pager.hpp"
 #include "launch/device_choice.hpp"
-#include "launch/leeway.hpp"
 #include "offload/program_race.hpp"
+#include "plan/leeway.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"
 

@@ -1,5 +1,6 @@
 #include "plan/footprint.hpp"
 
+#include "plan/leeway.hpp"
 #include "support/managed_heap.hpp"
 #include "support/safe_read.hpp"
 #include "support/text.hpp"
@@ -212,8 +213,18 @@ void Footprint::addSlots(std::size_t index, const std::byte* holder,
 void Footprint::fitToHeapBlock(const Region& own, Extent& extent) {
   const ManagedHeap* const heap = managedHeap();
   const std::uintptr_t pointer = addressOf(extent.begin);
-  if (const std::optional<Interval> block =
-          heap != nullptr ? heap->extentOf(pointer) : std::nullopt) {
+  const auto blockOf = [&](std::uintptr_t address) {
+    return heap != nullptr ? heap->extentOf(address) : std::nullopt;
+  };
+  std::optional<Interval> block = blockOf(pointer);
+  // An array that is indexed from 1 has its pointer in whatever lies before its block.
+  const std::uintptr_t second = pointer + own.elementSize;
+  const std::optional<Interval> next = block && second <= block->end ? block : blockOf(second);
+  const bool mayCountFromOne = next && next->begin == second;
+  if (mayCountFromOne && !block) block = next;
+  if (mayCountFromOne && block != next && Leeway::current() != nullptr) {
+    unbounded_ = &own;
+  } else if (block) {
     const std::size_t lead = leadOf(*block, pointer, own);
     extent = {std::bit_cast<std::byte*>(block->begin + lead),
               (block->size() - lead) / own.elementSize * own.elementSize, extent.holder};

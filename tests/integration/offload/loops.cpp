@@ -27,13 +27,13 @@ void forms() {
   // offloaded
 #pragma omp parallel for simd schedule(dynamic, 64)
   for (int i = 0; i < n; ++i) pb[i] = range * pa[i] + job;
-  // offloaded
-#pragma omp target teams distribute parallel for map(to : pa[0 : n]) map(tofrom : pb[0 : n])
+    // offloaded
+#pragma omp target teams distribute parallel for map(to : pa [0:n]) map(tofrom : pb [0:n])
   for (long i = n - 1; i > 5; i -= 3) pb[i] -= pa[i - 1];
-  // offloaded
+    // offloaded
 #pragma omp parallel loop
   for (int* at = pa + 2; at < pa + n; at += 2) *at += 1;
-  // offloaded
+    // offloaded
 #pragma omp parallel for
   for (int& value : b) value ^= 5;
   if (a.empty())
@@ -124,7 +124,7 @@ void regions() {
 #pragma omp barrier
 #pragma omp single
     for (k = 0; k < 3; ++k) original[k] = 0;
-    // offloaded
+      // offloaded
 #pragma omp for
     for (k = 0; k < n; ++k) a[k] += weights[k % 3];
   }
@@ -145,16 +145,16 @@ void nests() {
 #pragma omp parallel for collapse(2)
   for (int y = 0; y < 60; ++y)
     for (int x = 0; x < 100; ++x) b[y * 100 + x] = x - y;
-  // offloaded in 2D
+      // offloaded in 2D
 #pragma omp parallel for
   for (int y = 0; y < 60; ++y)
     for (int k = 0; k < 60; ++k)
       for (int x = 0; x < 100; ++x) c[y * 100 + x] += a[y * 60 + k] * b[k * 100 + x];
-  // offloaded in 1D
+        // offloaded in 1D
 #pragma omp parallel for
   for (int y = 0; y < 60; ++y)
     for (int x = 1; x < 100; ++x) c[y * 100 + x] -= c[y * 100 + x - 1];
-  // offloaded in 2D
+      // offloaded in 2D
 #pragma omp parallel for
   for (int y = 1; y < 60; ++y)
     for (int x = 1; x < 100; ++x) c[y * 100 + x] -= c[y * 100] % 7 * (c[x] % 7);
@@ -178,6 +178,39 @@ void nests() {
   show("overlap", a, b);
 }
 
+void aBoundThatChanges(int rows) {
+  Ints cells(200, 100);
+  // offloaded in 1D
+#pragma omp parallel for
+  for (int y = 0; y < rows; ++y)
+    for (int x = 0; x < cells[20]; ++x) cells[y * 100 + x] = 50;
+  show("changing bound", cells);
+}
+
+void narrowTotals() {
+  const Ints a = ramp(n);
+  unsigned char sum = 200, sums[2] = {1, 2};
+  bool isAny = false;
+  // offloaded
+#pragma omp parallel for reduction(+ : sum, sums, isAny)
+  for (int i = 0; i < n; ++i) sum += a[i], sums[i % 2] += a[i], isAny += a[i] == 7;
+  show("narrow", int{sum}, int{sums[0]}, int{sums[1]}, isAny);
+}
+
+/// The pointer to one of these blocks is very likely the end of the block before it.
+void countingFromOne() {
+  const std::vector<std::vector<double>> tables(8, std::vector<double>(101, 2));
+  const Ints places = ramp(n);
+  std::vector<double> sums(n);
+  for (const std::vector<double>& table : tables) {
+    const double* before = table.data() - 1;
+    // offloaded
+#pragma omp parallel for
+    for (int i = 0; i < n; ++i) sums[i] += before[1 + places[i] % 101];
+  }
+  show("from one", sums);
+}
+
 int half() { return n / 2; }
 
 void boundThroughAPointer() {
@@ -197,5 +230,8 @@ int main() {
   reductions();
   regions();
   nests();
+  aBoundThatChanges(1);
+  narrowTotals();
+  countingFromOne();
   boundThroughAPointer();
 }

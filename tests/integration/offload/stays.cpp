@@ -37,7 +37,7 @@ void threadsShow(const Ints& a) {
   // stays: calls 'addOnce', which has 'omp critical'
 #pragma omp parallel for
   for (int i = 0; i < n; ++i) addOnce(total);
-  // stays: 'ordered'
+    // stays: 'ordered'
 #pragma omp parallel for ordered
   for (int i = 0; i < n; ++i) {
 #pragma omp ordered
@@ -87,7 +87,7 @@ void stateIsCarried(Ints& a) {
   for (int i = 0; i < n; ++i) *scratch.cell = a[i], a[i] = *scratch.cell + 1;
   int* cells = a.data();
   // stays: other than in updates
-#pragma omp parallel for reduction(+ : cells[ : n])
+#pragma omp parallel for reduction(+ : cells[:n])
   for (int i = 0; i < n; ++i) cells[i] += i, cells[i] *= 2;
   show("carried", a, best, where);
 }
@@ -96,15 +96,28 @@ struct Context {
   int thread = omp_get_thread_num();
 };
 
+void addTo(Ints& sums, int key, int value) { sums[key] += value; }
+
 void threadsAreCountedOn(Ints& a) {
   Ints words(n / 16 + 1), slots(omp_get_max_threads());
   // stays: each chunk
 #pragma omp parallel for schedule(dynamic, 16)
   for (int i = 0; i < n; ++i) words[i / 16] |= a[i] % 2 << i % 16;
-  // stays: each chunk
+    // stays: each chunk
 #pragma omp parallel for schedule(static, 100)
   for (int i = 0; i < n; ++i)
     if (i % 100 != 0) a[i] += a[i - 1];
+  Ints owner(n);
+  for (int i = 0; i < n; ++i) owner[i] = i - i % 100;
+    // stays: each chunk
+#pragma omp parallel for schedule(static, 100)
+  for (int i = 0; i < n; ++i) addTo(words, owner[i] / 100 % 7, a[i]);
+    // stays: each chunk
+#pragma omp parallel for schedule(dynamic, 100)
+  for (int i = 0; i < n; ++i) {
+    const int first = owner[i];
+    a[i] = a[first] + 1;
+  }
   int kept[2];
   // stays: left in 'kept'
 #pragma omp parallel for private(kept) schedule(static, 4)
@@ -136,7 +149,7 @@ void threadsAreCountedOn(Ints& a) {
   {
 #pragma omp master
     while (done < n) continue;
-    // stays: may wait for another
+      // stays: may wait for another
 #pragma omp for schedule(dynamic)
     for (int i = 0; i < n; ++i) ++done;
   }
@@ -152,7 +165,7 @@ void noKernelCan(Ints& a) {
     // stays: with the loop on line
 #pragma omp for
     for (int i = 0; i < n; ++i) a[i] %= 50;
-    // stays: kiln-allocation
+      // stays: kiln-allocation
 #pragma omp for
     for (int i = 0; i < n; ++i) a[i] += int(Ints(a[i] + 1, 2).back());
   }
