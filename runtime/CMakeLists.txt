@@ -72,6 +72,8 @@ add_library(kiln_objects OBJECT
   src/opencl/report_buffer.cpp
   src/opencl/small_copies.cpp
   src/opencl/staging_ring.cpp
+  src/opencl/time_slicer.cpp
+  src/opencl/traits.cpp
   src/opencl/transfers.cpp
   src/memory/buffer_storage.cpp
   src/memory/host_block.cpp

@@ -104,6 +104,18 @@ TEST_P(Integers, PromotionsAndLiterals) {
   agree(9, [](int i) { return std::div(i - 4, 3).quot * 10L + std::ldiv(i - 4L, 3).rem; });
 }
 
+TEST_P(Integers, ArithmeticOnAnIdWrapsBeforeItIsWidened) {
+  agree(1000, [base = 0x7FFFFF9AU, factor = 2654435761U](int i) {
+    const auto id = unsigned(i);
+    return std::array<std::int64_t, 4>{int(base + id), int(base + 2 * id), int(id * factor),
+                                       2 * base + id};
+  });
+  std::vector<std::int64_t> ends(256);
+  launch(kiln::Range::create(ends.size(), 128),
+         [&, base = 0x7FFFFF9AU](int i) { ends[i] = int(base + unsigned(kiln::getLocalId())); });
+  EXPECT_EQ(ends[128 + 102], INT32_MIN);
+}
+
 TEST_P(Integers, NeighbouringIndicesPartWhereANarrowOneWraps) {
   std::vector<int> table(1 << 16);
   std::iota(table.begin(), table.end(), 0);

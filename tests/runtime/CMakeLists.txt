@@ -115,6 +115,13 @@ if(KILN_BUILD_TRANSLATOR)
   target_link_libraries(runtime_default_device_tests PRIVATE runtime_fake_driver)
   target_include_directories(runtime_default_device_tests SYSTEM PRIVATE ${KILN_OPENCL_INCLUDE_DIR})
   kiln_runtime_test(translated.default_device runtime_default_device_tests)
+
+  kiln_runtime_test_program(runtime_traits_tests translated/traits_test.cpp process/fresh_process.cpp)
+  kiln_add_kernels(runtime_traits_tests)
+  target_link_libraries(runtime_traits_tests PRIVATE runtime_fake_driver)
+  target_include_directories(runtime_traits_tests SYSTEM PRIVATE ${KILN_OPENCL_INCLUDE_DIR})
+  target_compile_definitions(runtime_traits_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
+  kiln_runtime_test(translated.traits runtime_traits_tests)
 endif()
 
 add_subdirectory(headers)
@@ -124,3 +131,11 @@ set_tests_properties(runtime.kiln-info PROPERTIES
   LABELS runtime
   ENVIRONMENT KILN_OPENCL_LIBRARY=libAbsent.so
   PASS_REGULAR_EXPRESSION "0: thread pool.*No OpenCL device was found.*libAbsent.so")
+
+if(TARGET kiln-self-test)
+  add_test(NAME runtime.translated.self_test COMMAND kiln-info --check)
+  set_tests_properties(runtime.translated.self_test PROPERTIES
+    LABELS runtime
+    ENVIRONMENT KILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache
+    PASS_REGULAR_EXPRESSION "platform.*failures +ok.*thread pool.*failures +ok.*: 0\n")
+endif()

@@ -180,7 +180,7 @@ private:
   std::string spellKernel(const TranslatedKernel& translated) {
     const Kernel& kernel = translated.kernel;
     const LoweredKernel& lowered = translated.lowered;
-    const auto inAnyVariant = [&](bool LoweredVariant::* flag) {
+    const auto inAnyVariant = [&](bool LoweredVariant::*flag) {
       return any_of(lowered.variants, [&](const std::optional<LoweredVariant>& variant) {
         return variant && *variant.*flag;
       });
@@ -208,7 +208,7 @@ private:
                   braced(limits(0), limits(1), limits(2)), regions, variants[0], variants[1],
                   variants[2], state, mergeable, spellSimdCode(translated.simd), bounds,
                   translated.standInIr.empty() ? "nullptr" : stringLiteral(translated.standInIr),
-                  names, unit_.hasManagedHeap);
+                  names, unit_.hasManagedHeap, lowered.countsGroups);
   }
 
   const DeviceUnit& unit_;

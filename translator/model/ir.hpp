@@ -112,11 +112,11 @@ inline constexpr llvm::StringLiteral groupScratchFunction = "kiln_builtin_group_
 /// `i64(i64 id, i64 first, i64 size)` gives `id`, which lies in that range. It outlasts the passes
 /// only in a plain variant with raw arrays, until the IR for its bounds has been made.
 inline constexpr llvm::StringLiteral withinFunction = "kiln_builtin_within";
-inline constexpr llvm::StringLiteral hasShufflesFunction = "kiln_builtin_has_shuffles";
+inline constexpr llvm::StringLiteral shuffleWidthFunction = "kiln_builtin_shuffle_width";
 
 /// Called like OpenCL built-ins, but defined by the program. Only kernels with groups have them,
 /// and they reach the second only if the first gives a value other than 0.
-inline constexpr llvm::StringLiteral hasShufflesHelper = "kiln_has_shuffles";
+inline constexpr llvm::StringLiteral shuffleWidthHelper = "kiln_shuffle_width";
 inline constexpr llvm::StringLiteral shuffleHelper = "kiln_shuffle";
 
 } // namespace kiln::translator

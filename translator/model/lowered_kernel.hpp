@@ -129,6 +129,7 @@ struct LoweredKernel {
   bool standsInByGroups = false;
   /// It is an algorithm's kernel for a CPU.
   bool isForCpus = false;
+  bool countsGroups = false;
   /// Each of its groups is one item, which takes a long stretch of the data.
   bool worksAlone = false;
   unsigned guardedDims = 0;

@@ -17,6 +17,7 @@ struct DeviceInfo;
 /// These give null past the end of their list.
 KILN_API DeviceInfo* deviceAt(std::size_t index);
 KILN_API const char* discoveryNoteAt(std::size_t index);
+KILN_API const char* quirksAt(std::size_t index);
 
 } // namespace detail
 

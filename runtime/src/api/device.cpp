@@ -26,6 +26,11 @@ const char* detail::discoveryNoteAt(std::size_t index) {
   return index < notes.size() ? notes[index].c_str() : nullptr;
 }
 
+const char* detail::quirksAt(std::size_t index) {
+  const DeviceInfo* const device = deviceAt(index);
+  return device != nullptr ? device->quirks.c_str() : nullptr;
+}
+
 Device Device::best() { return Device(detail::bestDevice()); }
 Device Device::threadPool() { return Device(detail::threadPoolDevice()); }
 Device Device::sequential() { return Device(detail::sequentialDevice()); }

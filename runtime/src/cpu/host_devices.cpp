@@ -20,6 +20,7 @@ DeviceInfo* describeHost(const char* name, DeviceKind kind, int threads) {
   const auto memory = std::size_t(sysconf(_SC_PHYS_PAGES)) * std::size_t(sysconf(_SC_PAGESIZE));
   return new DeviceInfo{.name = name,
                         .driver = "",
+                        .quirks = "",
                         .kind = kind,
                         .maxGroupSize = 1024,
                         .localMemorySize = std::size_t{64} << 20,

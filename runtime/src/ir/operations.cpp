@@ -79,7 +79,7 @@ constexpr auto operations = std::to_array<Operation>({
     query(GlobalSize, "get_global_size"),
     query(LocalSize, "get_local_size"),
     query(GroupCount, "get_num_groups"),
-    {HasShuffles, "kiln_has_shuffles", Family::Query, Effect::None, {Slot::I32}, 0, ""},
+    {ShuffleWidth, "kiln_shuffle_width", Family::Query, Effect::None, {Slot::I32}, 0, ""},
 
     linear(Add, "add", twoIntegers, "$w0 + $w1"),
     linear(Subtract, "sub", twoIntegers, "$w0 - $w1"),

@@ -24,7 +24,7 @@ inline bool isReal(Type type) { return type == Type::F32 || type == Type::F64; }
 // clang-format off
 enum class Op : std::uint8_t {
   Constant, Argument,
-  GlobalId, LocalId, GroupId, GlobalSize, LocalSize, GroupCount, HasShuffles,
+  GlobalId, LocalId, GroupId, GlobalSize, LocalSize, GroupCount, ShuffleWidth,
 
   Add, Subtract, Multiply, MultiplyAdd, SignExtend, ZeroExtend, Truncate,
   Induction, ///< `start + step * iteration`. With `noWrap` only the whole need fit the type.

@@ -99,10 +99,13 @@ void Placements::upload(Transfers& transfers) {
 bool Placements::canUseInPlace(const Block& block) const {
   // A driver may keep a copy, and write all of it back.
   if (block.hasRawArray && block.isWritten && block.results != block.segments) return false;
+  const std::size_t unit = context_.device().traits.sharingAlignment;
   return context_.device().sharesHostMemory && block.segments.size() == 1 &&
          block.segments[0].offset == 0 && block.patches.empty() && block.guardedResults.empty() &&
          block.unsure.intervals().empty() &&
-         addressOf(block.segments[0].host) % std::max(block.alignment, atomicWordSize) == 0;
+         addressOf(block.segments[0].host) % std::max({block.alignment, atomicWordSize, unit}) ==
+             0 &&
+         block.size % unit == 0;
 }
 
 void Placements::place(const Block& block, Placement& placement, Transfers& transfers) {
@@ -129,8 +132,8 @@ void Placements::place(const Block& block, Placement& placement, Transfers& tran
 
   placement.memory = &placement.owned;
   if (canUseInPlace(block)) {
-    placement.owned = context_.pool().wrap(block.segments[0].host,
-                                           roundUp(block.size, atomicWordSize), block.name);
+    placement.owned = context_.pool().wrap(
+        block.segments[0].host, roundUp(block.size, atomicWordSize), block.isWritten, block.name);
     return;
   }
   placement.owned = context_.pool().allocate(block.size, block.name);

@@ -28,6 +28,10 @@ void repeat(std::span<std::byte> to, std::span<const std::byte> element) {
   }
 }
 
+std::size_t paddedSize(std::size_t size) {
+  return roundUp(size + devicePadding, widestSharingAlignment);
+}
+
 } // namespace
 
 void BufferStorage::Release::operator()(BufferStorage* storage) const noexcept {
@@ -40,9 +44,9 @@ void BufferStorage::Release::operator()(BufferStorage* storage) const noexcept {
 
 BufferStorage::BufferStorage(std::size_t size, std::size_t elementSize, std::size_t alignment)
     : size_(size), elementSize_(elementSize), alignment_(alignment),
-      hostMemory_(size + devicePadding, alignment) {
+      hostMemory_(paddedSize(size), alignment) {
   host = hostMemory_.data();
-  if (!hostMemory_.isZeroed()) std::memset(host + size, 0, devicePadding);
+  if (!hostMemory_.isZeroed()) std::memset(host + size, 0, paddedSize(size) - size);
   zeros_.add(whole());
 }
 
@@ -248,7 +252,7 @@ BufferStorage::Copy& BufferStorage::copyOn(Context& context, const char* name) {
   MemoryPool& pool = context.pool();
   DeviceMemory memory =
       context.device().sharesHostMemory
-          ? pool.wrap(host, size_ + devicePadding, name)
+          ? pool.wrap(host, paddedSize(size_), true, name)
           : pool.allocate(size_, name, isAwaited_ ? Location::Host : Location::Device);
   return *copies_.emplace_back(new Copy{&context, std::move(memory), {}});
 }

@@ -219,7 +219,7 @@ void checkGroup(const ClDevice& device, const NativeKernel& kernel, const Range&
                        std::size_t(range.getGlobalSize(dim)) % group[dim] != 0)) {
       throw RangeError(concat("it requires whole groups of ", format(kernel.requiredGroup)));
     }
-    if (group[dim] > device.maxGroupSides[dim] ||
+    if (group[dim] > device.traits.maxGroupSides[dim] ||
         (!isRequired && group[0] * group[1] * group[2] > kernel.maxGroupSize)) {
       throw RangeError(concat("a group of ", format(group), " is too large"));
     }

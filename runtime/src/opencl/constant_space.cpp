@@ -22,7 +22,8 @@ ConstantSpace chooseConstantSpace(Context& context, const KernelDescriptor& desc
     ++slots;
   }
   const ClDevice& device = context.device();
-  const bool fits = bytes <= device.constantMemorySize && slots <= device.maxConstantArguments;
+  const bool fits =
+      bytes <= device.traits.constantMemorySize && slots <= device.traits.maxConstantArguments;
   return fits || !hasViews ? ConstantSpace::Constant : ConstantSpace::Global;
 }
 

@@ -10,9 +10,8 @@ cl_context createContext(const ClDevice& device) {
   return KILN_CL_CREATE(clCreateContext, properties.data(), 1U, &device.id, nullptr, nullptr);
 }
 
-/// Oclgrind's queue is not thread-safe.
 std::size_t mostLanes(const ClDevice& device) {
-  return device.isOclgrind ? 1 : StagingRing::laneCount;
+  return device.traits.hasThreadSafeQueue ? StagingRing::laneCount : 1;
 }
 
 } // namespace

@@ -41,7 +41,7 @@ private:
   const ClDevice& device_;
   ClContext handle_;
   ClQueue queue_;
-  Backlog backlog_{queue_.get(), device_.submitsAtOnce};
+  Backlog backlog_{queue_.get(), device_.traits.submitsAtOnce};
   MemoryPool pool_;
   StagingRing staging_;
   BlockingReads reads_{*this};

@@ -8,7 +8,7 @@ bool canBeJoined(const ClDevice& device, const KernelDescriptor& kernel) {
   // All of a program's tables have to fit constant memory together.
   return !kernel.fileScopeNames.empty() && kernel.plain.constantBytes == 0 &&
          (device.hasDouble || !kernel.usesDouble) &&
-         (device.hasLongAtomics || !kernel.usesLongAtomics);
+         (device.traits.hasLongAtomics || !kernel.usesLongAtomics);
 }
 
 JointSource joinSources(std::span<const KernelDescriptor* const> kernels) {

@@ -74,11 +74,11 @@ DeviceMemory MemoryPool::allocate(std::size_t size, const char* name, Location l
 }
 
 ClMemory MemoryPool::create(std::size_t capacity, Location location) const {
-  if (location == Location::Host && device_.createBufferNv != nullptr) {
+  if (location == Location::Host && device_.traits.createBufferNv != nullptr) {
     constexpr cl_bitfield onHostAndPinned = 3;
     cl_int status = CL_SUCCESS;
-    ClMemory made(device_.createBufferNv(context_, CL_MEM_READ_WRITE, onHostAndPinned, capacity,
-                                         nullptr, &status));
+    ClMemory made(device_.traits.createBufferNv(context_, CL_MEM_READ_WRITE, onHostAndPinned,
+                                                capacity, nullptr, &status));
     check(status, "clCreateBufferNV");
     return made;
   }
@@ -87,11 +87,14 @@ ClMemory MemoryPool::create(std::size_t capacity, Location location) const {
   return ClMemory(KILN_CL_CREATE(clCreateBuffer, context_, flags, capacity, nullptr));
 }
 
-DeviceMemory MemoryPool::wrap(std::byte* host, std::size_t size, const char* name) {
+DeviceMemory MemoryPool::wrap(std::byte* host, std::size_t size, bool isWritten, const char* name) {
   checkLimit(size, name);
-  return {ClMemory(KILN_CL_CREATE(clCreateBuffer, context_, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
-                                  size, host)),
-          size, nullptr};
+  // Under any other flags, a driver may be unable to pin pages that are read-only.
+  const cl_mem_flags access =
+      isWritten ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+  return {
+      ClMemory(KILN_CL_CREATE(clCreateBuffer, context_, access | CL_MEM_USE_HOST_PTR, size, host)),
+      size, nullptr};
 }
 
 bool MemoryPool::trim() noexcept {
@@ -110,8 +113,7 @@ void MemoryPool::checkLimit(std::size_t size, const char* name) const {
 
 /// Eight sizes to each doubling: few enough to reuse, and at most an eighth is wasted.
 std::size_t MemoryPool::capacityFor(std::size_t size) const noexcept {
-  // Slack would hide an access out of bounds from Oclgrind.
-  if (device_.isOclgrind) return roundUp(std::max<std::size_t>(size, 1), devicePadding);
+  if (device_.traits.checksBounds) return roundUp(std::max<std::size_t>(size, 1), devicePadding);
   size += devicePadding;
   const std::size_t step = std::max<std::size_t>(std::bit_floor(size) / 8, 256);
   return std::min(roundUp(size, step), device_.maxAllocationSize);

@@ -66,7 +66,7 @@ public:
   /// Room for `size` bytes and the padding, with unspecified contents. `name` is for messages.
   DeviceMemory allocate(std::size_t size, const char* name, Location location = Location::Device);
   /// Lets the device work on host memory in place.
-  DeviceMemory wrap(std::byte* host, std::size_t size, const char* name);
+  DeviceMemory wrap(std::byte* host, std::size_t size, bool isWritten, const char* name);
   /// What `allocate` would take.
   [[nodiscard]] std::size_t capacityFor(std::size_t size) const noexcept;
   /// What `allocate` has given, and has not had back.

@@ -2,6 +2,7 @@
 
 #include "opencl/disk_cache.hpp"
 #include "opencl/joint_source.hpp"
+#include "support/interval.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"
 #include "support/trace.hpp"
@@ -41,16 +42,21 @@ Builds& buildsOf(const KernelDescriptor& descriptor) {
   return *static_cast<Builds*>(state);
 }
 
+bool mayOptimise(const ClDevice& device, const KernelDescriptor& descriptor) {
+  using enum DeviceTraits::Unoptimised;
+  return device.traits.unoptimised == None ||
+         (device.traits.unoptimised == WithLoops && descriptor.mergeable.straightLength != 0);
+}
+
 std::string buildOptions(const ClDevice& device, const KernelDescriptor& descriptor,
                          const BuildChoice& choice) {
-  std::string options = "-cl-std=CL1.2 -w";
+  std::string options = device.traits.buildOptions + " -w";
   if (descriptor.fastMath) {
     options += " -cl-fast-relaxed-math";
-  } else if (device.roundsDivisionCorrectly) {
+  } else if (device.traits.roundsDivisionCorrectly) {
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   }
-  if (device.isOclgrind) options += " -cl-opt-disable";
-  if (device.hasPtx) options += " -DKILN_PTX";
+  if (!mayOptimise(device, descriptor)) options += " -cl-opt-disable";
   if (choice.space == ConstantSpace::Global) options += " -DKILN_CONSTANT=__global";
   return options + optionsForGroup(device, choice.groupSize);
 }
@@ -80,10 +86,12 @@ std::string binaryOf(cl_program program) {
 }
 
 /// `what` is for the log.
-ClProgram loadOrBuild(const Context& context, const std::string& what, const char* source,
+ClProgram loadOrBuild(const Context& context, const std::string& what, const char* kernels,
                       const std::string& options) {
   const ClDevice& device = context.device();
-  const bool isCached = !settings().cacheDirectory.empty() && !device.isOclgrind;
+  const std::string source = concat(device.traits.preamble,
+                                    device.traits.hasWatchdog ? TimeSlicer::preamble : "", kernels);
+  const bool isCached = !settings().cacheDirectory.empty() && device.traits.hasReusableBinaries;
   const DiskCache cache = DiskCache::configured();
   const std::string key = concat(device.name, "\n", device.driver, "\n", options, "\n", source);
 
@@ -96,7 +104,7 @@ ClProgram loadOrBuild(const Context& context, const std::string& what, const cha
       logDebug("the driver refused the cached ", what, ": ", error.what());
     }
   }
-  ClProgram program = buildFromSource(context, source, options);
+  ClProgram program = buildFromSource(context, source.c_str(), options);
   logDebug("built ", what, " for ", device.name, " from source with ", options);
   if (isCached && cache.isWritable()) {
     if (const std::string binary = binaryOf(program.get()); !binary.empty())
@@ -145,7 +153,9 @@ std::vector<const KernelDescriptor*> chooseCompanions(const Context& context,
   std::size_t bytes = 0;
   for (std::size_t step = 0; step < unit.size() && chosen.size() < mostKernels; ++step) {
     const KernelDescriptor& kernel = unit[(std::size_t(&first - unit.data()) + step) % unit.size()];
-    if (!canBeJoined(context.device(), kernel)) continue;
+    if (!canBeJoined(context.device(), kernel) ||
+        mayOptimise(context.device(), kernel) != mayOptimise(context.device(), first))
+      continue;
     const std::size_t length = step == 0 ? 0 : std::string_view(kernel.plain.source).size();
     if (bytes + length > mostKernels * bytesForEach ||
         !joint.byKernel.try_emplace({&context, identityOf(kernel)}).second)
@@ -190,6 +200,15 @@ std::optional<ProgramEntry> findOrBuildJointly(const Context& context,
   }
 }
 
+std::size_t parameterBytes(const Variant& variant) {
+  std::size_t total = 0;
+  for (const Argument& argument : variant.arguments) {
+    const std::size_t size = argument.size != 0 ? argument.size : sizeof(cl_mem);
+    total = roundUp(total, size) + size;
+  }
+  return total;
+}
+
 std::unique_ptr<BuiltKernel> buildInUnit(const Context& context, const KernelDescriptor& descriptor,
                                          const BuildChoice& choice, const char* source,
                                          std::span<const KernelDescriptor> unit) {
@@ -198,8 +217,12 @@ std::unique_ptr<BuiltKernel> buildInUnit(const Context& context, const KernelDes
   if (descriptor.usesDouble && !device.hasDouble) {
     throw DeviceError("it uses double, which the device does not have");
   }
-  if (descriptor.usesLongAtomics && !device.hasLongAtomics) {
+  if (descriptor.usesLongAtomics && !device.traits.hasLongAtomics) {
     throw DeviceError("it uses 64-bit atomics, which the device does not have");
+  }
+  if (const std::size_t bytes = parameterBytes(variant); bytes > device.traits.maxParameterBytes) {
+    throw DeviceError(concat("its arguments take ", bytes, " bytes, and the device allows ",
+                             device.traits.maxParameterBytes));
   }
   const std::size_t stackLimit = device.kind == DeviceKind::Cpu && variant.privateBytes != 0
                                      ? groupLimitOfStack(variant.privateBytes)
@@ -221,6 +244,7 @@ std::unique_ptr<BuiltKernel> buildInUnit(const Context& context, const KernelDes
     built->maxGroupSize =
         std::clamp<std::size_t>(device.localMemorySize / scratch, 1, built->maxGroupSize);
   }
+  if (device.traits.hasWatchdog && !descriptor.countsGroups) built->slicer.emplace(device);
   if (settings().printsPrograms) built->source = source;
   watchForExit(); // The compiler may have been loaded only now.
   return built;
@@ -249,11 +273,11 @@ void printIfNew(const KernelDescriptor& descriptor, const BuiltKernel& built) {
 }
 
 std::size_t groupOfMostRegisters(const ClDevice& device) {
-  return device.registersPerGroup / std::bit_ceil(mostRegistersPerItem);
+  return device.traits.registersPerGroup / std::bit_ceil(mostRegistersPerItem);
 }
 
 std::size_t groupToBuildFor(const ClDevice& device, std::size_t items) {
-  if (device.registersPerGroup == 0 || items <= groupOfMostRegisters(device)) return 0;
+  if (device.traits.registersPerGroup == 0 || items <= groupOfMostRegisters(device)) return 0;
   return std::min(std::bit_ceil(items), device.maxGroupSize);
 }
 
@@ -268,7 +292,7 @@ ConstantTables& tablesOf(const Context& context, const KernelDescriptor& descrip
 std::string optionsForGroup(const ClDevice& device, std::size_t groupSize) {
   if (groupSize == 0) return "";
   return concat(" -cl-nv-maxrregcount=",
-                std::min(device.registersPerGroup / groupSize, mostRegistersPerItem));
+                std::min(device.traits.registersPerGroup / groupSize, mostRegistersPerItem));
 }
 
 ClProgram buildFromSource(const Context& context, const char* source, const std::string& options) {

@@ -3,6 +3,7 @@
 
 #include "opencl/context.hpp"
 #include "opencl/kernel_arguments.hpp"
+#include "opencl/time_slicer.hpp"
 
 #include <kiln/detail/descriptor.hpp>
 #include <kiln/profile.hpp>
@@ -65,6 +66,8 @@ struct BuiltKernel {
   /// it has a cache line of its own.
   alignas(64) std::mutex argumentMutex;
   KernelArguments arguments;
+  /// On a device with a watchdog, unless the program depends on how many groups there are.
+  std::optional<TimeSlicer> slicer;
 };
 
 /// The compiler refused the source, and would again.

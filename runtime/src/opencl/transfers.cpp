@@ -31,7 +31,7 @@ Transfers::~Transfers() {
 void Transfers::upload(const DeviceMemory& to, const Image& image, const char* name) {
   if (image.pieces.empty()) return;
   const Interval window = spanOf(image.pieces);
-  if (to.isHostMemory()) return handOver(to, window, CL_MAP_WRITE_INVALIDATE_REGION);
+  if (to.isHostMemory()) return handToDevice(to, window, image.pieces[0].host);
   if (parcels_.size() >= mostParcels) finish();
 
   const TimedSpan span(profile_.transferTime, "upload", name, context_.device().name,
@@ -58,7 +58,7 @@ void Transfers::download(const DeviceMemory& from, std::span<const Piece> pieces
                          const char* name) {
   if (pieces.empty()) return;
   const Interval window = spanOf(pieces);
-  if (from.isHostMemory()) return handOver(from, window, CL_MAP_READ);
+  if (from.isHostMemory()) return handToHost(from, window);
   if (parcels_.size() >= mostParcels) finish();
 
   const TimedSpan span(profile_.transferTime, "download", name, context_.device().name,
@@ -146,10 +146,18 @@ void Transfers::noteIdle() {
   parcels_.clear();
 }
 
-void Transfers::handOver(const DeviceMemory& memory, Interval part, cl_map_flags access) {
+/// A write from the buffer's own host memory is how OpenCL is told that the host has changed that.
+/// A driver may answer a map for writing with its older copy, or with nothing defined.
+void Transfers::handToDevice(const DeviceMemory& memory, Interval part, const std::byte* host) {
+  isQueueBusy_ = true;
+  KILN_CL(clEnqueueWriteBuffer, context_.queue(), memory.handle(), CL_FALSE, part.begin,
+          part.size(), host, 0, nullptr, nullptr);
+}
+
+void Transfers::handToHost(const DeviceMemory& memory, Interval part) {
   isQueueBusy_ = true;
   void* mapped = KILN_CL_CREATE(clEnqueueMapBuffer, context_.queue(), memory.handle(), CL_FALSE,
-                                access, part.begin, part.size(), 0U, nullptr, nullptr);
+                                CL_MAP_READ, part.begin, part.size(), 0U, nullptr, nullptr);
   KILN_CL(clEnqueueUnmapMemObject, context_.queue(), memory.handle(), mapped, 0, nullptr, nullptr);
 }
 

@@ -55,7 +55,8 @@ private:
     Pieces pieces;
   };
 
-  void handOver(const DeviceMemory& memory, Interval part, cl_map_flags access);
+  void handToDevice(const DeviceMemory& memory, Interval part, const std::byte* host);
+  void handToHost(const DeviceMemory& memory, Interval part);
 
   Context& context_;
   Profile& profile_;

@@ -4,7 +4,23 @@
 #include "support/settings.hpp"
 #include "support/statistics.hpp"
 
+#include <bit>
+
 namespace kiln::detail {
+
+namespace {
+
+/// A hash of the scalars' lengths in bits. Any of them may be a loop's count.
+std::uint64_t magnitudesOf(std::span<const Operand> operands) {
+  std::uint64_t hash = 0;
+  for (const Operand& operand : operands) {
+    if (operand.kind != Operand::Kind::Array && operand.kind != Operand::Kind::Offset)
+      hash = hash * 67 + std::uint64_t(std::bit_width(std::uint64_t(operand.word)));
+  }
+  return hash;
+}
+
+} // namespace
 
 void Dispatch::enqueue(cl_command_queue queue, bool& hasStarted) const {
   BuiltKernel& built = *choice.built;
@@ -23,6 +39,11 @@ void Dispatch::enqueue(cl_command_queue queue, bool& hasStarted) const {
                                       std::int64_t(isOffset ? slice.start[operand.dim] : 0));
       }
       ++index;
+    }
+    if (built.slicer) {
+      built.slicer->enqueue(queue, built.kernel.get(), dims, slice, magnitudesOf(operands),
+                            hasStarted);
+      continue;
     }
     KILN_CL(clEnqueueNDRangeKernel, queue, built.kernel.get(), cl_uint(dims), nullptr,
             slice.global.data(), slice.local.data(), 0, nullptr, nullptr);

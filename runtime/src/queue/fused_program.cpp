@@ -25,9 +25,10 @@ void FusedProgram::describe() {
   const bool fastMath = kernels_.front()->fastMath;
   const ir::Kernel& code =
       fused_
-          .emplace(ir::fuse(parts_, plan_, fastMath || !context_.device().roundsDivisionCorrectly))
+          .emplace(ir::fuse(parts_, plan_,
+                            fastMath || !context_.device().traits.roundsDivisionCorrectly))
           .code;
-  descriptor_.usesGroups = kernels_.back()->standsIn;
+  descriptor_.usesGroups = descriptor_.countsGroups = kernels_.back()->standsIn;
   if (descriptor_.usesGroups) {
     descriptor_.mergeable.obstacle = "it uses groups";
     source_ = ir::printOpenCl(code);

@@ -41,8 +41,8 @@ Sender& Sender::of(Context& context) {
 Sender::Sender(Context& context)
     : backlog_(context.backlog()), queue_(context.queue()),
       // A device that shares host memory is the host's own cores, or has windows on memory that may
-      // be freed. Oclgrind's queue is not thread-safe.
-      mayPost_(!context.device().sharesHostMemory && !context.device().isOclgrind &&
+      // be freed.
+      mayPost_(!context.device().sharesHostMemory && context.device().traits.hasThreadSafeQueue &&
                ThreadPool::size() > 1) {
   backlog_.setIntermediary(*this);
 }

@@ -11,6 +11,8 @@ namespace kiln::detail {
 struct DeviceInfo {
   std::string name;
   std::string driver;
+  /// What Kiln does differently for it, in words.
+  std::string quirks;
   DeviceKind kind = DeviceKind::Sequential;
   std::size_t maxGroupSize = 0;
   std::size_t localMemorySize = 0;

@@ -1,14 +1,18 @@
 #include "support/process.hpp"
 
 #include "support/interval.hpp"
+#include "support/log.hpp"
+#include "support/managed_heap.hpp"
 
 #include <link.h>
 #include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <span>
+#include <thread>
 
 namespace kiln::detail {
 
@@ -19,13 +23,37 @@ constinit std::atomic<void (*)() noexcept> finisher{nullptr};
 
 struct Delays {
   std::atomic<int> count{0};
+  std::atomic<bool> areAbandoned{false};
 };
+
+constinit thread_local bool isDelaying = false;
+
+/// Work that an exit has given up on may crash as its driver is destroyed. Its thread then stops
+/// for good, so that the program's own destructors still run and its status stands.
+void containCrashesOfDelayers() {
+  struct sigaction action {};
+  action.sa_handler = [](int number) {
+    while (isDelaying) pause();
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+  };
+  for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT})
+    sigaction(number, &action, nullptr);
+}
 
 void beginExit() {
   if (const auto finish = finisher.exchange(nullptr)) finish();
   exiting = true;
-  std::atomic<int>& delays = perProcess<Delays>().count;
-  for (int count = delays; count != 0; count = delays) delays.wait(count);
+  auto& delays = perProcess<Delays>();
+  if (delays.count == 0) return;
+  using namespace std::chrono_literals;
+  const auto end = steadyNow() + 10s;
+  while (delays.count != 0 && !delays.areAbandoned) {
+    std::this_thread::sleep_for(200us);
+    if (steadyNow() < end || delays.areAbandoned.exchange(true)) continue;
+    logWarning("the process exits without waiting any longer for the driver's compiler");
+    containCrashesOfDelayers();
+  }
 }
 
 /// `exit` destroys the calling thread's objects before any static one.
@@ -65,12 +93,14 @@ bool isExiting() noexcept { return exiting; }
 
 void beforeExit(void (*finish)() noexcept) noexcept { finisher = finish; }
 
-ExitDelay::ExitDelay() { ++perProcess<Delays>().count; }
+ExitDelay::ExitDelay() {
+  isDelaying = true;
+  ++perProcess<Delays>().count;
+}
 
 ExitDelay::~ExitDelay() {
-  std::atomic<int>& delays = perProcess<Delays>().count;
-  --delays;
-  delays.notify_all();
+  --perProcess<Delays>().count;
+  isDelaying = false;
 }
 
 void watchForExit() noexcept { std::atexit(beginExit); }

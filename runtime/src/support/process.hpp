@@ -23,7 +23,7 @@ void watchForExit() noexcept;
 /// Has `finish` called as an exit begins, while drivers still work. There is room for one.
 void beforeExit(void (*finish)() noexcept) noexcept;
 
-/// While one exists, an exit does not get as far as static destructors. Make it, then check
+/// While one exists, an exit waits up to ten seconds before static destructors. Make it, then check
 /// `isExiting`.
 class ExitDelay {
 public:

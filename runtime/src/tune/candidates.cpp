@@ -33,6 +33,9 @@ std::set<BlockShape> shapesOf(const Workload& workload, int items) {
   constexpr std::array<std::pair<int, int>, 9> across{
       {{1, 1}, {2, 1}, {4, 1}, {8, 1}, {16, 1}, {1, 2}, {1, 4}, {1, 8}, {4, 2}}};
   constexpr int tallest = 16;
+  // A program that accumulates cannot be sliced.
+  const bool mayAccumulate =
+      !workload.device.traits.hasWatchdog || !workload.kernel.contains(ir::Op::Loop);
   std::set<BlockShape> shapes;
   for (const auto& [run, strips] : across) {
     for (const int depth : {1, 2, 4}) {
@@ -41,7 +44,7 @@ std::set<BlockShape> shapesOf(const Workload& workload, int items) {
                                         {.run = {run, height, depth},
                                          .strips = strips,
                                          .unroll = usualUnroll(items),
-                                         .accumulates = true});
+                                         .accumulates = mayAccumulate});
       const bool fits = std::ranges::all_of(std::array{0U, 1U, 2U}, [&](std::size_t dim) {
         return std::size_t(shape.tile(dim)) <= workload.size[dim];
       });
@@ -65,8 +68,8 @@ Sides groupOf(const Workload& workload, const Sides& threads, std::size_t budget
   const auto side = [&](std::size_t dim, std::size_t room) {
     // The kernel has no test for surplus items in such a dimension.
     if (dim >= workload.kernel.sizes.size()) return std::size_t{1};
-    return std::min(
-        {room, std::bit_floor(workload.device.maxGroupSides[dim]), std::bit_ceil(threads[dim])});
+    return std::min({room, std::bit_floor(workload.device.traits.maxGroupSides[dim]),
+                     std::bit_ceil(threads[dim])});
   };
   Sides group{side(0, std::min(width, budget)), 1, 1};
   group[1] = side(1, budget / group[0]);
@@ -109,11 +112,13 @@ Estimate estimate(const Workload& workload, BlockShape shape) {
   const bool loops = effort && effort->longestLoop > 1;
   if (shape.isPlain && loops) prediction.seconds *= plainAdvantage;
   const bool isStarved = count < fewThreads * std::size_t(workload.device.computeUnits);
-  shape.isRoomy |= workload.device.registersPerGroup != 0 && loops && !shape.isPlain &&
+  shape.isRoomy |= workload.device.traits.registersPerGroup != 0 && loops && !shape.isPlain &&
                    !shape.accumulates && (isStarved || shape.items() >= largeBlock);
   // A thread with several items has more registers, which small groups pack better.
   std::size_t budget = shape.items() == 1 || shape.accumulates ? 256 : 128;
-  while (budget > 32 && count / budget < 4 * std::size_t(workload.device.computeUnits)) budget /= 2;
+  while (budget > workload.device.traits.warpWidth &&
+         count / budget < 4 * std::size_t(workload.device.computeUnits))
+    budget /= 2;
   return {{shape, groupOf(workload, threads, budget, prediction.warpWidth),
            shape.accumulates ? 8U : 0U},
           prediction.seconds};
@@ -163,7 +168,7 @@ std::vector<Candidate> otherDetails(const Workload& workload, const Candidate& c
   vary(own.unroll * 2, false);
   vary(std::max(own.unroll / 2, 1), false);
   vary(own.unroll, true);
-  if (workload.device.registersPerGroup != 0) {
+  if (workload.device.traits.registersPerGroup != 0) {
     others.push_back(candidate);
     others.back().shape->isRoomy = !own.isRoomy;
   }

@@ -7,14 +7,7 @@ namespace kiln::detail {
 
 namespace {
 
-// One compute unit of a recent GPU. The rates are NVIDIA's Hopper's, and the overheads were fitted
-// to its times for every shape of the kernels in benchmarks/suite.
-constexpr double cyclesPerSecond = 1.7e9;
-constexpr double bytesPerCycle = 13;
-constexpr double instructionsPerCycle = 4;
-constexpr double mostWarps = 64;
-constexpr double registersPerLane = 2048;
-constexpr double mostRegisters = 245;
+// A GPU's overheads, which were fitted to the same times as `UnitRates`.
 constexpr double instructionsPerThread = 75;
 constexpr double instructionsPerLoad = 5;
 constexpr double cyclesPerThread = 2200;
@@ -33,8 +26,11 @@ double combined(std::initializer_list<double> limits) {
   return std::pow(sum, 0.25);
 }
 
-Prediction predictOnGpu(const DeviceInfo& device, const Effort& effort, const ModelLaunch& launch) {
-  const double warps = std::ceil(launch.threads / 32 / device.computeUnits);
+Prediction predictOnGpu(const ClDevice& device, const Effort& effort, const ModelLaunch& launch) {
+  const auto [cyclesPerSecond, bytesPerCycle, instructionsPerCycle, mostWarps, registersPerLane,
+              mostRegisters] = device.traits.rates;
+  const auto warpWidth = double(device.traits.warpWidth);
+  const double warps = std::ceil(launch.threads / warpWidth / device.computeUnits);
   const double registers = 14 + 1.1 * effort.registers;
   const double resident =
       std::min({mostWarps, registersPerLane / std::min(registers, mostRegisters), warps});
@@ -49,7 +45,8 @@ Prediction predictOnGpu(const DeviceInfo& device, const Effort& effort, const Mo
   for (std::size_t index = 0; index < (launch.hasRows ? warpWidths.size() : 1); ++index) {
     const Effort::Traffic& traffic = effort.traffic[index];
     const double caching =
-        warps * (cyclesPerLoadedLine * traffic.loaded + cyclesPerStoredLine * traffic.stored);
+        warps * warpWidth / warpWidths[0] *
+        (cyclesPerLoadedLine * traffic.loaded + cyclesPerStoredLine * traffic.stored);
     const double seconds = combined({issuing, waiting, streaming, caching}) / cyclesPerSecond *
                            (1 + sizePenalty * std::log2((1 + launch.itemsPerThread) / 2)) *
                            (1 + narrownessPenalty * double(index));
@@ -69,7 +66,7 @@ double secondsOnCpu(const DeviceInfo& device, const Effort& effort, const ModelL
 
 } // namespace
 
-Prediction predict(const DeviceInfo& device, const Effort& effort, const ModelLaunch& launch) {
+Prediction predict(const ClDevice& device, const Effort& effort, const ModelLaunch& launch) {
   if (device.kind != DeviceKind::Cpu) return predictOnGpu(device, effort, launch);
   return {secondsOnCpu(device, effort, launch), warpWidths[0]};
 }

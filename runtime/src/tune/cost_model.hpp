@@ -2,7 +2,7 @@
 #pragma once
 
 #include "merge/effort.hpp"
-#include "support/device_info.hpp"
+#include "opencl/cl_device.hpp"
 
 namespace kiln::detail {
 
@@ -21,7 +21,7 @@ struct ModelLaunch {
   double bytes;
 };
 
-Prediction predict(const DeviceInfo& device, const Effort& effort, const ModelLaunch& launch);
+Prediction predict(const ClDevice& device, const Effort& effort, const ModelLaunch& launch);
 
 /// A launch that the model puts below this is not worth merging.
 double shortestMergedSeconds(const DeviceInfo& device);

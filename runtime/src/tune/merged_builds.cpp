@@ -46,6 +46,7 @@ void MergedBuilds::buildNow(MergedBuild& build, std::chrono::nanoseconds& time) 
     if (source) {
       build.built = buildKernel(context_, kernel(), {&kernel().plain, space_, build.groupSize},
                                 source->c_str());
+      if (build.shape.accumulates) build.built->slicer.reset();
       if (!isCached(build)) DiskCache::configured().store(cacheKey(build), "");
     } else {
       logDebug("'", kernel().name, "' is too large to merge as ", build.shape.text());

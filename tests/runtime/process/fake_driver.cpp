@@ -69,6 +69,18 @@ cl_int answer(const void* bytes, std::size_t count, void* value, std::size_t* ne
   return CL_SUCCESS;
 }
 
+/// A number is cut to the size that is asked for.
+bool tryAnswer(cl_uint name, std::size_t size, void* value, std::size_t* needed) {
+  const auto found = fakeDriver().answers.find(name);
+  if (found == fakeDriver().answers.end()) return false;
+  if (const auto* text = std::get_if<std::string>(&found->second)) {
+    answer(text->c_str(), text->size() + 1, value, needed);
+  } else {
+    answer(std::get_if<std::uint64_t>(&found->second), size, value, needed);
+  }
+  return true;
+}
+
 } // namespace
 
 FakeDriver& fakeDriver() {
@@ -120,6 +132,7 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, QUERY) {
   if (shouldFail("clGetDeviceInfo")) return CL_OUT_OF_RESOURCES;
+  if (tryAnswer(name, size, value, needed)) return CL_SUCCESS;
   const FakeDriver& driver = fakeDriver();
   const auto number = [&](cl_ulong given) { return answer(&given, sizeof given, value, needed); };
   if (name == CL_DEVICE_TYPE && driver.isCpu) return number(CL_DEVICE_TYPE_CPU);
@@ -134,12 +147,26 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, QUERY) {
   return REAL(clGetDeviceInfo)(device, name, size, value, needed);
 }
 
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, QUERY) {
+  if (shouldFail("clGetPlatformInfo")) return CL_OUT_OF_RESOURCES;
+  if (tryAnswer(name, size, value, needed)) return CL_SUCCESS;
+  return REAL(clGetPlatformInfo)(platform, name, size, value, needed);
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
+                      const char* options, void (*notify)(cl_program, void*), void* data) {
+  if (shouldFail("clBuildProgram")) return CL_OUT_OF_RESOURCES;
+  fakeDriver().onBuild(options != nullptr ? options : "");
+  return REAL(clBuildProgram)(program, count, devices, options, notify, data);
+}
+
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host,
                       cl_int* status) {
   if (shouldFail("clCreateBuffer") ||
       allocatedBytes() + size > fakeDriver().memoryLimit.value_or(SIZE_MAX)) {
     return refuse(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   }
+  if (host != nullptr) fakeDriver().onWrap(flags, size);
   cl_mem memory = REAL(clCreateBuffer)(context, flags, size, host, status);
   const std::lock_guard lock(ledger().mutex);
   ledger().allocations[memory] = {size, (flags & CL_MEM_ALLOC_HOST_PTR) != 0};
@@ -166,8 +193,6 @@ cl_int clWaitForEvents(cl_uint count, const cl_event* events) {
 }
 
 FORWARD(clFlush, (cl_command_queue queue), (queue))
-FORWARD(clGetPlatformInfo, (cl_platform_id platform, cl_platform_info name, QUERY),
-        (platform, name, size, value, needed))
 FORWARD(clGetCommandQueueInfo, (cl_command_queue queue, cl_command_queue_info name, QUERY),
         (queue, name, size, value, needed))
 FORWARD(clGetMemObjectInfo, (cl_mem memory, cl_mem_info name, QUERY),
@@ -187,10 +212,6 @@ FORWARD(clGetProgramBuildInfo,
 FORWARD(clGetKernelWorkGroupInfo,
         (cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, QUERY),
         (kernel, device, name, size, value, needed))
-FORWARD(clBuildProgram,
-        (cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
-         void (*notify)(cl_program, void*), void* data),
-        (program, count, devices, options, notify, data))
 FORWARD(clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void* value),
         (kernel, index, size, value))
 FORWARD(clEnqueueNDRangeKernel,

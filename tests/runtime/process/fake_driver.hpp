@@ -4,8 +4,12 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
+#include <variant>
 
 namespace kiln::test {
 
@@ -22,6 +26,12 @@ struct FakeDriver {
   /// What it says it has. That alone makes nothing fail.
   std::optional<std::size_t> memorySize;
   std::optional<std::string> driverVersion;
+  /// Other answers, by the `cl_device_info` or `cl_platform_info` that asks for them.
+  std::map<unsigned, std::variant<std::uint64_t, std::string>> answers;
+  /// Called before each `clBuildProgram`, with its options.
+  std::function<void(const std::string&)> onBuild = [](const std::string&) {};
+  /// Called for each `clCreateBuffer` on the program's memory, with its flags and size.
+  std::function<void(std::uint64_t, std::size_t)> onWrap = [](std::uint64_t, std::size_t) {};
 
   /// Allocations that would take the total above this fail.
   std::optional<std::size_t> memoryLimit;

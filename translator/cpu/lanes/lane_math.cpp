@@ -178,7 +178,7 @@ Value* answerQuery(LaneBuilder& builder, const ir::Instruction& query) {
   case Op::GroupId: return given(offsetof(SimdCall, group));
   case Op::LocalSize: return given(offsetof(SimdCall, localSize));
   case Op::GroupCount: return given(offsetof(SimdCall, groupCount));
-  case Op::HasShuffles: return builder.getInt32(0);
+  case Op::ShuffleWidth: return builder.getInt32(0);
   default: throw lacksForm(query);
   }
 }

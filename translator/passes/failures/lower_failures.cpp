@@ -47,7 +47,7 @@ void lowerFailures(LoweredVariant& variant, const Kernel& kernel, const DeviceUn
   if (markers.empty()) return;
 
   // A shuffle would wait for ever for an item that has failed.
-  for (CallInst* query : callsOf(function, hasShufflesFunction))
+  for (CallInst* query : callsOf(function, shuffleWidthFunction))
     replaceInstruction(*query, Constant::getNullValue(query->getType()));
 
   Builder builder(BasicBlock::Create(function.getContext(), "failed", &function));

@@ -71,6 +71,7 @@ private:
     }
     if (name_ != "global_id") {
       kernel_.usesGroups = true;
+      kernel_.countsGroups |= name_ == "num_groups";
       if (name_.contains("group"))
         limits.largestGroupCount = std::min(limits.largestGroupCount, largest);
       return openClQuery(builder_, name_, dim);
@@ -124,9 +125,9 @@ void lowerWorkItems(LoweredVariant& variant, LoweredKernel& kernel) {
     } else if (name == "skip_lanes") {
       variant.function->addFnAttr(skipLanesAttribute);
       call->eraseFromParent();
-    } else if (name == "has_shuffles" || name == "shuffle") {
+    } else if (name == "shuffle_width" || name == "shuffle") {
       replaceInstruction(
-          *call, callOpenCl(builder, name == "shuffle" ? shuffleHelper : hasShufflesHelper,
+          *call, callOpenCl(builder, name == "shuffle" ? shuffleHelper : shuffleWidthHelper,
                             call->getType(), SmallVector<Value*>(call->args()), Sign::Unsigned));
     } else {
       replaceInstruction(*call, Query(*call, name, variant, kernel).lower());

@@ -18,9 +18,11 @@ extern "C" {
 void kiln_builtin_barrier(int fences) noexcept;
 /// Local memory with room for a constant number of bytes for each of the group's items.
 [[gnu::const]] void* kiln_builtin_group_scratch(unsigned long bytesPerItem) noexcept;
-/// Not 0 if each run of 32 items in a group can exchange words with the next function.
-[[gnu::const]] unsigned kiln_builtin_has_shuffles() noexcept;
-/// The `value` of the run's item `lane`. Every item whose bit is in `lanes` must call it.
+/// How many neighbouring items in a group can exchange words with the next function: 0, or a power
+/// of two up to 32.
+[[gnu::const]] unsigned kiln_builtin_shuffle_width() noexcept;
+/// The `value` of item `lane` in a run of 32, which must be such a neighbour. Every item whose bit
+/// is in `lanes` must call it.
 unsigned kiln_builtin_shuffle(unsigned value, unsigned lane, unsigned lanes) noexcept;
 /// From here on, the global ids and sizes are these. It lets one work-item stand in for many.
 void kiln_builtin_become_item(long x, long y, long z, long width, long height, long depth) noexcept;

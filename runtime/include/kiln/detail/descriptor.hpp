@@ -13,7 +13,7 @@
 namespace kiln::detail {
 
 /// It covers the kernel IR's text too. The build makes it the number in the library's soname.
-inline constexpr std::uint32_t descriptorVersion = 5;
+inline constexpr std::uint32_t descriptorVersion = 6;
 
 // Device code never sees a host pointer that it may follow. It sees an address: a tag that names a
 // device buffer, above a byte offset into that buffer. A null pointer is address 0.
@@ -225,6 +225,8 @@ struct KernelDescriptor {
   /// program with its neighbours. Empty for a kernel that should not be built before it is needed.
   std::span<const char* const> fileScopeNames = {};
   bool wantsManagedHeap = false;
+  /// It asks how many groups there are, so they must all be in one launch.
+  bool countsGroups = false;
 };
 
 /// The kernels of one translated unit.

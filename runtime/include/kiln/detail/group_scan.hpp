@@ -56,16 +56,23 @@ inline T scanRuns(T value, Op& op, int count, Line line) {
   const int lane = rank % runLength;
   const int length = count - (rank - lane) < runLength ? count - (rank - lane) : runLength;
 #ifdef KILN_TRANSLATING
-  if (kiln_builtin_has_shuffles() != 0) {
+  if (const auto width = static_cast<int>(kiln_builtin_shuffle_width()); width != 0) {
+    const int place = lane & (width - 1);
     if (rank < count) {
       const unsigned lanes = ~0U >> (runLength - length);
-      for (int distance = 1; distance < runLength; distance *= 2) {
+      for (int distance = 1; distance < width; distance *= 2) {
         const T before = detail::shuffleWords(value, lane - distance, lanes,
                                               std::make_index_sequence<(sizeof(T) + 3) / 4>());
-        if (lane >= distance) value = detail::combine<T>(op, before, value);
+        if (place >= distance) value = detail::combine<T>(op, before, value);
       }
-      if (lane == length - 1) slots[rank] = value;
+      if (lane == length - 1 || place == width - 1) slots[rank] = value;
     }
+    localBarrier(line);
+    if (width == runLength) return value;
+    // The run is several sub-groups.
+    for (int last = rank - place - 1; rank < count && last >= rank - lane; last -= width)
+      value = detail::combine<T>(op, slots[last], value);
+    if (rank < count && lane == length - 1) slots[rank] = value;
     localBarrier(line);
     return value;
   }

@@ -214,7 +214,7 @@ Affine Evaluator::arithmeticOf(const Instruction& each) {
   case Op::ZeroExtend: return unsignedOf(valueOf(each.operand(0)), kernel_[each.operand(0)].type);
   case Op::CountOnes:
   case Op::CountLeadingZeros: return anyIn({{0, WideInt{8} * sizeOf(each.type)}});
-  case Op::HasShuffles: return anyIn({{0, 1}});
+  case Op::ShuffleWidth: return anyIn({{0, 32}});
   default: break;
   }
   const bool isDivision = each.operation().effect == Effect::MayTrap;

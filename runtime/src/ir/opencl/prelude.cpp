@@ -6,24 +6,35 @@ namespace kiln::detail::ir {
 
 namespace {
 
+// OpenCL does not say which items make a sub-group, but in one dimension every driver takes them in
+// order.
 constexpr std::string_view shuffles = R"(
 #ifdef KILN_PTX
-#define kiln_has_shuffles() 1u
+#define kiln_shuffle_width() 32u
+#elif defined KILN_SUB_GROUPS
+#define kiln_shuffle_width() \
+  (get_local_size(1) * get_local_size(2) == 1 && popcount(get_max_sub_group_size()) == 1 \
+       ? min(get_max_sub_group_size(), 32u) : 0u)
 #else
-#define kiln_has_shuffles() 0u
+#define kiln_shuffle_width() 0u
 #endif
 uint kiln_shuffle(uint value, uint lane, uint lanes) {
 #ifdef KILN_PTX
   asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(value) : "r"(lane), "r"(lanes));
+#elif defined KILN_SUB_GROUPS
+  const uint last = kiln_shuffle_width() - 1;
+  value = sub_group_shuffle(value, (get_sub_group_local_id() & ~last) | (lane & last));
 #endif
   return value;
 }
 )";
 
-// NVIDIA's `mem_fence` orders accesses only as one group sees them.
+// A GPU's `mem_fence` orders accesses only as one group sees them.
 constexpr std::string_view deviceFence = R"(
 #ifdef KILN_PTX
 #define kiln_fence(memories) asm volatile("membar.gl;" ::: "memory")
+#elif defined __opencl_c_atomic_scope_device && defined __opencl_c_atomic_order_seq_cst
+#define kiln_fence(memories) atomic_work_item_fence(memories, memory_order_seq_cst, memory_scope_device)
 #else
 #define kiln_fence(memories) mem_fence(memories)
 #endif
@@ -89,7 +100,7 @@ std::string atomicAddHelper(Type type, Space space) {
 }
 
 void Prelude::defineFor(Op op, Type type, Space space) {
-  if (op == Op::HasShuffles || op == Op::Shuffle) helpers_.emplace(shuffles, "kiln_shuffle");
+  if (op == Op::ShuffleWidth || op == Op::Shuffle) helpers_.emplace(shuffles, "kiln_shuffle");
   if (op == Op::Fence) helpers_.emplace(deviceFence, "");
   if (op == Op::Conceal) helpers_.emplace(concealment, "kiln_conceal");
   if (op == Op::AtomicRealAdd)
