@@ -108,7 +108,9 @@ private:
   [[nodiscard]] bool fillsLanes() const {
     if (descriptor_.usesGroups)
       return job_.givenGroupSize() >= fewestLanes || program_.narrow.routine->width == 1;
-    return job_.size()[program_.laneDim] >= fewestLanes &&
+    constexpr std::uint32_t manySteps = 32;
+    const bool isItemLong = code_.itemSteps == 0 || code_.itemSteps >= manySteps;
+    return job_.size()[program_.laneDim] >= (isItemLong ? 2 : fewestLanes) &&
            job_.range().getItemCount() / threads_ >= program_.narrow.routine->width;
   }
 

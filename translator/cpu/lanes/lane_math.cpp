@@ -1,5 +1,6 @@
 #include "cpu/lanes/lane_math.hpp"
 
+#include "cpu/lanes/lane_logarithm.hpp"
 #include "cpu/plan/library_calls.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -11,8 +12,6 @@ using namespace llvm;
 using detail::SimdCall;
 using ir::Op;
 
-/// libmvec errs by nearly 3 and 4 ULP in these, where OpenCL allows 2 and 3.
-constexpr std::array tooRoughInFloat{Op::Cbrt, Op::Log};
 /// These are instructions where `Processor::rounds`.
 constexpr std::array roundings{Op::Ceil, Op::Floor, Op::Fma, Op::Rint, Op::Round, Op::Trunc};
 
@@ -61,7 +60,9 @@ Value* callScalar(LaneBuilder& builder, const ir::Instruction& call, ArrayRef<Va
 
 /// By the x86-64 vector ABI's names. A vector of doubles fills two registers.
 Value* callVector(LaneBuilder& builder, const ir::Instruction& call, ArrayRef<Value*> operands) {
-  const bool isDouble = call.type == ir::Type::F64 || is_contained(tooRoughInFloat, call.op);
+  if (call.op == Op::Log && call.type == ir::Type::F32) return floatLogarithm(builder, operands[0]);
+  // libmvec's `cbrtf` errs by nearly 3 ULP, where OpenCL allows 2.
+  const bool isDouble = call.type == ir::Type::F64 || call.op == Op::Cbrt;
   const unsigned parts = isDouble ? 2 : 1;
   const unsigned lanes = builder.form().lanes() / parts;
   Type* type = FixedVectorType::get(isDouble ? builder.getDoubleTy() : builder.getFloatTy(), lanes);

@@ -27,8 +27,16 @@ public:
 
   CostModel(const LaneKernel& kernel, const Spread& spread)
       : kernel_(kernel), code_(kernel.code), spread_(spread), isAddress_(code_.size()) {
-    for (const ir::Instruction& each : code_)
+    for (Ref ref = code_.size(); ref-- > 0;) {
+      const ir::Instruction& each = code_[ref];
       if (each.isAccess()) isAddress_[each.operand(0)] = true;
+      if (!isAddress_[ref] || !code_.isArithmetic(each)) continue;
+      // A loop over the items would only step a pointer for these.
+      for (const Ref operand : each.operands)
+        if (spread_.along[operand].isRegular() && !spread_.along[operand].isTentative &&
+            code_.isArithmetic(code_[operand]))
+          isAddress_[operand] = true;
+    }
   }
 
   [[nodiscard]] double costAlone() const {
@@ -134,7 +142,10 @@ private:
     if (offset.kind == Stride::Kind::Constant && access.op == Op::Load && offset.amount > 0 &&
         offset.amount <= 4 * size)
       return 4 * inLanes;
-    return offset.isRegular() ? 1 : access.op == Op::Load && size >= 4 ? 1.5 : oneByOne;
+    // Each element also has to be put into its lane, or taken out; and may need an address.
+    if (offset.isRegular())
+      return (access.op == Op::Load ? 1.25 : 2) + (offset.kind == Stride::Kind::Variable ? 0.5 : 0);
+    return access.op == Op::Load && size >= 4 ? 1.5 : oneByOne;
   }
 
   const LaneKernel& kernel_;
