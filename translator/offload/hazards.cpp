@@ -1,22 +1,14 @@
 #include "offload/hazards.hpp"
 
 #include "frontend/find_kernels.hpp"
-#include "frontend/reach.hpp"
 #include "offload/canonical_loop.hpp"
 #include "offload/purity.hpp"
+#include "offload/reached_code.hpp"
 
 namespace kiln::translator::offload {
 namespace {
 
 using namespace clang;
-
-/// Visits the statement, and the user's functions that it may call.
-void forEachOfUsers(const Stmt& statement, const Source& source,
-                    llvm::function_ref<void(const Stmt&)> visit) {
-  forEachStatement(&statement, visit);
-  for (const FunctionDecl* function : findReach(statement).functions)
-    if (isUserCode(function->getLocation(), source.unit)) forEachStatement(*function, visit);
-}
 
 void checkNoTeamQuery(const FunctionDecl& function) {
   if (identifierOf(function).starts_with("omp_") && identifierOf(function) != "omp_get_wtime")
@@ -30,10 +22,10 @@ bool mentions(StringRef text, std::initializer_list<StringRef> words) {
 
 /// Threads make progress while one waits, and items need not. Retrying a compare-exchange is no
 /// wait, unless it takes a lock that a store releases.
-void checkNoWaiting(const Stmt& body, const Source& source) {
+void checkNoWaiting(const ReachedCode& code, const Source& source) {
   bool releases = false;
   std::vector<const Stmt*> openLoops;
-  forEachOfUsers(body, source, [&](const Stmt& each) {
+  code.forEachOfUsers([&](const Stmt& each) {
     const std::string name = synchronisationOf(each);
     releases |= mentions(name, {"store", "clear", "release", "operator=", "exchange"}) &&
                 !mentions(name, {"compare"});
@@ -42,8 +34,9 @@ void checkNoWaiting(const Stmt& body, const Source& source) {
   });
   for (const Stmt* loop : openLoops) {
     std::string names;
-    forEachOfUsers(*loop, source,
-                   [&](const Stmt& each) { names += synchronisationOf(each) + " "; });
+    ReachedCode(*loop, source).forEachOfUsers([&](const Stmt& each) {
+      names += synchronisationOf(each) + " ";
+    });
     for (const Directive* directive : source.directivesIn(source.statementTokens(*loop)))
       if (directive->find("read") || directive->find("capture")) names += "load ";
     if (mentions(names, {"compare"}) ? releases
@@ -83,9 +76,9 @@ const Expr* indexOf(const Stmt& statement) {
 /// Which indices of a loop's body, and of its callees, several iterations may have in common.
 class Indices {
 public:
-  Indices(const Stmt& body, const Source& source) {
+  Indices(const ReachedCode& code, const Source& source) {
     Variables counters;
-    forEachOfUsers(body, source, [&](const Stmt& each) {
+    code.forEachOfUsers([&](const Stmt& each) {
       if (const std::optional<CanonicalLoop> loop = CanonicalLoop::of(&each, source))
         (loop->isRangeBased() ? loaded_ : counters).insert(&loop->counter());
       const auto note = [&](const ValueDecl* variable, const Expr* value) {
@@ -141,10 +134,9 @@ private:
 };
 
 /// Whether neighbouring iterations may write one element.
-bool hasSharedStore(const Stmt& body, const Indices& indices, const Source& source) {
-  const Variables locals = Uses(&body).declared;
+bool hasSharedStore(const ReachedCode& code, const Variables& locals, const Indices& indices) {
   bool isFound = false;
-  forEachOfUsers(body, source, [&](const Stmt& each) {
+  code.forEachOfUsers([&](const Stmt& each) {
     const Operation store = Operation::of(&each);
     if (store.stores() && !variableOf(store.left) && !locals.contains(storageOf(store.left)))
       isFound |= indices.areQuotients(store.left) || indices.comeFromData(store.left);
@@ -153,8 +145,8 @@ bool hasSharedStore(const Stmt& body, const Indices& indices, const Source& sour
 }
 
 /// As in `a[i] += a[i - 1]`, or `depth[i] = depth[parent[i]] + 1`.
-bool hasNeighbourOfStore(const Stmt& body, const ValueDecl& counter, const Indices& indices,
-                         const Source& source) {
+bool hasNeighbourOfStore(const Stmt& body, const ValueDecl& counter, const Variables& locals,
+                         const Indices& indices, const Source& source) {
   std::vector<const Expr*> stored;
   std::vector<const Expr*> elements;
   const auto arrayOf = [](const Expr* element) {
@@ -183,7 +175,6 @@ bool hasNeighbourOfStore(const Stmt& body, const ValueDecl& counter, const Indic
     if (operation.stores() && !variableOf(operation.left)) stored.push_back(operation.left);
     if (indexOf(each)) elements.push_back(cast<Expr>(&each));
   });
-  const Variables locals = Uses(&body).declared;
   for (const Expr* store : stored)
     for (const Expr* other : elements)
       if (arrayOf(store) == arrayOf(other) && !locals.contains(storageOf(store)) &&
@@ -225,17 +216,18 @@ bool mayRunSerially(const Directive& directive, const Stmt& scope, const Source&
 }
 
 void checkRunsAsItems(const Stmt& body, const Source& source) {
-  for (const FunctionDecl* function : findReach(body).functions) {
+  const ReachedCode code(body, source);
+  for (const FunctionDecl* function : code.functions()) {
     checkNoTeamQuery(*function);
     for (const Directive* directive : source.directivesIn(*function))
       if (!mayRunSerially(*directive, *function->getBody(), source))
         throw Stays("it calls " + quoted(*function) + ", which has " + directive->quoted());
   }
-  forEachOfUsers(body, source, [](const Stmt& each) {
+  code.forEachOfUsers([](const Stmt& each) {
     if (const FunctionDecl* callee = calleeOf(each); callee && isHostOnly(*callee))
       throw Stays("it calls " + quoted(*callee) + ", which is KILN_HOST_ONLY");
   });
-  checkNoWaiting(body, source);
+  checkNoWaiting(code, source);
   llvm::DenseSet<const FunctionDecl*> seen;
   checkPrintsRarely(&body, seen);
 }
@@ -257,7 +249,8 @@ void checkCopyable(const Stmt& statement, bool becomesLambda) {
 }
 
 void checkIgnoresTeam(const Stmt& statement, const Source& source) {
-  for (const FunctionDecl* function : findReach(statement).functions) {
+  const ReachedCode code(statement, source);
+  for (const FunctionDecl* function : code.functions()) {
     checkNoTeamQuery(*function);
     const bool isUnseen = !function->hasBody() && !function->isTrivial() &&
                           !function->isImplicit() &&
@@ -265,7 +258,7 @@ void checkIgnoresTeam(const Stmt& statement, const Source& source) {
     if (isUnseen || !source.directivesIn(*function).empty())
       throw Stays("its region calls " + quoted(*function) + ", which may use the team");
   }
-  forEachOfUsers(statement, source, [&](const Stmt& each) {
+  code.forEachOfUsers([&](const Stmt& each) {
     const auto* method = dyn_cast_or_null<CXXMethodDecl>(calleeOf(each));
     const bool isIndirect = method && (method->isVirtual() ||
                                        (method->getParent()->isInStdNamespace() &&
@@ -273,12 +266,15 @@ void checkIgnoresTeam(const Stmt& statement, const Source& source) {
     if (isa<CallExpr>(each) && (!calleeOf(each) || isIndirect))
       throw Stays("its region calls through a pointer, to what may use the team");
   });
-  checkNoWaiting(statement, source);
+  checkNoWaiting(code, source);
 }
 
 void checkIgnoresChunks(const Stmt& body, const ValueDecl& counter, const Source& source) {
-  const Indices indices(body, source);
-  if (hasSharedStore(body, indices, source) || hasNeighbourOfStore(body, counter, indices, source))
+  const ReachedCode code(body, source);
+  const Variables locals = Uses(&body).declared;
+  const Indices indices(code, source);
+  if (hasSharedStore(code, locals, indices) ||
+      hasNeighbourOfStore(body, counter, locals, indices, source))
     throw Stays("it may rely on one thread running each chunk of its schedule; if it does not, "
                 "leave the chunk size out");
 }
