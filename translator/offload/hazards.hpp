@@ -9,9 +9,6 @@ namespace kiln::translator::offload {
 
 /// For a loop or a function whose executions become items.
 void checkRunsAsItems(const clang::Stmt& body, const Source& source);
-/// For a loop whose schedule has one thread run each chunk of iterations in order.
-void checkIgnoresChunks(const clang::Stmt& body, const clang::ValueDecl& counter,
-                        const Source& source);
 /// For a statement of which there will be a second copy.
 void checkCopyable(const clang::Stmt& statement, bool becomesLambda);
 /// For a block that one thread of a team runs, and that will run with no team.

@@ -11,6 +11,7 @@
 
 #include "frontend/reach.hpp"
 #include "offload/atomic_updates.hpp"
+#include "offload/chunks.hpp"
 #include "offload/hazards.hpp"
 #include "offload/purity.hpp"
 #include "offload/weight.hpp"
