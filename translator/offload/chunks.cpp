@@ -5,7 +5,6 @@
 //   out[i] = in[key[i]];                                                it may be a kernel
 #include "offload/chunks.hpp"
 
-#include "offload/canonical_loop.hpp"
 #include "offload/reached_code.hpp"
 
 namespace kiln::translator::offload {
@@ -29,12 +28,44 @@ const Expr* indexOf(const Stmt& statement) {
   return operation.kind == OO_Subscript ? operation.right : nullptr;
 }
 
+/// Picks out the stores to elements that other iterations could see, and that are not atomic.
+class PlainStores {
+public:
+  PlainStores(const Stmt& body, const Sharing& sharing, ArrayRef<const Stmt*> atomics)
+      : locals_(Uses(&body).declared) {
+    for (const Reduction& each : sharing.reductions)
+      if (each.isOfArray()) reduced_.insert(each.variable);
+    for (const Stmt* atomic : atomics)
+      forEachStatement(atomic, [&](const Stmt& each) { inAtomics_.insert(&each); });
+  }
+
+  [[nodiscard]] bool isInAtomic(const Stmt& statement) const {
+    return inAtomics_.contains(&statement);
+  }
+
+  /// The element, or null if the statement is no such store.
+  [[nodiscard]] const Expr* targetOf(const Stmt& statement) const {
+    const Operation store = Operation::of(&statement);
+    const bool isPlain = store.stores() && !isInAtomic(statement) && !variableOf(store.left) &&
+                         !locals_.contains(storageOf(store.left)) &&
+                         !Uses(store.left).namesAny(reduced_);
+    return isPlain ? store.left : nullptr;
+  }
+
+private:
+  Variables locals_;
+  Variables reduced_;
+  llvm::DenseSet<const Stmt*> inAtomics_;
+};
+
 /// Which indices of a loop's body, and of its callees, several iterations may have in common.
 class Indices {
 public:
-  Indices(const ReachedCode& code, const Source& source) {
+  Indices(const ReachedCode& code, const PlainStores& stores, const Source& source) {
     Variables counters;
     code.forEachOfUsers([&](const Stmt& each) {
+      // What an atomic captures, as in `slot = ends[key]++`, is one iteration's own.
+      if (stores.isInAtomic(each)) return;
       if (const std::optional<CanonicalLoop> loop = CanonicalLoop::of(&each, source))
         (loop->isRangeBased() ? loaded_ : counters).insert(&loop->counter());
       const auto note = [&](const ValueDecl* variable, const Expr* value) {
@@ -90,18 +121,17 @@ private:
 };
 
 /// Whether neighbouring iterations may write one element.
-bool hasSharedStore(const ReachedCode& code, const Variables& locals, const Indices& indices) {
+bool hasSharedStore(const ReachedCode& code, const PlainStores& stores, const Indices& indices) {
   bool isFound = false;
   code.forEachOfUsers([&](const Stmt& each) {
-    const Operation store = Operation::of(&each);
-    if (store.stores() && !variableOf(store.left) && !locals.contains(storageOf(store.left)))
-      isFound |= indices.areQuotients(store.left) || indices.comeFromData(store.left);
+    if (const Expr* target = stores.targetOf(each))
+      isFound |= indices.areQuotients(target) || indices.comeFromData(target);
   });
   return isFound;
 }
 
 /// As in `a[i] += a[i - 1]`, or `depth[i] = depth[parent[i]] + 1`.
-bool hasNeighbourOfStore(const Stmt& body, const ValueDecl& counter, const Variables& locals,
+bool hasNeighbourOfStore(const Stmt& body, const ValueDecl& counter, const PlainStores& stores,
                          const Indices& indices, const Source& source) {
   std::vector<const Expr*> stored;
   std::vector<const Expr*> elements;
@@ -127,13 +157,12 @@ bool hasNeighbourOfStore(const Stmt& body, const ValueDecl& counter, const Varia
     return isFound;
   };
   forEachStatement(&body, [&](const Stmt& each) {
-    const Operation operation = Operation::of(&each);
-    if (operation.stores() && !variableOf(operation.left)) stored.push_back(operation.left);
+    if (const Expr* target = stores.targetOf(each)) stored.push_back(target);
     if (indexOf(each)) elements.push_back(cast<Expr>(&each));
   });
   for (const Expr* store : stored)
     for (const Expr* other : elements)
-      if (arrayOf(store) == arrayOf(other) && !locals.contains(storageOf(store)) &&
+      if (arrayOf(store) == arrayOf(other) &&
           (indices.comeFromData(other) ||
            (isShifted(store) != isShifted(other) && Uses(other).all.contains(&counter))))
         return true;
@@ -142,12 +171,13 @@ bool hasNeighbourOfStore(const Stmt& body, const ValueDecl& counter, const Varia
 
 } // namespace
 
-void checkIgnoresChunks(const Stmt& body, const ValueDecl& counter, const Source& source) {
-  const ReachedCode code(body, source);
-  const Variables locals = Uses(&body).declared;
-  const Indices indices(code, source);
-  if (hasSharedStore(code, locals, indices) ||
-      hasNeighbourOfStore(body, counter, locals, indices, source))
+void checkIgnoresChunks(const CanonicalLoop& loop, const Sharing& sharing,
+                        ArrayRef<const Stmt*> atomics, const Source& source) {
+  const ReachedCode code(loop.body(), source);
+  const PlainStores stores(loop.body(), sharing, atomics);
+  const Indices indices(code, stores, source);
+  if (hasSharedStore(code, stores, indices) ||
+      hasNeighbourOfStore(loop.body(), loop.counter(), stores, indices, source))
     throw Stays("it may rely on one thread running each chunk of its schedule; if it does not, "
                 "leave the chunk size out");
 }

@@ -58,9 +58,7 @@ public:
     findInnerDirectives(statement);
     checkCopyable(statement, true);
     checkRunsAsItems(statement, source);
-    if (sharing_.hasChunks && atomics_.empty() &&
-        llvm::none_of(sharing_.reductions, std::mem_fn(&Reduction::isOfArray)))
-      checkIgnoresChunks(nest_[declared_.back()].body(), nest_[declared_.back()].counter(), source);
+    if (sharing_.hasChunks) checkIgnoresChunks(nest_[declared_.back()], sharing_, atomics_, source);
     for (const Reduction& each : sharing_.reductions)
       if (each.isOfArray())
         rewriteArrayReduction(*each.variable, each.name, nest_[0].body(), source, edits_);
