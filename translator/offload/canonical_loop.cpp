@@ -119,6 +119,13 @@ void CanonicalLoop::findFacts(const Expr& test) {
     constantCount_ = *limit - *first + (test_ == OO_LessEqual ? 1 : 0);
 }
 
+Variables CanonicalLoop::variables() const {
+  Variables found{counter_};
+  if (const auto* whole = dyn_cast<DecompositionDecl>(counter_))
+    found.insert(whole->bindings().begin(), whole->bindings().end());
+  return found;
+}
+
 llvm::SmallVector<const Expr*, 3> CanonicalLoop::bounds() const {
   llvm::SmallVector<const Expr*, 3> found{first_, limit_, step_};
   llvm::erase(found, nullptr);

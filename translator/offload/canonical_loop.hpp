@@ -13,6 +13,8 @@ public:
   [[nodiscard]] const clang::Stmt& body() const { return *body_; }
   /// For a range-based loop, its element.
   [[nodiscard]] const clang::ValueDecl& counter() const { return *counter_; }
+  /// The counter, with the names that a structured binding gives to its parts.
+  [[nodiscard]] Variables variables() const;
   [[nodiscard]] bool declaresCounter() const { return declaration_.has_value(); }
   [[nodiscard]] bool isRangeBased() const { return !limit_; }
   /// The expressions that its iterations are worked out from.

@@ -17,6 +17,7 @@
 #include "offload/weight.hpp"
 
 #include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/SetOperations.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -201,7 +202,7 @@ private:
         llvm::any_of(sharing_.reductions, std::mem_fn(&Reduction::isOfArray)))
       return {};
     Variables counters;
-    for (const CanonicalLoop& loop : nest_) counters.insert(&loop.counter());
+    for (const CanonicalLoop& loop : nest_) llvm::set_union(counters, loop.variables());
     Variables unstable = counters;
     const Uses uses(&nest_[0].body());
     for (const ValueDecl* variable : llvm::make_first_range(uses.all))
@@ -215,7 +216,8 @@ private:
           Uses(&nest_.back().body()).mayWrite(&loop.counter()))
         return {};
       Variables others = unstable;
-      for (std::size_t outer = 0; outer < level; ++outer) others.erase(&nest_[outer].counter());
+      for (std::size_t outer = 0; outer < level; ++outer)
+        llvm::set_subtract(others, nest_[outer].variables());
       if (loop.dependsOn(others)) return {};
       if (declared_.size() + inner.size() < mostDimensions && mayBecomeDimension(level, unstable) &&
           doStoresFollow(loop.counter()) &&

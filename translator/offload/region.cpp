@@ -128,9 +128,7 @@ private:
     for (const ValueDecl* variable : outside.declared) {
       changing_.insert(variable);
       const auto* local = dyn_cast<VarDecl>(variable);
-      const bool isAlias = local && local->getType()->isReferenceType() && local->hasInit() &&
-                           !isa<MaterializeTemporaryExpr, FullExpr>(local->getInit());
-      if (!isAlias && !(local && local->hasGlobalStorage())) privates_.insert(variable);
+      if (!isAlias(*variable) && !(local && local->hasGlobalStorage())) privates_.insert(variable);
     }
     for (const ValueDecl* variable : llvm::make_first_range(uses_.all)) {
       if (sharing_.isShared(variable)) continue;

@@ -162,6 +162,12 @@ const ValueDecl* storageOf(const Expr* place) {
   return variableOf(place);
 }
 
+bool isAlias(const ValueDecl& variable) {
+  const auto* local = dyn_cast<VarDecl>(&variable);
+  return local && local->getType()->isReferenceType() && local->hasInit() &&
+         !isa<MaterializeTemporaryExpr, FullExpr>(local->getInit());
+}
+
 const FunctionDecl* calleeOf(const Stmt& statement) {
   if (const auto* call = dyn_cast<CallExpr>(&statement)) return call->getDirectCallee();
   const auto* construction = dyn_cast<CXXConstructExpr>(&statement);

@@ -69,6 +69,8 @@ const clang::Stmt* soleStatement(const clang::Stmt* statement);
 const clang::ValueDecl* variableOf(const clang::Stmt* expression);
 /// The variable of which an lvalue is a part; or null if it is reached through a pointer.
 const clang::ValueDecl* storageOf(const clang::Expr* place);
+/// Whether it is a reference to an object that exists without it, and not to a temporary.
+bool isAlias(const clang::ValueDecl& variable);
 /// The function that a call or a construction names, or null.
 const clang::FunctionDecl* calleeOf(const clang::Stmt& statement);
 /// Empty for an operator or a constructor.
