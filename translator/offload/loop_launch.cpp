@@ -196,15 +196,26 @@ private:
     return doAll;
   }
 
+  /// As in `for (Random rng : streams) for (...) sum += rng.next();`. Each item would make a copy
+  /// of its own, so the runtime's proof would not see that the inner iterations share one.
+  [[nodiscard]] bool changesCopyOfElement(const Uses& ofBody) const {
+    const auto mayWrite = [&](const ValueDecl* variable) { return ofBody.mayWrite(variable); };
+    return llvm::any_of(nest_, [&](const CanonicalLoop& loop) {
+      return loop.isRangeBased() && !isAlias(loop.counter()) &&
+             llvm::any_of(loop.variables(), mayWrite);
+    });
+  }
+
   /// Empty if no inner loop is worth a try.
   [[nodiscard]] Levels findWideLevels() const {
     if (!sharing_.lastPrivates.empty() || !atomics_.empty() || mayBreakOut(&nest_.back().body()) ||
         llvm::any_of(sharing_.reductions, std::mem_fn(&Reduction::isOfArray)))
       return {};
+    const Uses uses(&nest_[0].body());
+    if (changesCopyOfElement(uses)) return {};
     Variables counters;
     for (const CanonicalLoop& loop : nest_) llvm::set_union(counters, loop.variables());
     Variables unstable = counters;
-    const Uses uses(&nest_[0].body());
     for (const ValueDecl* variable : llvm::make_first_range(uses.all))
       if (uses.mayWrite(variable) && (variable->getType().getNonReferenceType()->isScalarType() ||
                                       !sharing_.isShared(variable)))
