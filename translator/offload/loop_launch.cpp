@@ -17,6 +17,7 @@
 #include "offload/weight.hpp"
 
 #include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SetOperations.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -74,10 +75,10 @@ public:
     made.launch = launch(declared_, anchor) + "; " + finalCounters();
     made.work = work(declared_);
     const Levels wide = findWideLevels();
-    for (std::size_t level = 0; level <= (wide.empty() ? declared_ : wide).back(); ++level) {
-      if (!llvm::is_contained(declared_, level) && !llvm::is_contained(wide, level)) continue;
+    const Levels counted = wide.empty() ? declared_ : withGuards(wide);
+    for (const std::size_t level : counted) {
       made.axes +=
-          nest_[level].declareAxis(level, level == 0 ? "true" : hasIterations(declared_, level),
+          nest_[level].declareAxis(level, level == 0 ? "true" : hasIterations(counted, level),
                                    llvm::is_contained(declared_, level));
       llvm::append_range(made.bounds, nest_[level].bounds());
     }
@@ -172,6 +173,32 @@ private:
            llvm::all_of(loop.bounds(), [&](const Expr* each) { return isPure(*each, source_); });
   }
 
+  /// A bound such as `total / parts` or `rows[0].size()` may be evaluated only if each loop round
+  /// it has an iteration.
+  [[nodiscard]] bool needsGuard(std::size_t level) const {
+    return !llvm::all_of(nest_[level].bounds(),
+                         [&](const Expr* each) { return isSafeAnywhere(*each, source_); });
+  }
+
+  [[nodiscard]] bool hasGuardIfNeeded(std::size_t level, const Variables& unstable) const {
+    const auto mayBeCounted = [&](std::size_t outer) {
+      return mayBecomeDimension(outer, unstable);
+    };
+    return !needsGuard(level) || llvm::all_of(llvm::seq(declared_.size(), level), mayBeCounted);
+  }
+
+  /// The dimensions, and the loops between them whose counts guard an inner one's bounds.
+  [[nodiscard]] Levels withGuards(const Levels& wide) const {
+    Levels counted;
+    bool isGuard = false;
+    for (const std::size_t level : llvm::reverse(llvm::seq(wide.back() + 1))) {
+      if (!isGuard && !llvm::is_contained(wide, level)) continue;
+      counted.insert(counted.begin(), level);
+      isGuard |= needsGuard(level);
+    }
+    return counted;
+  }
+
   /// A guess that saves building a kernel whose proof must fail: does every store seem to use the
   /// counter?
   [[nodiscard]] bool doStoresFollow(const ValueDecl& counter) const {
@@ -231,7 +258,7 @@ private:
         llvm::set_subtract(others, nest_[outer].variables());
       if (loop.dependsOn(others)) return {};
       if (declared_.size() + inner.size() < mostDimensions && mayBecomeDimension(level, unstable) &&
-          doStoresFollow(loop.counter()) &&
+          hasGuardIfNeeded(level, unstable) && doStoresFollow(loop.counter()) &&
           (!inner.empty() || loop.constantCount().value_or(shortestRow) >= shortestRow))
         inner.insert(inner.begin(), level);
     }

@@ -120,6 +120,23 @@ bool isPure(const Expr& expression, const Source& source) {
   return !EffectFinder(source).hasEffect(&expression, {});
 }
 
+bool isSafeAnywhere(const Expr& bound, const Source& source) {
+  bool isSafe = isPure(bound, source);
+  forEachStatement(&bound, [&](const Stmt& each) {
+    const Operation operation = Operation::of(&each);
+    const auto* member = dyn_cast<MemberExpr>(&each);
+    const auto* call = dyn_cast<CallExpr>(&each);
+    const FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
+    const bool divides = llvm::is_contained({OO_Slash, OO_Percent}, operation.kind) &&
+                         !constantOf(operation.right, source.unit.context());
+    isSafe &= !divides && !isa<ArraySubscriptExpr>(each) &&
+              !(operation.kind == OO_Star && !operation.right) &&
+              !(member && member->isArrow() && !isa<CXXThisExpr>(asWritten(member->getBase()))) &&
+              (!call || (callee && identifierOf(*callee) == "size"));
+  });
+  return isSafe;
+}
+
 std::string synchronisationOf(const Stmt& statement) {
   if (const auto* conversion = dyn_cast<ImplicitCastExpr>(&statement))
     return conversion->getCastKind() == CK_LValueToRValue &&

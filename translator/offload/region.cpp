@@ -26,24 +26,6 @@ struct Alternative {
   std::string statements;
 };
 
-/// Whether it can be evaluated before its time, and under no condition.
-bool isSafeAnywhere(const Expr& bound, const Source& source) {
-  bool isSafe = isPure(bound, source);
-  forEachStatement(&bound, [&](const Stmt& each) {
-    const Operation operation = Operation::of(&each);
-    const auto* member = dyn_cast<MemberExpr>(&each);
-    const auto* call = dyn_cast<CallExpr>(&each);
-    const FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
-    const bool divides = llvm::is_contained({OO_Slash, OO_Percent}, operation.kind) &&
-                         !constantOf(operation.right, source.unit.context());
-    isSafe &= !divides && !isa<ArraySubscriptExpr>(each) &&
-              !(operation.kind == OO_Star && !operation.right) &&
-              !(member && member->isArrow() && !isa<CXXThisExpr>(asWritten(member->getBase()))) &&
-              (!call || (callee && identifierOf(*callee) == "size"));
-  });
-  return isSafe;
-}
-
 class RegionWriter {
 public:
   RegionWriter(ArrayRef<const Directive*> directives, const Stmt& statement, const Source& source)
