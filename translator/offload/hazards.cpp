@@ -57,9 +57,22 @@ void checkPrintsRarely(const Stmt* statement, llvm::DenseSet<const FunctionDecl*
   for (const Stmt* child : statement->children()) checkPrintsRarely(child, seen);
 }
 
+bool isAutomaticObject(const ValueDecl& variable) {
+  const auto* local = dyn_cast<VarDecl>(&variable);
+  return local && local->hasLocalStorage() && !local->getType()->isReferenceType();
+}
+
+Variables copiedParametersOf(const FunctionDecl& function) {
+  Variables parameters;
+  for (const ParmVarDecl* each : function.parameters())
+    if (isAutomaticObject(*each)) parameters.insert(each);
+  return parameters;
+}
+
 } // namespace
 
-bool mayRunSerially(const Directive& directive, const Stmt& scope, const Source& source) {
+bool mayRunSerially(const Directive& directive, const Stmt& scope, const Variables& own,
+                    const Source& source) {
   const auto isOfLoop = [](StringRef name) {
     return llvm::is_contained({"parallel", "for", "simd", "loop", "unroll"}, name);
   };
@@ -85,7 +98,15 @@ bool mayRunSerially(const Directive& directive, const Stmt& scope, const Source&
                     ? CanonicalLoop::of(soleStatement(&nested->body()), source)
                     : std::nullopt)
     copied.insert(&nested->counter());
-  return !Uses(&scope, loop).namesAny(copied);
+  const Uses outside(&scope, loop);
+  if (outside.namesAny(copied)) return false;
+  for (const ValueDecl* variable : llvm::make_first_range(inside.all))
+    if (copied.contains(variable) && !inside.declared.contains(variable) &&
+        !own.contains(variable) &&
+        !(outside.declared.contains(variable) && isAutomaticObject(*variable)))
+      throw Stays("an inner " + directive.quoted() + " has copies of the shared " +
+                  quoted(*variable) + "; declare that in its loop");
+  return true;
 }
 
 void checkRunsAsItems(const Stmt& body, const Source& source) {
@@ -93,7 +114,7 @@ void checkRunsAsItems(const Stmt& body, const Source& source) {
   for (const FunctionDecl* function : code.functions()) {
     checkNoTeamQuery(*function);
     for (const Directive* directive : source.directivesIn(*function))
-      if (!mayRunSerially(*directive, *function->getBody(), source))
+      if (!mayRunSerially(*directive, *function->getBody(), copiedParametersOf(*function), source))
         throw Stays("it calls " + quoted(*function) + ", which has " + directive->quoted());
   }
   code.forEachOfUsers([](const Stmt& each) {

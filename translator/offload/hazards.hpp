@@ -15,6 +15,9 @@ void checkCopyable(const clang::Stmt& statement, bool becomesLambda);
 void checkIgnoresTeam(const clang::Stmt& statement, const Source& source);
 
 /// Whether a directive inside `scope` may be dropped, since one thread would run its loop in order.
-bool mayRunSerially(const Directive& directive, const clang::Stmt& scope, const Source& source);
+/// Each item has a copy of the variables in `own`, as of those that `scope` declares. Throws if the
+/// directive makes any other private.
+bool mayRunSerially(const Directive& directive, const clang::Stmt& scope, const Variables& own,
+                    const Source& source);
 
 } // namespace kiln::translator::offload

@@ -149,6 +149,8 @@ private:
   }
 
   void findInnerDirectives(const Stmt& statement) {
+    Variables own = sharing_.privates;
+    llvm::set_union(own, sharing_.firstPrivates);
     for (const Directive* directive : source_.directivesIn(source_.statementTokens(statement))) {
       const Stmt* atomic = directive->has("atomic")
                                ? source_.statementAt(&statement, directive->next, true)
@@ -156,7 +158,7 @@ private:
       if (atomic) {
         atomicDirectives_.push_back(directive);
         atomics_.push_back(atomic);
-      } else if (!mayRunSerially(*directive, statement, source_)) {
+      } else if (!mayRunSerially(*directive, statement, own, source_)) {
         throw Stays("it has " + directive->quoted() +
                     (directive->has("critical") ? "; use a reduction or 'omp atomic'" : ""));
       }
