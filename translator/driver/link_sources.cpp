@@ -2,6 +2,7 @@
 
 #include "command/files.hpp"
 #include "command/unsupported_flags.hpp"
+#include "driver/source_flags.hpp"
 #include "frontend/clang_flags.hpp"
 #include "frontend/compile_kernels.hpp"
 #include "passes/inline/mark_objections.hpp"
@@ -43,9 +44,7 @@ Words linkSource(DeviceUnit& unit, const OtherSource& source,
                  std::vector<Diagnostic>& diagnostics) {
   const HostCompiler host = HostCompiler::probe(source.command);
   Words flags = clangFlags(source.command, host);
-  flags.emplace_back("-DKILN_TRANSLATED");
-  for (const std::string& file : source.command.valuesOf(Role::ForcedInclude))
-    forceInclude(flags, file);
+  addSourceFlags(flags, source.command);
   Words files;
   parse(source.file, flags, host, SourceEncoding(source.command), [&](const ParsedUnit& parsed) {
     DeviceUnit other = compileDefinitions(parsed, unit, diagnostics);

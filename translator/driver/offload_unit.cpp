@@ -2,6 +2,7 @@
 
 #include "command/files.hpp"
 #include "command/rewritten_unit.hpp"
+#include "driver/source_flags.hpp"
 #include "frontend/clang_flags.hpp"
 #include "offload/offloader.hpp"
 
@@ -27,9 +28,7 @@ bool offloadUnit(const TranslateOptions& given) {
   const TranslateOptions options = withStandard(given);
   const HostCompiler host = HostCompiler::probe(options.command);
   Words flags = clangFlags(options.command, host);
-  flags.emplace_back("-DKILN_TRANSLATED");
-  for (const std::string& file : options.command.valuesOf(Role::ForcedInclude))
-    forceInclude(flags, file);
+  addSourceFlags(flags, options.command);
 
   offload::Directives directives;
   bool isOffloaded = false;

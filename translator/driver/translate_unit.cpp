@@ -8,6 +8,7 @@
 #include "driver/device_library.hpp"
 #include "driver/link_sources.hpp"
 #include "driver/report.hpp"
+#include "driver/source_flags.hpp"
 #include "emit/descriptor_writer.hpp"
 #include "emit/opencl_writer.hpp"
 #include "frontend/clang_flags.hpp"
@@ -173,10 +174,8 @@ public:
 
   bool run() {
     Words flags = flags_;
-    flags.emplace_back("-DKILN_TRANSLATED");
     if (options_.tentative) forceInclude(flags, options_.tentative->firstHeader);
-    for (const std::string& file : options_.command.valuesOf(Role::ForcedInclude))
-      forceInclude(flags, file);
+    addSourceFlags(flags, options_.command);
     const Words verification = verificationFlags(options_.command);
     append(flags, verification);
     const bool needsErrorStream = options_.trace || options_.tentative || !verification.empty();
