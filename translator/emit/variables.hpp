@@ -15,8 +15,6 @@ namespace kiln::translator {
 class Variables {
 public:
   explicit Variables(const LoweredVariant& variant);
-  /// Nests nothing.
-  Variables() = default;
 
   [[nodiscard]] bool isNested(const llvm::Value& value) const { return nested_.contains(&value); }
   /// Neither nested, nor a phi, a placeholder or a terminator.

@@ -21,7 +21,6 @@ struct VectorAccess {
 /// `float4`.
 class VectorAccesses {
 public:
-  VectorAccesses() = default;
   explicit VectorAccesses(const LoweredVariant& variant);
 
   /// Null unless the value is a component of one.

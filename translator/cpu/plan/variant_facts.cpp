@@ -14,13 +14,7 @@ const char* obstacleInData(const LoweredKernel& lowered, const LoweredVariant& v
         return array.region >= 0 && lowered.regions[array.region].isFamily;
       }))
     return "it follows pointers that lie in its data";
-  const auto isServed = [](const Array& array) {
-    return is_contained({Space::Private, Space::Table, Space::GroupFlag, Space::Global,
-                         Space::ConstantView, Space::GroupScratch},
-                        array.space) ||
-           (array.space == Space::Local && array.region >= 0);
-  };
-  return all_of(variant.arrays, isServed) ? nullptr : "it uses a kind of memory that lanes lack";
+  return nullptr;
 }
 
 bool hasBarriers(const LoweredVariant& variant) {
