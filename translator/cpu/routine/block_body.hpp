@@ -1,8 +1,10 @@
 // Runs a kernel's IR for one block of items. A loop lasts until the block's last item leaves it:
 //
-//   do { x = f(x); } while (x < n);   ->   do { next = f(x); kept = running ? next : kept; x =
-//   next;
-//                                               running &= next < n; } while (any(running));
+//   do {                     do {
+//     x = f(x);        ->      x = f(x);
+//   } while (x < n);           kept = running ? x : kept;
+//                              running &= x < n;
+//                            } while (any(running));
 #pragma once
 
 #include "cpu/lanes/array_places.hpp"

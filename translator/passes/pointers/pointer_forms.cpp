@@ -37,9 +37,8 @@ bool isReceiver(const Value& pointer) {
 
 /// Where a value that is computed from `pointer` can go.
 Instruction* after(Value& pointer) {
-  return &**cast<Instruction>(pointer)
-                .getInsertionPointAfterDef(); // NOLINT(bugprone-unchecked-optional-access):
-                                              // no invoke is left
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): no invoke is left
+  return &**cast<Instruction>(pointer).getInsertionPointAfterDef();
 }
 
 /// Builds an integer phi or select that mirrors `choice`, with `operand` of each of its pointers. A
