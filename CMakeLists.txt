@@ -8,6 +8,7 @@ option(KILN_LONG_TESTS "Add the tests that take too long to run on every change"
 option(KILN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(KILN_INSTALL "Add Kiln's install rules" ${PROJECT_IS_TOP_LEVEL})
 
+include(cmake/KilnFlags.cmake)
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(cmake/KilnSubproject.cmake)
 elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

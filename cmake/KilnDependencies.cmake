@@ -2,20 +2,26 @@
 
 find_package(Threads REQUIRED)
 find_path(KILN_OPENCL_INCLUDE_DIR CL/cl.h DOC "The Khronos OpenCL headers")
-set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.74 CONFIG QUIET COMPONENTS context)
+# The static library, where there is one, leaves programs with less to depend on.
+foreach(Boost_USE_STATIC_LIBS IN ITEMS ON OFF)
+  if(NOT TARGET Boost::context)
+    find_package(Boost 1.74 CONFIG QUIET COMPONENTS context)
+  endif()
+endforeach()
 
 block()
   set(missing "")
   if(NOT EXISTS "${KILN_OPENCL_INCLUDE_DIR}/CL/cl.h")
     string(APPEND missing
       "Kiln's runtime needs the OpenCL headers, even on a machine with no GPU: CL/cl.h was not found. "
-      "On Debian, install opencl-c-headers; or set KILN_OPENCL_INCLUDE_DIR to the folder that holds CL.\n")
+      "On Debian, install opencl-c-headers; from conda-forge, opencl-headers; "
+      "or set KILN_OPENCL_INCLUDE_DIR to the folder that holds CL.\n")
   endif()
   if(NOT TARGET Boost::context)
     string(APPEND missing
-      "Kiln's runtime needs Boost.Context 1.74 or later, for barriers on the thread pool: its static "
-      "library was not found. On Debian, install libboost-context-dev; or set Boost_ROOT to Boost's prefix.\n")
+      "Kiln's runtime needs Boost.Context 1.74 or later, for barriers on the thread pool: its "
+      "library was not found. On Debian, install libboost-context-dev; from conda-forge, libboost-devel; "
+      "or set Boost_ROOT to Boost's prefix.\n")
   endif()
   if(missing)
     message(FATAL_ERROR "${missing}")

@@ -8,7 +8,7 @@
 # LLVM's package is located but never loaded. Loading cannot be undone if Clang's half turns out to
 # be missing, and would clash with the targets of a parent project that uses another LLVM.
 
-set(KILN_LLVM_VERSION "" CACHE STRING "The release of LLVM for the translator: 19, 22, or empty for either")
+set(KILN_LLVM_VERSION "" CACHE STRING "The release of LLVM for the translator: 19 to 22, or empty for any")
 
 # Sets `configs` and `versions` to those of each LLVMConfig.cmake that may be used.
 function(kiln_list_llvm_packages releases)
@@ -29,10 +29,12 @@ endfunction()
 
 function(kiln_find_llvm)
   set(KILN_LLVM_FOUND FALSE PARENT_SCOPE)
-  set(releases 19 22)
-  list(JOIN releases " or " supported)
+  set(releases 19 20 21 22)
+  set(supported "19 to 22")
+  set(wanted "${supported}")
   if(KILN_LLVM_VERSION IN_LIST releases)
     set(releases ${KILN_LLVM_VERSION})
+    set(wanted ${KILN_LLVM_VERSION})
   elseif(KILN_LLVM_VERSION)
     set(KILN_LLVM_REASON
       "KILN_LLVM_VERSION is '${KILN_LLVM_VERSION}', but Kiln's translator builds with LLVM ${supported}." PARENT_SCOPE)
@@ -83,10 +85,10 @@ function(kiln_find_llvm)
   else()
     set(obstacle "no LLVM was found")
   endif()
-  list(JOIN releases " or " wanted)
   string(CONCAT reason
     "Kiln's translator needs the development files of Clang and LLVM ${wanted}: ${obstacle}. On Debian, install "
-    "clang-${advised}, libclang-${advised}-dev, libclang-cpp${advised}-dev and llvm-${advised}-dev.")
+    "clang-${advised}, libclang-${advised}-dev, libclang-cpp${advised}-dev and llvm-${advised}-dev; "
+    "from conda-forge, clangdev=${advised} and llvmdev=${advised}.")
   set(KILN_LLVM_REASON "${reason}" PARENT_SCOPE)
 endfunction()
 

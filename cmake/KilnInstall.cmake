@@ -6,6 +6,8 @@ file(RELATIVE_PATH lib_to_bin "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FU
 file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Kiln")
 
+# For a shared Boost.Context outside the system's folders.
+set_target_properties(kiln PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kiln kiln-managed EXPORT KilnTargets)
 install(DIRECTORY runtime/include/kiln TYPE INCLUDE)
 

@@ -2,33 +2,6 @@
 # for its own code: they could break this build, or leave every launch and translation unoptimised.
 # The changes made here reach only Kiln's own folders.
 
-# Takes the flags that start with one of the patterns, which have no groups, out of a string, a list
-# or a generator expression.
-function(kiln_remove_flags variable)
-  list(JOIN ARGN "|" pattern)
-  set(text " ${${variable}} ")
-  set(gap " ;>")
-  if(text MATCHES "\\$<IF:")
-    string(APPEND gap ",")
-  endif()
-  set(before "")
-  # Two flags in a row share a separator, so one pass takes out only the first.
-  while(NOT text STREQUAL before)
-    set(before "${text}")
-    string(REGEX REPLACE "([${gap}:])(${pattern})[^${gap}$]*([${gap}])" "\\1\\3" text "${text}")
-  endwhile()
-  string(STRIP "${text}" text)
-  set(${variable} "${text}" PARENT_SCOPE)
-endfunction()
-
-# Sets `result` to the names of the variables that hold the flags `base` for each build type.
-function(kiln_flags_of_build_types result base)
-  string(TOUPPER "${CMAKE_BUILD_TYPE};${CMAKE_CONFIGURATION_TYPES}" types)
-  list(REMOVE_ITEM types "")
-  list(TRANSFORM types PREPEND ${base}_)
-  set(${result} ${types} PARENT_SCOPE)
-endfunction()
-
 # The runtime joins the parent's program, so it keeps all that is not named here: the standard
 # library and its modes, sanitizers, hardening and the choice of processor.
 function(kiln_drop_parents_preferences)
@@ -54,15 +27,9 @@ function(kiln_drop_parents_preferences)
 endfunction()
 
 # The translator is a tool of the build that shares objects with LLVM's libraries, so it takes
-# no instrumentation, other standard library or hidden visibility.
+# no instrumentation, mode of the standard library or hidden visibility.
 function(kiln_add_translator_as_tool)
-  foreach(base IN ITEMS CMAKE_CXX_FLAGS CMAKE_EXE_LINKER_FLAGS)
-    kiln_flags_of_build_types(typed ${base})
-    foreach(variable IN LISTS typed ITEMS ${base})
-      kiln_remove_flags(${variable} -fsanitize --coverage -fprofile- -ftest-coverage -pg -stdlib= -static
-        -D_GLIBCXX_ -fvisibility)
-    endforeach()
-  endforeach()
+  kiln_remove_program_flags(-fsanitize --coverage -fprofile- -ftest-coverage -pg -static -D_GLIBCXX_ -fvisibility)
   set(properties COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_LIBRARIES LINK_OPTIONS)
   foreach(property IN LISTS properties)
     get_directory_property(saved_${property} ${property})

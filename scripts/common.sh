@@ -19,6 +19,11 @@ runtime_packages=(g++ cmake ninja-build ccache ocl-icd-opencl-dev libboost-conte
     llvm-19-tools libopencv-core-dev libjemalloc2 libclfft-dev libviennacl-dev)
 }
 
+# conda-forge's names for the runtime's libraries.
+conda_libraries=(libboost-devel opencl-headers)
+# All that it takes to build Kiln and run a kernel. PoCL's packages allow no other LLVM beside them.
+conda_packages=(gxx cmake ninja clangdev=19 llvmdev=19 "${conda_libraries[@]}" ocl-icd pocl-cpu)
+
 say() {
   printf '==> %s\n' "$*"
 }
@@ -32,7 +37,15 @@ die() {
 # is given the command for an administrator, and the status is 1.
 install_packages() {
   if ! command -v apt-get >/dev/null; then
-    say "This is not Debian, so nothing is installed. Debian's names for what is needed: $*"
+    say "This is not Debian, so nothing is installed."
+    cat <<END
+Kiln needs a C++20 compiler, CMake 3.25, Ninja, the OpenCL headers, Boost.Context, the development
+files of Clang and LLVM 19 to 22, and an OpenCL loader and driver. conda-forge has them all, and
+scripts/run-conda builds Kiln with them:
+  micromamba create -n kiln -c conda-forge ${conda_packages[*]}
+This script needs your system's packages for what Debian calls:
+  $(printf '%s\n' "$@" | sort -u | paste -sd ' ')
+END
     return
   fi
   local package missing=() as_root=()
@@ -59,13 +72,29 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive "${install[@]}" -y -qq
 }
 
+# conda_environment NAME PACKAGE...: prints the folder of an environment that has these packages from
+# conda-forge. It is made if it is not there.
+conda_environment() {
+  local prefix
+  prefix=$(realpath -m "$build_dir-conda/$1")
+  shift
+  if [[ $(cat "$prefix.packages" 2>/dev/null) != "$*" || ! -d $prefix ]]; then
+    command -v micromamba >/dev/null || die "install micromamba, to get these from conda-forge: $*"
+    say "Installing from conda-forge: $*" >&2
+    micromamba create --quiet --yes --prefix "$prefix" --override-channels -c conda-forge "$@" >&2 || return
+    echo "$*" >"$prefix.packages"
+  fi
+  echo "$prefix"
+}
+
 # configure DIR CMAKE_OPTION...
 configure() {
-  local dir=$1
+  local dir=$1 launcher=ccache
   shift
+  command -v ccache >/dev/null || launcher=
   say "Configuring $dir"
   cmake -S . -B "$dir" -G Ninja --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
-    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "$@"
+    -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" "$@"
 }
 
 configure_everything() {
@@ -81,8 +110,9 @@ build() {
   cmake --build "$dir" --parallel "$(nproc)" --target "$@"
 }
 
+# run_ctest DIR [CTEST_OPTION...]
 run_ctest() {
-  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error
+  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
 }
 
 stage_outcomes=()

@@ -1,3 +1,10 @@
+# The translator shares objects with LLVM's libraries, so it has their standard library, whichever
+# the runtime has. In libc++'s symbols `std::__1` is spelled St3__1.
+file(STRINGS ${KILN_LLVM_LIBRARY_DIR}/libLLVMDemangle.a llvm_uses_libcxx REGEX St3__1 LIMIT_COUNT 1)
+if(NOT llvm_uses_libcxx)
+  kiln_remove_program_flags(-stdlib= -lc\\+\\+)
+endif()
+
 function(kiln_translator_target target)
   kiln_own_target(${target})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
@@ -37,7 +44,7 @@ kiln_compile_in_batches(kiln_ir)
 target_include_directories(kiln_ir PUBLIC ${PROJECT_SOURCE_DIR}/runtime/src)
 
 set(KILN_DEVICE_LIBRARY "")
-foreach(part IN ITEMS memory integers halves math complex report debug_mode)
+foreach(part IN ITEMS memory integers halves math complex report debug_mode libcxx)
   file(READ device_library/${part}.hpp text)
   string(APPEND KILN_DEVICE_LIBRARY "${text}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS device_library/${part}.hpp)

@@ -209,6 +209,30 @@ TEST_P(Data, StringsViewsAndOtherHolders) {
   });
 }
 
+// A short string lies inside its object: with libc++, where a long one has its pointer and size.
+TEST_P(Data, ShortAndLongStrings) {
+  struct Entry {
+    std::string name;
+    std::vector<int> after{1};
+  };
+  std::vector<Entry> entries;
+  for (std::size_t length = 0; length < 40; ++length) entries.push_back({std::string(length, 'a')});
+  launch(40, [&](int i) {
+    for (int place = 0; char& letter : entries[i].name) letter = static_cast<char>('A' + place++);
+    if (i > 30) entries[i].name[30] = '!';
+  });
+  const std::string all = "ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^!`abcdefg";
+  for (std::size_t i = 0; i < 40; ++i) EXPECT_EQ(entries[i].name, all.substr(0, i));
+
+  for (const std::size_t length : {3, 22, 23, 39}) {
+    const std::string text = all.substr(0, length);
+    agree(40, [&](int i) {
+      return std::tuple(text.size(), text == entries[i].name, text[i % length],
+                        length > 30 ? text[30] : ' ');
+    });
+  }
+}
+
 TEST_P(Data, LargeArraysByReference) {
   std::array<int, 500> squares{};
   int plain[100] = {}; // NOLINT(*-avoid-c-arrays)

@@ -35,6 +35,7 @@ void expectChosenCode(const kiln::Profile& profile) {
                                 "ScalarThatLiesInAWrittenContainerIsNotACopy",
                                 "ViewsOfDifferentTypesAlias",
                                 "NestedContainers",
+                                "ShortAndLongStrings",
                                 "OverlappingPointersAlias",
                                 "RowsOfATableAreFollowed",
                                 "ContainersChosenAtRunTime",

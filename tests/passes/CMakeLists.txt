@@ -1,4 +1,5 @@
-find_program(KILN_FILECHECK FileCheck HINTS ${KILN_LLVM_LIBRARY_DIR}/../bin REQUIRED)
+find_program(KILN_FILECHECK FileCheck REQUIRED
+  HINTS ${KILN_LLVM_LIBRARY_DIR}/../bin ${KILN_LLVM_LIBRARY_DIR}/../libexec/llvm)
 cmake_path(GET KILN_FILECHECK PARENT_PATH llvm_tools)
 
 # Each file in a subfolder is a test, and holds its own commands.

@@ -108,6 +108,9 @@ Target Objects::advance(Target target, std::int64_t bytes) const {
   target.offset += bytes % Target::unbounded;
   if (const std::int64_t wrap = target.isExact() ? period(target) : target.stride)
     target.offset = modulo(target.offset, wrap);
+  // `text[40]` has a branch for short strings too, which must not seem to leave the string.
+  if (kind == Object::Kind::Region)
+    return regions_.charactersAt((*this)[target].region, target).value_or(target);
   return target;
 }
 

@@ -334,7 +334,7 @@ Targets PointsTo::load(const Targets& places, Type& type, bool isNumber) {
 std::optional<std::pair<GlobalVariable*, std::uint64_t>> PointsTo::vtableAt(const Target& target,
                                                                             std::uint64_t size) {
   const std::vector<SlotHit> hits =
-      objects_->regions().slotsAt((*this)[target].region, target, size);
+      objects_->regions().slotsAt((*this)[target].region, target, size, false);
   if (hits.size() != 1 || !hits[0].isWhole || hits[0].slot->kind != Slot::Kind::Vtable)
     return std::nullopt;
   GlobalVariable* vtable = function_.getParent()->getNamedGlobal(hits[0].slot->vtable);
@@ -357,7 +357,7 @@ void PointsTo::loadFromRegion(const Target& place, const Type& type, std::uint64
     return path.empty() ? "the kernel function" : quote(path);
   };
   const bool isCopy = regions[region].slot.isScratch;
-  const std::vector<SlotHit> hits = regions.slotsAt(region, place, size);
+  const std::vector<SlotHit> hits = regions.slotsAt(region, place, size, !type.isPointerTy());
   if (hits.empty() && type.isPointerTy())
     result.add(objects_->refused(Problem::HostPointer, nameOf(""), isCopy));
   for (const SlotHit& hit : hits) {

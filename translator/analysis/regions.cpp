@@ -55,6 +55,7 @@ std::optional<SlotHit> hit(const Slot& slot, std::uint64_t position, const Targe
   if (!mayOverlap(target, bytes, word, pointerSize)) return std::nullopt;
   found.isWhole = size == pointerSize &&
                   (target.offset - word.offset) % static_cast<std::int64_t>(pointerSize) == 0;
+  if (slot.mayHoldCharacters() && !found.isWhole) return std::nullopt;
   return found;
 }
 
@@ -129,10 +130,11 @@ unsigned RegionTable::table(std::string bytes) {
   return add(std::move(region));
 }
 
-std::vector<SlotHit> RegionTable::slotsAt(unsigned region, const Target& target,
-                                          std::uint64_t size) const {
+std::vector<SlotHit> RegionTable::slotsAt(unsigned region, const Target& target, std::uint64_t size,
+                                          bool loadsNumber) const {
   std::vector<SlotHit> hits;
-  for (const Slot& slot : regions_[region].slot.element->slots)
+  for (const Slot& slot : regions_[region].slot.element->slots) {
+    if (loadsNumber && slot.mayHoldCharacters()) continue;
     for (std::size_t pointer = 0; pointer < slot.pointerOffsets.size(); ++pointer)
       if (const std::optional<SlotHit> found =
               hit(slot, slot.pointerOffsets[pointer], target, size)) {
@@ -140,7 +142,22 @@ std::vector<SlotHit> RegionTable::slotsAt(unsigned region, const Target& target,
         hits.push_back({followed != followed_.end() ? followed->second : &slot, pointer,
                         found->shift, found->isWhole});
       }
+  }
   return hits;
+}
+
+std::optional<Target> RegionTable::charactersAt(unsigned region, const Target& target) const {
+  for (const Slot& slot : regions_[region].slot.element->slots) {
+    if (!slot.mayHoldCharacters() || !slot.element || !target.isExact()) continue;
+    // They follow the flag and the length, which take the room of one character.
+    const auto step = static_cast<std::int64_t>(slot.element->size);
+    const Target string{target.object, false, target.offset - step};
+    const std::uint64_t start = slot.extentOffset - detail::longStringFlagDistance;
+    if (string.offset < 0 || !hit(slot, start, string, pointerSize)) continue;
+    const auto length = static_cast<std::int64_t>(slot.pointerOffsets[0] + pointerSize - start);
+    return Target{target.object, target.isDerived, 0, step, target.offset, string.offset + length};
+  }
+  return std::nullopt;
 }
 
 const Slot* RegionTable::sizeFieldAt(unsigned region, const Target& target,

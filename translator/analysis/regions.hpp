@@ -47,8 +47,12 @@ public:
   /// Allows no more of them, so that a kernel's variants agree.
   void freeze() { isFrozen_ = true; }
 
+  /// The pointers that an access may touch. Where a string's pointer and its characters share a
+  /// place, the load of a number reads the characters.
   [[nodiscard]] std::vector<SlotHit> slotsAt(unsigned region, const Target& target,
-                                             std::uint64_t size) const;
+                                             std::uint64_t size, bool loadsNumber) const;
+  /// All the characters of a short string, if the target is the first of them.
+  [[nodiscard]] std::optional<Target> charactersAt(unsigned region, const Target& target) const;
   /// The container whose size field the access may touch, or null.
   [[nodiscard]] const Slot* sizeFieldAt(unsigned region, const Target& target,
                                         std::uint64_t size) const;

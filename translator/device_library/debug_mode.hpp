@@ -22,6 +22,12 @@ void kiln_lib__ZN11__gnu_debug19_Safe_iterator_base9_M_attachEPNS_19_Safe_sequen
   iterator->version = sequence != nullptr;
 }
 
+// From release 16, the container is const.
+void kiln_lib__ZN11__gnu_debug19_Safe_iterator_base9_M_attachEPKNS_19_Safe_sequence_baseEb(
+    kiln_lib::SafeIterator* iterator, const void* sequence, bool) {
+  *iterator = {sequence, sequence != nullptr};
+}
+
 void kiln_lib__ZN11__gnu_debug19_Safe_iterator_base9_M_detachEv(kiln_lib::SafeIterator* iterator) {
   *iterator = {};
 }

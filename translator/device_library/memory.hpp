@@ -46,6 +46,13 @@ char* kiln_lib_strcpy(char* target, const char* text) {
   return target;
 }
 
+// libc++ searches any array of 4-byte integers with this one.
+const wchar_t* kiln_lib_wmemchr(const wchar_t* text, wchar_t wanted, unsigned long size) {
+  for (unsigned long index = 0; index < size; ++index)
+    if (text[index] == wanted) return text + index;
+  return nullptr;
+}
+
 // Character classes are those of the "C" locale.
 int kiln_lib_isdigit(int code) { return code >= '0' && code <= '9'; }
 int kiln_lib_islower(int code) { return code >= 'a' && code <= 'z'; }

@@ -36,30 +36,60 @@ std::optional<Field> findField(const CXXRecordDecl* record, StringRef name) {
   return best;
 }
 
+/// The field at the end of names that are joined by dots. libc++ 19 keeps some in a pair with an
+/// allocator or a deleter.
+std::optional<Field> fieldAt(const CXXRecordDecl& record, StringRef path) {
+  if (path.empty()) return std::nullopt;
+  const auto [name, rest] = path.split('.');
+  const std::optional<Field> outer = findField(&record, name);
+  const CXXRecordDecl* holder = outer ? outer->type->getAsCXXRecordDecl() : nullptr;
+  const bool isPair = holder && holder->getName() == "__compressed_pair";
+  if (rest.empty() && !isPair) return outer;
+  std::optional<Field> inner = holder ? fieldAt(*holder, isPair ? "__value_" : rest) : std::nullopt;
+  if (inner) inner->offset += outer->offset;
+  return inner;
+}
+
 struct Recipe {
   StringRef space;
   StringRef name;
   Source source;
   StringRef pointer;
   StringRef extent;
-  std::uint64_t count;
+  std::uint64_t count = 0;
+  StringRef capacity = "";
 };
 
-// The standard library's field names are libstdc++'s.
+// A class follows the first recipe whose fields it has.
 constexpr Recipe recipes[] = {
     // NOLINT(*-avoid-c-arrays)
-    {"std", "vector", Source::PointerPair, "_M_start", "_M_finish", 0},
-    {"std", "span", Source::PointerAndCount, "_M_ptr", "_M_extent_value", 0},
+    // libstdc++
+    {"std", "vector", Source::PointerPair, "_M_start", "_M_finish", 0, "_M_end_of_storage"},
+    {"std", "span", Source::PointerAndCount, "_M_ptr", "_M_extent_value"},
     {"std", "basic_string", Source::PointerAndCount, "_M_p", "_M_string_length", 1},
-    {"std", "basic_string_view", Source::PointerAndCount, "_M_str", "_M_len", 0},
-    {"std", "initializer_list", Source::PointerAndCount, "_M_array", "_M_len", 0},
-    {"std", "valarray", Source::PointerAndCount, "_M_data", "_M_size", 0},
+    {"std", "basic_string_view", Source::PointerAndCount, "_M_str", "_M_len"},
+    {"std", "initializer_list", Source::PointerAndCount, "_M_array", "_M_len"},
+    {"std", "valarray", Source::PointerAndCount, "_M_data", "_M_size"},
     {"std", "reference_wrapper", Source::Pointer, "_M_data", "", 1},
     {"std", "unique_ptr", Source::Pointer, "_M_head_impl", "", 1},
     {"std::ranges", "ref_view", Source::Pointer, "_M_r", "", 1},
-    {"kiln", "Buffer", Source::Buffer, "handle_", "size_", 0},
-    {"kiln", "Local", Source::Local, "handle_", "size_", 0},
-    {"kiln", "Constant", Source::PointerAndCount, "data_", "size_", 0},
+    // libc++. The capacities were renamed in release 20.
+    {"std", "vector", Source::PointerPair, "__begin_", "__end_", 0, "__cap_"},
+    {"std", "vector", Source::PointerPair, "__begin_", "__end_", 0, "__end_cap_"},
+    {"std", "vector", Source::PointerAndCount, "__begin_", "__size_", 0, "__cap_"},
+    {"std", "vector", Source::PointerAndCount, "__begin_", "__size_", 0, "__cap_alloc_"},
+    {"std", "span", Source::PointerAndCount, "__data_", "__size_"},
+    {"std", "basic_string", Source::LongString, "__l.__data_", "__l.__size_", 1},
+    {"std", "basic_string_view", Source::PointerAndCount, "__data_", "__size_"},
+    {"std", "initializer_list", Source::PointerAndCount, "__begin_", "__size_"},
+    {"std", "valarray", Source::PointerPair, "__begin_", "__end_"},
+    {"std", "reference_wrapper", Source::Pointer, "__f_", "", 1},
+    {"std", "unique_ptr", Source::Pointer, "__ptr_", "", 1},
+    {"std::ranges", "ref_view", Source::Pointer, "__range_", "", 1},
+    // Kiln
+    {"kiln", "Buffer", Source::Buffer, "handle_", "size_"},
+    {"kiln", "Local", Source::Local, "handle_", "size_"},
+    {"kiln", "Constant", Source::PointerAndCount, "data_", "size_"},
 };
 
 bool ownsOneObject(const TemplateArgumentList& arguments) {
@@ -67,28 +97,35 @@ bool ownsOneObject(const TemplateArgumentList& arguments) {
   return !arguments[0].getAsType()->isArrayType() && deleter && deleter->isInStdNamespace();
 }
 
-/// Its iterators are a word pointer and a bit number; all of its storage counts as the extent.
-std::optional<Container> bitVector(const CXXRecordDecl& record, const Field& start,
-                                   const Field& finish) {
-  const auto end = findField(&record, "_M_end_of_storage");
-  if (!end || !end->type->isPointerType()) return std::nullopt;
+/// All of its storage counts as the extent. libstdc++ has two iterators, each a word pointer and a
+/// bit number, and a pointer to the storage's end. libc++ has a pointer, and counts bits and words.
+std::optional<Container> bitVector(Source source, const Field& start, const Field& size,
+                                   const Field& capacity) {
+  const bool hasIterators = source == Source::PointerPair;
+  const QualType pointer = hasIterators ? capacity.type : start.type;
+  if (!pointer->isPointerType()) return std::nullopt;
   Slot slot;
   slot.kind = Slot::Kind::Region;
-  slot.source = Source::PointerPair;
-  slot.pointerOffsets = {start.offset, finish.offset, end->offset};
-  slot.extentOffset = end->offset;
+  slot.source = source;
+  slot.pointerOffsets = {start.offset};
+  if (hasIterators) slot.pointerOffsets = {start.offset, size.offset, capacity.offset};
+  slot.extentOffset = capacity.offset;
   slot.isBitVector = true;
-  return Container{slot, end->type->getPointeeType()};
+  return Container{slot, pointer->getPointeeType(),
+                   hasIterators ? size.offset + pointerSize : size.offset};
 }
 
 std::optional<Container> follow(const Recipe& recipe,
                                 const ClassTemplateSpecializationDecl& record) {
   const TemplateArgumentList& arguments = record.getTemplateArgs();
-  const auto pointer = findField(&record, recipe.pointer);
-  const auto extent = recipe.extent.empty() ? std::nullopt : findField(&record, recipe.extent);
-  if (!pointer || (recipe.name == "unique_ptr" && !ownsOneObject(arguments))) return std::nullopt;
-  if (recipe.name == "vector" && extent && arguments[0].getAsType()->isBooleanType())
-    return bitVector(record, *pointer, *extent);
+  const auto pointer = fieldAt(record, recipe.pointer);
+  const auto extent = fieldAt(record, recipe.extent);
+  const auto capacity = fieldAt(record, recipe.capacity);
+  if (!pointer || (!recipe.capacity.empty() && !capacity) ||
+      (recipe.name == "unique_ptr" && !ownsOneObject(arguments)))
+    return std::nullopt;
+  if (extent && capacity && arguments[0].getAsType()->isBooleanType())
+    return bitVector(recipe.source, *pointer, *extent, *capacity);
   if (!pointer->type->isPointerType()) return std::nullopt;
 
   Slot slot;
@@ -105,10 +142,12 @@ std::optional<Container> follow(const Recipe& recipe,
   } else if (recipe.source != Source::Pointer) {
     return std::nullopt;
   }
+  // libc++'s unstable ABI puts a string's pointer first, and its flag last.
+  if (recipe.source == Source::LongString && pointer->offset < slot.extentOffset)
+    return std::nullopt;
   if (recipe.source == Source::PointerPair) {
     slot.pointerOffsets.push_back(slot.extentOffset);
-    if (const auto end = findField(&record, "_M_end_of_storage"))
-      slot.pointerOffsets.push_back(end->offset);
+    if (capacity) slot.pointerOffsets.push_back(capacity->offset);
   }
   const bool isHandle = recipe.source == Source::Buffer || recipe.source == Source::Local;
   return Container{slot, isHandle ? arguments[0].getAsType() : pointer->type->getPointeeType()};
@@ -119,9 +158,10 @@ std::optional<Container> follow(const Recipe& recipe,
 std::optional<Container> recogniseContainer(const CXXRecordDecl& record) {
   const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(&record);
   if (!instance) return std::nullopt;
-  for (const Recipe& recipe : recipes)
-    if (record.getName() == recipe.name && isInNamespace(record, recipe.space))
-      return follow(recipe, *instance);
+  for (const Recipe& recipe : recipes) {
+    if (record.getName() != recipe.name || !isInNamespace(record, recipe.space)) continue;
+    if (std::optional<Container> container = follow(recipe, *instance)) return container;
+  }
   return std::nullopt;
 }
 

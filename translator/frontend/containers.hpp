@@ -12,6 +12,8 @@ namespace kiln::translator {
 struct Container {
   Slot slot; ///< With offsets from the container's start, and no `element` yet.
   clang::QualType element;
+  /// Where a `std::vector<bool>` counts its bits, or those after its last whole word.
+  std::uint64_t bitCountOffset = 0;
 };
 
 std::optional<Container> recogniseContainer(const clang::CXXRecordDecl& record);

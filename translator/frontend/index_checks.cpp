@@ -42,7 +42,18 @@ llvm::Value* loadSize(llvm::IRBuilder<>& builder, llvm::Value* object, const Con
         type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), object, offset));
   };
   if (slot.source == detail::Source::Pointer) return builder.getInt64(slot.count);
-  if (slot.hasSizeField()) return load(builder.getInt64Ty(), slot.extentOffset);
+  if (slot.mayHoldCharacters()) {
+    // A short string's length is above the flag.
+    llvm::Value* first =
+        load(builder.getInt8Ty(), slot.extentOffset - detail::longStringFlagDistance);
+    llvm::Value* isLong = builder.CreateIsNotNull(builder.CreateAnd(first, 1));
+    llvm::Value* longSize = load(builder.getInt64Ty(), slot.extentOffset);
+    return builder.CreateSelect(
+        isLong, longSize, builder.CreateZExt(builder.CreateLShr(first, 1), builder.getInt64Ty()));
+  }
+  if (slot.hasSizeField())
+    return load(builder.getInt64Ty(),
+                slot.isBitVector ? container.bitCountOffset : slot.extentOffset);
   llvm::Value* begin = builder.CreatePtrToInt(load(builder.getPtrTy(), slot.pointerOffsets[0]),
                                               builder.getInt64Ty());
   llvm::Value* end = builder.CreatePtrToInt(load(builder.getPtrTy(), slot.pointerOffsets[1]),
@@ -51,7 +62,7 @@ llvm::Value* loadSize(llvm::IRBuilder<>& builder, llvm::Value* object, const Con
       builder.CreateSub(end, begin),
       builder.getInt64(context.getTypeSizeInChars(container.element).getQuantity()));
   if (!slot.isBitVector) return count;
-  llvm::Value* lastBits = load(builder.getInt32Ty(), slot.pointerOffsets[1] + pointerSize);
+  llvm::Value* lastBits = load(builder.getInt32Ty(), container.bitCountOffset);
   return builder.CreateAdd(
       builder.CreateMul(count, builder.getInt64(context.getTypeSize(container.element))),
       builder.CreateZExt(lastBits, builder.getInt64Ty()));

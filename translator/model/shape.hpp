@@ -50,6 +50,8 @@ struct Slot {
     return kind == Kind::Region && source != detail::Source::Pointer &&
            source != detail::Source::PointerPair && !isRaw();
   }
+  /// Whether a short string's characters may lie in place of the pointer and the size.
+  [[nodiscard]] bool mayHoldCharacters() const { return source == detail::Source::LongString; }
   [[nodiscard]] bool isRaw() const { return source == detail::Source::RawPointer; }
 };
 

@@ -13,12 +13,16 @@
 #include <atomic>
 #include <span>
 #include <string>
+#include <type_traits>
 
 namespace kiln {
 
 namespace detail {
 struct KernelAccess;
 struct KernelState;
+
+/// Does nothing but link. With two standard libraries in a process, exceptions are lost.
+KILN_API KILN_SAME_STANDARD_LIBRARY void requireStandardLibrary() noexcept;
 } // namespace detail
 
 /// Derive from this and define `run()`. A launch means what the C++ means when `run()` is called
@@ -27,7 +31,9 @@ struct KernelState;
 /// One kernel object serves one thread at a time, but for `cancel` and `getCurrentPass`.
 class KILN_API Kernel {
 public:
-  Kernel() = default;
+  constexpr Kernel() noexcept {
+    if (!std::is_constant_evaluated()) detail::requireStandardLibrary();
+  }
   /// A copy has the same device and mode, and nothing on a device yet.
   Kernel(const Kernel& other);
   Kernel(Kernel&& other) noexcept;

@@ -53,6 +53,8 @@ void moveResidents(KernelState& state, const IntervalList& addresses, const char
 
 } // namespace
 
+void detail::requireStandardLibrary() noexcept {}
+
 Kernel::Kernel(const Kernel& other) {
   if (other.state_.load() != nullptr) *this = other;
 }

@@ -29,6 +29,12 @@ extern "C" {
 [[gnu::weak]] void __tsan_destroy_fiber(void* fiber);
 [[gnu::weak]] void __tsan_switch_to_fiber(void* fiber, unsigned flags);
 }
+#ifdef _LIBCPPABI_VERSION
+// libc++abi exports this part of the ABI, but does not declare it.
+namespace __cxxabiv1 {
+extern "C" struct __cxa_eh_globals* __cxa_get_globals();
+}
+#endif
 // NOLINTEND(bugprone-reserved-identifier)
 
 namespace kiln::detail {

@@ -7,6 +7,9 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <clocale>
+#include <concepts>
+#include <cstdlib>
 #include <map>
 #include <utility>
 
@@ -35,6 +38,20 @@ Number numberIn(Word word, Format... format) {
     throw InvalidKernel(concat("'", word, "' is not a number"));
   return number;
 }
+
+#ifndef __cpp_lib_to_chars
+/// libc++ 19 has `from_chars` only for integers.
+template <std::floating_point Number>
+Number numberIn(Word word) {
+  static const locale_t classic = newlocale(LC_ALL_MASK, "C", nullptr);
+  const std::string text(word);
+  char* end = nullptr;
+  const Number number = std::same_as<Number, float> ? strtof_l(text.c_str(), &end, classic)
+                                                    : strtod_l(text.c_str(), &end, classic);
+  if (text.empty() || *end != '\0') throw InvalidKernel(concat("'", word, "' is not a number"));
+  return number;
+}
+#endif
 
 /// A type that the operation implies is left out.
 std::optional<Type> impliedType(Op op) {

@@ -28,6 +28,7 @@ std::uint64_t byteCount(const Region& region, const std::byte* holder, const std
   switch (region.source) {
   case Source::PointerPair:
     return loadAt<std::uintptr_t>(holder + region.extentOffset) - addressOf(begin);
+  case Source::LongString:
   case Source::PointerAndCount: count += loadAt<std::size_t>(holder + region.extentOffset); break;
   case Source::Buffer:
   case Source::Local: count = loadAt<std::size_t>(holder + region.extentOffset); break;
@@ -194,7 +195,8 @@ void Footprint::addSlots(std::size_t index, const std::byte* holder,
     return;
   }
   const Region& own = region(index);
-  auto* const begin = loadAt<std::byte*>(holder + own.pointerOffset);
+  auto* const begin =
+      holdsPointer(own, holder) ? loadAt<std::byte*>(holder + own.pointerOffset) : nullptr;
   Extent extent{begin, begin != nullptr ? byteCount(own, holder, begin) : 0, holder};
   const bool mayDangle = own.source == Source::RawPointer || isBehindRawPointer(index);
   if (extent.size > addressOffsetMask && !mayDangle) {

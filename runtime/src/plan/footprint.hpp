@@ -30,6 +30,12 @@ inline bool isHostMemory(const Region& region) noexcept {
   return region.source != Source::Buffer && region.source != Source::Local;
 }
 
+/// False for a string that has characters where its pointer would be.
+inline bool holdsPointer(const Region& region, const std::byte* holder) noexcept {
+  return region.source != Source::LongString ||
+         (loadAt<std::uint8_t>(holder + region.extentOffset - longStringFlagDistance) & 1U) != 0;
+}
+
 /// One range of a region. For a `Buffer` or a `Local`, `begin` is its handle.
 struct Extent {
   std::byte* begin = nullptr;

@@ -56,6 +56,7 @@ void addPatchesFor(Packing& packing, std::size_t index) {
   OffsetFinder inOwn(own);
   OffsetFinder inParent(parent);
   for (const Extent& extent : extents) {
+    if (!holdsPointer(region, extent.holder)) continue;
     std::uint64_t start = first;
     if (region.isFamily)
       start +=

@@ -35,3 +35,14 @@ define <2 x float> @left_to_the_scalarizer(<2 x i32> %v) {
   %reals = bitcast <2 x i32> %v to <2 x float>
   ret <2 x float> %reals
 }
+
+; CHECK-LABEL: define {{.*}}@padding_of_a_mask_is_zero(
+; CHECK-COUNT-2: zext i1
+; CHECK-NOT: zext
+; CHECK: ret i8
+define i8 @padding_of_a_mask_is_zero(<2 x i1> %mask) {
+  %padded = shufflevector <2 x i1> %mask, <2 x i1> poison,
+      <8 x i32> <i32 0, i32 1, i32 poison, i32 poison, i32 poison, i32 poison, i32 poison, i32 poison>
+  %bits = bitcast <8 x i1> %padded to i8
+  ret i8 %bits
+}

@@ -79,7 +79,6 @@ const Inliner::Summary& Inliner::visit(Function& function) {
   if (!isNew) return summary;
 
   const PassRunner run = runnerFor(function);
-  // First, as it finds an argument by a name that `stripHints` removes.
   run("substitute-library", substituteLibrary, function);
   run("strip-hints", stripHints, function, isUsers(function));
   run("excise-computed-gotos", exciseComputedGotos, function);

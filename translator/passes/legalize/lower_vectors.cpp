@@ -15,12 +15,21 @@ namespace {
 
 using namespace llvm;
 
+/// Clang fills a short vector of `bool` up to a byte with poison, which would spread to every bit.
+Components definedComponentsOf(Builder& builder, Value* vector) {
+  Components components = componentsOf(builder, vector);
+  if (const auto* shuffle = dyn_cast<ShuffleVectorInst>(vector))
+    for (auto [component, source] : zip(components, shuffle->getShuffleMask()))
+      if (source == PoisonMaskElem) component = Constant::getNullValue(component->getType());
+  return components;
+}
+
 Value* regroupComponents(BitCastInst& cast) {
   Builder builder(&cast);
   const unsigned fromBits = cast.getSrcTy()->getScalarSizeInBits();
   const unsigned toBits = cast.getDestTy()->getScalarSizeInBits();
   IntegerType* word = builder.getIntNTy(std::max(fromBits, toBits));
-  const Components sources = componentsOf(builder, cast.getOperand(0));
+  const Components sources = definedComponentsOf(builder, cast.getOperand(0));
   Components results;
   for (unsigned first = 0; first < fromBits * sources.size(); first += toBits) {
     Value* result = nullptr;

@@ -87,7 +87,7 @@ private:
 
     if (target.isExact() || access.size() == pointerSize) {
       const Slot* container = regions_.sizeFieldAt(index, target, access.size());
-      for (const SlotHit& hit : regions_.slotsAt(index, target, access.size()))
+      for (const SlotHit& hit : regions_.slotsAt(index, target, access.size(), false))
         if (hit.slot->kind == Slot::Kind::Region) container = hit.slot;
       if (container)
         return Fault{Problem::ContainerChange,

@@ -164,7 +164,7 @@ private:
       if (object.kind != Kind::Region || !regions_[object.region].isSingleObject() ||
           !place.isExact())
         return false;
-      const std::vector<SlotHit> hits = regions_.slotsAt(object.region, place, pointerSize);
+      const std::vector<SlotHit> hits = regions_.slotsAt(object.region, place, pointerSize, true);
       return hits.size() == 1 && hits[0].isWhole;
     };
     return isa<LoadInst>(instruction) && instruction.getType()->isIntegerTy(64) &&

@@ -22,6 +22,8 @@ bool isPlainLoad(const Access& access) {
   return !access.stored && cast<LoadInst>(access.instruction)->isSimple();
 }
 
+bool loadsNumber(const Access& access) { return !access.stored && !access.type->isPointerTy(); }
+
 } // namespace
 
 HostValues::HostValues(LoweredVariant& variant, PointsTo& pointsTo, MemoryLayout& layout)
@@ -47,7 +49,8 @@ std::optional<HostValues::Pointer> HostValues::pointerAt(const Access& load, con
   if (object.kind != Object::Kind::Region || !regions_[object.region].isSingleObject() ||
       !target.isExact() || !isPlainLoad(load) || load.type->isFloatingPointTy())
     return std::nullopt;
-  const std::vector<SlotHit> hits = regions_.slotsAt(object.region, target, load.size());
+  const std::vector<SlotHit> hits =
+      regions_.slotsAt(object.region, target, load.size(), loadsNumber(load));
   if (hits.size() != 1 || !hits[0].isWhole || hits[0].slot->kind != Slot::Kind::Region)
     return std::nullopt;
   const std::optional<unsigned> child = regions_.child(object.region, hits[0]);
@@ -67,9 +70,11 @@ bool HostValues::isPassedByValue(const Access& load, const Target& target) {
   const Region& region = regions_[index];
   const auto isContainer = [](const SlotHit& hit) { return hit.slot->kind == Slot::Kind::Region; };
   if (!region.isSingleObject() || !target.isExact() || !isPlainLoad(load) ||
-      any_of(regions_.slotsAt(index, target, load.size()), isContainer))
+      any_of(regions_.slotsAt(index, target, load.size(), loadsNumber(load)), isContainer))
     return false;
-  if (regions_.sizeFieldAt(index, target, load.size())) return true;
+  if (const Slot* container = regions_.sizeFieldAt(index, target, load.size());
+      container && !container->mayHoldCharacters())
+    return true;
 
   // The aliased variants must assume that a write to any region changes this scalar. The exception
   // is the kernel's own copy of a lambda, into which nothing can point.
@@ -121,7 +126,8 @@ void HostValues::readFromMemory(const Access& access, const Target& target, Faul
   if (object.kind != Object::Kind::Region || access.type->isFloatingPointTy() ||
       regions_[object.region].slot.source == detail::Source::Local)
     return;
-  for (const SlotHit& hit : regions_.slotsAt(object.region, target, access.size())) {
+  for (const SlotHit& hit :
+       regions_.slotsAt(object.region, target, access.size(), loadsNumber(access))) {
     const std::optional<unsigned> child =
         hit.slot->kind == Slot::Kind::Region ? regions_.child(object.region, hit) : std::nullopt;
     if (!child) continue;

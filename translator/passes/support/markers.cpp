@@ -22,6 +22,10 @@ std::string readableName(llvm::StringRef symbol) {
     if (depth == 0) name += character;
     if (character == '>') --depth;
   }
+  // libc++'s version is in every name, twice: `std::__1::sort[abi:ne190107]`.
+  if (name.starts_with("std::__1::")) name.erase(std::size("std::") - 1, std::size("__1::") - 1);
+  if (const std::size_t tag = name.rfind("[abi:"); tag != std::string::npos && name.ends_with(']'))
+    name.erase(tag);
   return operation.empty() || depth != 0 ? name : name + "operator" + operation.str();
 }
 

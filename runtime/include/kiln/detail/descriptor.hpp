@@ -24,8 +24,8 @@ inline constexpr std::uint64_t firstBufferTag = 16;
 /// If an address has this bit of its tag, then in place of the offset it has the host's address.
 inline constexpr std::uint64_t locatedAddressBit = std::uint64_t{1} << 63;
 
-/// How a region's host memory is found. Those from `Pointer` to `Local` start from a slot, which
-/// lies at `Region::pointerOffset` in an element of the parent region.
+/// How a region's host memory is found. All but `KernelObject`, `Table` and `Variable` start from a
+/// slot, which lies at `Region::pointerOffset` in an element of the parent region.
 enum class Source : std::uint8_t {
   KernelObject,    ///< `Binding::object`.
   Table,           ///< `count` bytes at `address`: constants too large for constant memory.
@@ -38,7 +38,13 @@ enum class Source : std::uint8_t {
   Buffer,   ///< A `Buffer`'s `handle_`; its `size_` at `extentOffset`.
   Local,    ///< A `Local`'s `handle_`; its `size_` at `extentOffset`.
   Variable, ///< `count` elements of a global or static. `address` points to its `Locator`.
+  /// libc++'s string. As `PointerAndCount` if the lowest bit is set in the word before the count.
+  /// Otherwise characters lie in place of the count and the pointer, and the region is null.
+  LongString,
 };
+
+/// How far that word, and so the string, starts before the count.
+inline constexpr std::uint64_t longStringFlagDistance = 8;
 
 /// Not every variable has an address that the descriptor could hold as a constant.
 using Locator = const volatile void* (*)();

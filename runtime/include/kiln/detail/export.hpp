@@ -14,10 +14,18 @@
 #define KILN_RETURNS_VECTOR
 #endif
 
+/// Marks an exported function that only a library with the same standard library has. If it has
+/// another, the link fails with a name that says so.
+#ifdef _LIBCPP_VERSION
+#define KILN_SAME_STANDARD_LIBRARY __attribute__((abi_tag("needs_libkiln_built_with_libcxx")))
+#else
+#define KILN_SAME_STANDARD_LIBRARY __attribute__((abi_tag("needs_libkiln_built_with_libstdcxx")))
+#endif
+
 /// Marks an exported function that returns a `std::string`, or a class that holds one. If the
 /// library's strings are of another kind, the link fails with a name that says so.
 #if defined(_LIBCPP_VERSION)
-#define KILN_RETURNS_STRING __attribute__((abi_tag("needs_libkiln_built_with_libcxx")))
+#define KILN_RETURNS_STRING KILN_SAME_STANDARD_LIBRARY
 #elif defined(__GLIBCXX__) && !_GLIBCXX_USE_CXX11_ABI
 #define KILN_RETURNS_STRING                                                                        \
   __attribute__((abi_tag("needs_libkiln_built_with_GLIBCXX_USE_CXX11_ABI_0")))
