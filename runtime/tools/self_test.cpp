@@ -63,11 +63,9 @@ void longLoops() {
 
 void floatingPoint() {
   const auto wave = [](auto x) { return std::sin(x) * std::exp(-x / 9) + std::sqrt(x) / (x + 1); };
-  compare(
-      count, [=](int i) { return wave(float(i) / 100); }, 1e-5);
+  compare(count, [=](int i) { return wave(float(i) / 100); }, 1e-5);
   if (kiln::getDefaultDevice().hasDouble())
-    compare(
-        count, [=](int i) { return wave(i / 100.0); }, 1e-13);
+    compare(count, [=](int i) { return wave(i / 100.0); }, 1e-13);
 }
 
 void mergedItems() {

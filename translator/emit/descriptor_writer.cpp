@@ -180,7 +180,7 @@ private:
   std::string spellKernel(const TranslatedKernel& translated) {
     const Kernel& kernel = translated.kernel;
     const LoweredKernel& lowered = translated.lowered;
-    const auto inAnyVariant = [&](bool LoweredVariant::*flag) {
+    const auto inAnyVariant = [&](bool LoweredVariant::* flag) {
       return any_of(lowered.variants, [&](const std::optional<LoweredVariant>& variant) {
         return variant && *variant.*flag;
       });

@@ -50,10 +50,10 @@ bool DeviceRun::canQueue(const ClDevice& device, const Layout& layout) {
 
 DeviceRun::DeviceRun(Context& context, const Job& job, const Layout& layout, Residency* residency,
                      Profile& profile, Pace pace)
-    : context_(context), job_(job), layout_(layout),
-      profile_(profile), dispatch_{.context = &context,
-                                   .dims = job.range().getDims(),
-                                   .losses = context.backlog().lossCount()},
+    : context_(context), job_(job), layout_(layout), profile_(profile),
+      dispatch_{.context = &context,
+                .dims = job.range().getDims(),
+                .losses = context.backlog().lossCount()},
       placements_(context, *job.translation(), layout, residency, profile),
       transfers_(context, profile, pace) {}
 

@@ -31,7 +31,7 @@ constinit thread_local bool isDelaying = false;
 /// Work that an exit has given up on may crash as its driver is destroyed. Its thread then stops
 /// for good, so that the program's own destructors still run and its status stands.
 void containCrashesOfDelayers() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int number) {
     while (isDelaying) pause();
     std::signal(number, SIG_DFL);

@@ -27,13 +27,13 @@ void forms() {
   // offloaded
 #pragma omp parallel for simd schedule(dynamic, 64)
   for (int i = 0; i < n; ++i) pb[i] = range * pa[i] + job;
-    // offloaded
-#pragma omp target teams distribute parallel for map(to : pa [0:n]) map(tofrom : pb [0:n])
+  // offloaded
+#pragma omp target teams distribute parallel for map(to : pa[0 : n]) map(tofrom : pb[0 : n])
   for (long i = n - 1; i > 5; i -= 3) pb[i] -= pa[i - 1];
-    // offloaded
+  // offloaded
 #pragma omp parallel loop
   for (int* at = pa + 2; at < pa + n; at += 2) *at += 1;
-    // offloaded
+  // offloaded
 #pragma omp parallel for
   for (int& value : b) value ^= 5;
   if (a.empty())
@@ -124,7 +124,7 @@ void regions() {
 #pragma omp barrier
 #pragma omp single
     for (k = 0; k < 3; ++k) original[k] = 0;
-      // offloaded
+    // offloaded
 #pragma omp for
     for (k = 0; k < n; ++k) a[k] += weights[k % 3];
   }
@@ -145,16 +145,16 @@ void nests() {
 #pragma omp parallel for collapse(2)
   for (int y = 0; y < 60; ++y)
     for (int x = 0; x < 100; ++x) b[y * 100 + x] = x - y;
-      // offloaded in 2D
+  // offloaded in 2D
 #pragma omp parallel for
   for (int y = 0; y < 60; ++y)
     for (int k = 0; k < 60; ++k)
       for (int x = 0; x < 100; ++x) c[y * 100 + x] += a[y * 60 + k] * b[k * 100 + x];
-        // offloaded in 1D
+  // offloaded in 1D
 #pragma omp parallel for
   for (int y = 0; y < 60; ++y)
     for (int x = 1; x < 100; ++x) c[y * 100 + x] -= c[y * 100 + x - 1];
-      // offloaded in 2D
+  // offloaded in 2D
 #pragma omp parallel for
   for (int y = 1; y < 60; ++y)
     for (int x = 1; x < 100; ++x) c[y * 100 + x] -= c[y * 100] % 7 * (c[x] % 7);
@@ -187,6 +187,33 @@ void aBoundThatChanges(int rows) {
   show("changing bound", cells);
 }
 
+/// `parts` is 0, so only the loop over it keeps the division from running.
+void aBoundThatIsNotReached(int parts) {
+  Ints cells(n, 1);
+  // offloaded
+#pragma omp parallel for
+  for (int y = 0; y < 60; ++y)
+    for (int part = 0; part < parts; ++part)
+      for (int x = 0; x < 100 / parts; ++x) cells[y * 100 + x] += part;
+  show("unreached bound", cells);
+}
+
+void nestsInRanges() {
+  std::vector<std::pair<int, int>> spans;
+  for (int y = 0; y < 60; ++y) spans.emplace_back(y * 100, 40 + y);
+  Ints cells(n);
+  // offloaded in 1D
+#pragma omp parallel for
+  for (const auto& [first, length] : spans)
+    for (int x = 0; x < length; ++x) cells[first + x] = x;
+  long sum = 0;
+  // offloaded in 1D
+#pragma omp parallel for reduction(+ : sum)
+  for (std::pair<int, int> span : spans)
+    for (int x = 0; x < 100; ++x) sum += ++span.second;
+  show("nests in ranges", cells, double(sum));
+}
+
 void narrowTotals() {
   const Ints a = ramp(n);
   unsigned char sum = 200, sums[2] = {1, 2};
@@ -201,12 +228,12 @@ void narrowTotals() {
 void countingFromOne() {
   const std::vector<std::vector<double>> tables(8, std::vector<double>(101, 2));
   const Ints places = ramp(n);
-  std::vector<double> sums(n);
+  Ints sums(n);
   for (const std::vector<double>& table : tables) {
     const double* before = table.data() - 1;
     // offloaded
 #pragma omp parallel for
-    for (int i = 0; i < n; ++i) sums[i] += before[1 + places[i] % 101];
+    for (int i = 0; i < n; ++i) sums[i] += int(before[1 + places[i] % 101]);
   }
   show("from one", sums);
 }
@@ -231,6 +258,8 @@ int main() {
   regions();
   nests();
   aBoundThatChanges(1);
+  aBoundThatIsNotReached(0);
+  nestsInRanges();
   narrowTotals();
   countingFromOne();
   boundThroughAPointer();

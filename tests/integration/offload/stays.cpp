@@ -37,7 +37,7 @@ void threadsShow(const Ints& a) {
   // stays: calls 'addOnce', which has 'omp critical'
 #pragma omp parallel for
   for (int i = 0; i < n; ++i) addOnce(total);
-    // stays: 'ordered'
+  // stays: 'ordered'
 #pragma omp parallel for ordered
   for (int i = 0; i < n; ++i) {
 #pragma omp ordered
@@ -87,7 +87,7 @@ void stateIsCarried(Ints& a) {
   for (int i = 0; i < n; ++i) *scratch.cell = a[i], a[i] = *scratch.cell + 1;
   int* cells = a.data();
   // stays: other than in updates
-#pragma omp parallel for reduction(+ : cells[:n])
+#pragma omp parallel for reduction(+ : cells[ : n])
   for (int i = 0; i < n; ++i) cells[i] += i, cells[i] *= 2;
   show("carried", a, best, where);
 }
@@ -103,20 +103,35 @@ void threadsAreCountedOn(Ints& a) {
   // stays: each chunk
 #pragma omp parallel for schedule(dynamic, 16)
   for (int i = 0; i < n; ++i) words[i / 16] |= a[i] % 2 << i % 16;
-    // stays: each chunk
+  // stays: each chunk
 #pragma omp parallel for schedule(static, 100)
   for (int i = 0; i < n; ++i)
     if (i % 100 != 0) a[i] += a[i - 1];
   Ints owner(n);
   for (int i = 0; i < n; ++i) owner[i] = i - i % 100;
-    // stays: each chunk
+  // stays: each chunk
 #pragma omp parallel for schedule(static, 100)
   for (int i = 0; i < n; ++i) addTo(words, owner[i] / 100 % 7, a[i]);
-    // stays: each chunk
+  // stays: each chunk
 #pragma omp parallel for schedule(dynamic, 100)
   for (int i = 0; i < n; ++i) {
     const int first = owner[i];
     a[i] = a[first] + 1;
+  }
+  int count = 0;
+  // stays: each chunk
+#pragma omp parallel for schedule(static, 16)
+  for (int i = 0; i < n; ++i) {
+    words[i / 16] += a[i] % 3;
+#pragma omp atomic
+    ++count;
+  }
+  int scratch = 7;
+  // stays: copies of the shared 'scratch'
+#pragma omp parallel for
+  for (int i = 0; i < n; i += 100) {
+#pragma omp simd private(scratch)
+    for (int k = 0; k < 100; ++k) scratch = k, a[i + k] += scratch;
   }
   int kept[2];
   // stays: left in 'kept'
@@ -149,11 +164,11 @@ void threadsAreCountedOn(Ints& a) {
   {
 #pragma omp master
     while (done < n) continue;
-      // stays: may wait for another
+    // stays: may wait for another
 #pragma omp for schedule(dynamic)
     for (int i = 0; i < n; ++i) ++done;
   }
-  show("counted on", a, words, slots);
+  show("counted on", a, words, slots, count, scratch);
 }
 
 void noKernelCan(Ints& a) {
@@ -165,7 +180,7 @@ void noKernelCan(Ints& a) {
     // stays: with the loop on line
 #pragma omp for
     for (int i = 0; i < n; ++i) a[i] %= 50;
-      // stays: kiln-allocation
+    // stays: kiln-allocation
 #pragma omp for
     for (int i = 0; i < n; ++i) a[i] += int(Ints(a[i] + 1, 2).back());
   }

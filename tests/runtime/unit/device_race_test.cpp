@@ -27,8 +27,8 @@ protected:
     return asked;
   }
 
-  DeviceInfo fast{"fast", "", DeviceKind::Cpu};
-  DeviceInfo slow{"slow", "", DeviceKind::ThreadPool};
+  DeviceInfo fast{"fast", "", "", DeviceKind::Cpu};
+  DeviceInfo slow{"slow", "", "", DeviceKind::ThreadPool};
   std::array<DeviceInfo*, 2> devices{&fast, &slow};
 
 private:
