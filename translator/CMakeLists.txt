@@ -58,6 +58,10 @@ kiln_translator_target(kiln_translator)
 kiln_compile_in_batches(kiln_translator)
 target_link_libraries(kiln_translator PUBLIC kiln_ir
   ${KILN_LLVM_LIBRARY_DIR}/libclang-cpp.so ${KILN_LLVM_LIBRARY_DIR}/libLLVM.so)
+# conda-forge has GNU libiconv beside LLVM, and its header then hides the C library's.
+if(EXISTS ${KILN_LLVM_INCLUDE_DIR}/iconv.h AND EXISTS ${KILN_LLVM_LIBRARY_DIR}/libiconv.so)
+  target_link_libraries(kiln_translator PUBLIC ${KILN_LLVM_LIBRARY_DIR}/libiconv.so)
+endif()
 
 add_executable(kiln-translate tools/kiln_translate.cpp)
 kiln_translator_target(kiln-translate)

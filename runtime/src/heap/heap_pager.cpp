@@ -30,7 +30,7 @@ Mirror* HeapPager::mirrorOf(HeapBlock& block) {
     }
     isServing_ = true;
   }
-  for (std::atomic<HeapBlock::Run>& run : block.home) run = HeapBlock::Run();
+  for (std::atomic<PageRun>& run : block.home) run = PageRun();
   // A pointer that a kernel does not follow may lead to a block that another thread is freeing.
   block.pager = this;
   if (block.isLive) return block.mirror = &mirrors_.emplace_back(block);
@@ -41,8 +41,8 @@ Mirror* HeapPager::mirrorOf(HeapBlock& block) {
 Mirror* HeapPager::tryClaim(HeapBlock& block) {
   if (block.isKept || (block.mirror == nullptr && block.pins != 0) || mirrorOf(block) == nullptr)
     return nullptr;
-  for (std::atomic<HeapBlock::Run>& run : block.home) {
-    if (run.load().end != 0) run = HeapBlock::Run();
+  for (std::atomic<PageRun>& run : block.home) {
+    if (run.load().end != 0) run = PageRun();
   }
   return block.pins != 0 || block.isKept || managedHeap()->isForking() ? nullptr : block.mirror;
 }

@@ -54,14 +54,14 @@ protected:
   ~Pager() = default;
 };
 
+/// Pages, counted from a block's first.
+struct alignas(8) PageRun {
+  std::uint32_t first = 0;
+  std::uint32_t end = 0;
+};
+
 /// A large block. The record outlives it, and serves the next block in its place.
 struct HeapBlock {
-  /// Pages, counted from the block's first.
-  struct alignas(8) Run {
-    std::uint32_t first = 0;
-    std::uint32_t end = 0;
-  };
-
   std::uintptr_t begin = 0;
   std::size_t size = 0;
   std::atomic<bool> isLive{false};
@@ -70,7 +70,7 @@ struct HeapBlock {
   /// looks at `pins` and `isKept`. `pin` goes in the opposite order, so one sees the other.
   std::atomic<Pager*> pager{nullptr};
   /// By `PageAccess`: some pages that are known to allow it.
-  std::array<std::atomic<Run>, 2> home{};
+  std::array<std::atomic<PageRun>, 2> home{};
   /// While either is set, no page becomes more protected, so launches copy the block's data.
   std::atomic<int> pins{0};
   std::atomic<bool> isKept{false};
@@ -99,7 +99,7 @@ struct HeapBlock {
     Pager* const owner = pager;
     part = part.clippedTo(pages());
     if (owner == nullptr || part.empty()) return;
-    const Run run = home[std::size_t(access)];
+    const PageRun run = home[std::size_t(access)];
     const std::uintptr_t first = pages().begin;
     if (part.begin < first + run.first * heapPage || part.end > first + run.end * heapPage)
       owner->bringHome(*this, part, access, caller);

@@ -62,8 +62,9 @@ void lookup(Floats& out, const Floats& table, const std::vector<int>& keys) {
 }
 
 // Moving each member into its lane and out again would cost more than the arithmetic.
-// RUN: FileCheck %s --check-prefix=MEMBERS --implicit-check-not=@kiln_members_kernel_avx512
-// <<<"$trace" MEMBERS: define {{.*}}@kiln_members_kernel_scalar(
+// RUN: FileCheck %s --check-prefix=MEMBERS <<<"$trace" \
+// RUN:   --implicit-check-not=@kiln_members_kernel_avx512
+// MEMBERS: define {{.*}}@kiln_members_kernel_scalar(
 void members(std::vector<std::array<float, 6>>& bodies) {
   kiln::parallelFor(bodies.size(), [&](int i) {
     for (int axis = 0; axis < 3; ++axis) bodies[i][axis] += bodies[i][3 + axis];
