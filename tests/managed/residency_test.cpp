@@ -120,6 +120,19 @@ TEST(Residency, FetchedMemoryOutlastsLaunchesOnItsNeighbours) {
               ElementsAre(401, 8, 8, 4001));
 }
 
+TEST(Residency, ReallocMayCutOffFetchedMemory) {
+  constexpr int size = 5000;
+  auto* cells = static_cast<unsigned*>(std::calloc(size + 8, sizeof(unsigned)));
+  fetch(cells + size + 2, 4 * sizeof(unsigned));
+  const std::unique_ptr<unsigned, decltype(&std::free)> shrunk(
+      static_cast<unsigned*>(std::realloc(cells, size * sizeof(unsigned))), std::free);
+  cells = shrunk.get();
+  parallelFor(size, [=](int i) { cells[i] = i; });
+  parallelFor(size, [=](int i) { ++cells[i]; });
+  EXPECT_TRUE(isAbsent(cells));
+  EXPECT_EQ(Words(cells, cells + size), counting(size, 1));
+}
+
 TEST(Residency, ALaunchMayReadFetchedMemoryAndWriteItsNeighbours) {
   Words words(count);
   for (unsigned step = 1; step <= 3; ++step) {

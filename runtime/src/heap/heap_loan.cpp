@@ -158,7 +158,9 @@ void HeapLoan::sendPages(Use& use, Profile& profile) {
   needsLaunchSent_ |= !use.results.empty() && protectedResults != use.results;
   if (use.inner.empty()) return;
 
-  const Interval skipped = overwrittenPages(block, *use.home);
+  // Fetched bytes may share the last page and lie past the block's end, if `realloc` has moved
+  // that.
+  const Interval skipped = overwrittenPages(block, *use.home).clippedTo(pagesRound(use.inner));
   use.writtenPages =
       protectedResults.empty() ? skipped : pagesRound(protectedResults).joinedWith(skipped);
   if (use.isOnlyLoan) use.writtenPages = use.writtenPages.joinedWith(mirror.fragmentedPart());

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <system_error>
-#include <thread>
 
 namespace kiln::detail {
 
@@ -98,6 +97,8 @@ void HeapPager::bringHome(HeapBlock& block, Interval bytes, PageAccess access,
 
 void HeapPager::serveFault(HeapBlock& block, std::uintptr_t address, PageAccess access,
                            std::span<void* const> frames) noexcept {
+  if (holder_.load(std::memory_order_relaxed) == std::this_thread::get_id())
+    endProcess("Kiln touched a protected page while it held the pager's lock; please report this");
   service_.request({block, pagesRound({address, address + 1}), access, nullptr, frames});
 }
 

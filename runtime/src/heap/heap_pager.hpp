@@ -10,6 +10,7 @@
 #include <deque>
 #include <list>
 #include <mutex>
+#include <thread>
 
 namespace kiln::detail {
 
@@ -17,9 +18,15 @@ class HeapPager final : public Pager {
 public:
   class Lock {
   public:
-    explicit Lock(HeapPager& pager) : guard_(pager.mutex_) {}
+    explicit Lock(HeapPager& pager) : pager_(pager), guard_(pager.mutex_) {
+      pager_.holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
+    }
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock() { pager_.holder_.store({}, std::memory_order_relaxed); }
 
   private:
+    HeapPager& pager_;
     OwnWork own_;
     std::lock_guard<std::mutex> guard_;
   };
@@ -62,6 +69,7 @@ private:
   void remove(HeapBlock& block);
 
   std::mutex mutex_;
+  std::atomic<std::thread::id> holder_;
   std::list<Mirror> mirrors_;
   std::uint64_t uses_ = 0;
   bool isServing_ = false;
