@@ -48,6 +48,11 @@ public:
     end();
   }
 
+  /// Leaves a device's sequence alone: its driver may be forking under this very lock.
+  void endOnPool() noexcept {
+    if (device_ == &threadPoolDevice()) endUnlessOn(nullptr);
+  }
+
   void finishAtExit(Backlog& backlog) {
     const std::lock_guard lock(mutex_);
     backlogs_.insert(&backlog);
@@ -146,7 +151,8 @@ bool tryHold(const Offer& offer, const Dispatch& dispatch,
 
 bool tryHold(const Offer& offer, std::span<const Operand> operands, const LaneLaunch& launch) {
   // A child would otherwise find `Buffer`s on the host that lack the held launches' results.
-  static const bool isWatched = pthread_atfork(releaseHeld, nullptr, nullptr) == 0;
+  static const bool isWatched =
+      pthread_atfork([] { perProcess<Stream>().endOnPool(); }, nullptr, nullptr) == 0;
   const OwnWork own;
   return isWatched && perProcess<Stream>().tryHold(offer, operands, launch);
 }
