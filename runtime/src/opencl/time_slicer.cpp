@@ -24,9 +24,12 @@ void TimeSlicer::enqueue(cl_command_queue queue, cl_kernel kernel, int dims, con
   const double total = double(whole.global[0]) * double(whole.global[1]) * double(whole.global[2]);
   const double threadsInLayer = total / double(groups[dim]);
   if (threads_.size() == mostKinds) threads_.clear();
-  double& allowed = threads_.try_emplace(kind, firstThreads_).first->second;
+  double& known = threads_.try_emplace(kind, firstThreads_).first->second;
+  double allowed = known;
   const bool isTimed = total > allowed && groups[dim] > 1;
 
+  double spent = 0;
+  double slowest = 0; // Seconds for each thread, in the parts that were long enough to tell.
   Sides offset{};
   Sides global = whole.global;
   for (std::size_t left = groups[dim]; left != 0; offset[dim] += global[dim]) {
@@ -47,6 +50,14 @@ void TimeSlicer::enqueue(cl_command_queue queue, cl_kernel kernel, int dims, con
     // What is left at the end may be too little to say more than that it was not too much.
     const double scaled = ran * std::min(secondsForPart / seconds, fastestGrowth);
     allowed = std::max({scaled, firstThreads_, seconds < secondsForPart ? allowed : 0});
+    spent += seconds;
+    if (seconds * fastestGrowth > secondsForPart) slowest = std::max(slowest, seconds / ran);
+  }
+  // The next launch starts with its first items, which may cost far more than these last ones.
+  if (spent < secondsForPart) {
+    known = total * std::min(secondsForPart / spent, fastestGrowth);
+  } else {
+    known = std::max(secondsForPart / std::max(slowest, spent / total), firstThreads_);
   }
 }
 

@@ -10,12 +10,19 @@ namespace kiln::detail {
 
 namespace {
 
-/// A hash of the scalars' lengths in bits. Any of them may be a loop's count.
+/// A scalar's size to within a factor of four, whether it is an integer or a real number.
+std::uint64_t magnitudeOf(const Operand& scalar) {
+  const auto bits = std::uint64_t(scalar.word < 0 ? ~scalar.word : scalar.word);
+  const std::uint64_t halfExponent = bits >> (scalar.size == sizeof(double) ? 53 : 24);
+  return std::uint64_t(std::bit_width(bits)) + 64 * halfExponent;
+}
+
+/// A hash of them all, since any may be a loop's count.
 std::uint64_t magnitudesOf(std::span<const Operand> operands) {
   std::uint64_t hash = 0;
   for (const Operand& operand : operands) {
     if (operand.kind != Operand::Kind::Array && operand.kind != Operand::Kind::Offset)
-      hash = hash * 67 + std::uint64_t(std::bit_width(std::uint64_t(operand.word)));
+      hash = hash * 65'537 + magnitudeOf(operand);
   }
   return hash;
 }

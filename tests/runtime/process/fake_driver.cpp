@@ -135,6 +135,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, QUERY) {
   if (tryAnswer(name, size, value, needed)) return CL_SUCCESS;
   const FakeDriver& driver = fakeDriver();
   const auto number = [&](cl_ulong given) { return answer(&given, sizeof given, value, needed); };
+  constexpr cl_uint noVendor = 0;
+  // PoCL gives the processor's maker, whose GPUs have quirks.
+  if (name == CL_DEVICE_VENDOR_ID && driver.isGpu) return answer(&noVendor, size, value, needed);
   if (name == CL_DEVICE_TYPE && driver.isCpu) return number(CL_DEVICE_TYPE_CPU);
   if (name == CL_DEVICE_TYPE && driver.isGpu) return number(CL_DEVICE_TYPE_GPU);
   if (name == CL_DEVICE_DOUBLE_FP_CONFIG && !driver.hasDouble) return number(0);

@@ -130,6 +130,21 @@ TEST(Traits, ALaunchIsSlicedUnderAWatchdog) {
   }
 }
 
+TEST(Traits, ALaunchWithAFarLargerScalarIsSlicedAfresh) {
+  inFreshProcess(openCl, [] {
+    poseAsGpu("another vendor's", 1, "1");
+    Words words(2000);
+    const auto partsFor = [&](float end) {
+      const std::size_t before = callsTo("clEnqueueNDRangeKernel");
+      parallelFor(words.size(), [&, end](int i) { words[i] = unsigned(end); });
+      return callsTo("clEnqueueNDRangeKernel") - before;
+    };
+    for (int tries = 0; tries < 100 && partsFor(2) > 1;) ++tries;
+    EXPECT_EQ(partsFor(2), 1U);
+    EXPECT_GT(partsFor(6000), 1U);
+  });
+}
+
 TEST(Traits, GroupsKeepTheirIdsAndTheirCountUnderAWatchdog) {
   inFreshProcess(openCl, [] {
     poseAsGpu("another vendor's", 1, "1");
