@@ -41,6 +41,9 @@ class Programs(WorkspaceTest):
     def test_loops(self) -> None:
         self.check("loops.cpp", "scale.hpp")
 
+    def test_chunks(self) -> None:
+        self.check("chunks.cpp")
+
     def test_loops_that_stay(self) -> None:
         self.check("stays.cpp", flags="-O0")
 

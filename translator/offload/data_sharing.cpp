@@ -142,7 +142,7 @@ private:
     const Use& first = uses_.of(&variable).front();
     return (record && !record->hasTrivialDefaultConstructor()) ||
            (first.kind != Use::Kind::Store && first.kind != Use::Kind::Other) ||
-           ((sharing_.hasChunks || sharing_.isRevisited) && first.isConditional);
+           ((sharing_.hasChunks() || sharing_.isRevisited) && first.isConditional);
   }
 
   /// Threads take their copies while others already run, so no iteration can write the original by
@@ -199,6 +199,28 @@ private:
   Environment made_;
 };
 
+/// What follows the kind in `schedule(monotonic : static, n / 4)`, unless that is 1. Under `guided`
+/// chunks start at places that a program cannot know.
+Words chunkSizeIn(const Clause* schedule) {
+  if (!schedule) return {};
+  const Words& words = schedule->arguments;
+  const auto kind = llvm::find_if(
+      words, [](StringRef word) { return llvm::is_contained({"static", "dynamic"}, word); });
+  if (words.end() - kind < 3) return {};
+  const Words size(kind + 2, words.end());
+  for (const StringRef word : size)
+    if (word.starts_with("omp_") && word != "omp_get_max_threads")
+      throw Stays(("its chunk size calls '" + word + "'").str());
+  return size != Words{"1"} ? size : Words();
+}
+
+/// A team's chunk holds whole chunks of its threads.
+Words chunkSizeOf(const Directive& directive) {
+  const Words ofThread = chunkSizeIn(directive.find("schedule"));
+  const Words ofTeam = chunkSizeIn(directive.find("dist_schedule"));
+  return ofTeam.empty() || (directive.has("for") && ofThread.empty()) ? ofThread : ofTeam;
+}
+
 } // namespace
 
 bool isUnaliased(const ValueDecl& variable) {
@@ -241,8 +263,7 @@ void Sharing::add(const Directive& directive, const Uses& uses) {
     } else if (name == "defaultmap" && parts[0] == Words{"tofrom"}) {
       mapped.reset();
     } else if (name == "schedule" || name == "dist_schedule") {
-      const std::vector<Words> schedule = splitAt(parts.back(), ",");
-      hasChunks |= schedule.size() > 1 && schedule[1] != Words{"1"};
+      chunkSize = chunkSizeOf(directive);
     } else if (const bool isPlain =
                    name == "default" ? arguments == Words{"shared"} || arguments == Words{"none"}
                    : name == "nowait"

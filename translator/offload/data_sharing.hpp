@@ -26,6 +26,7 @@ struct Sharing {
   void add(const Directive& directive, const Uses& uses);
   [[nodiscard]] bool isReduced(const clang::ValueDecl* variable) const;
   [[nodiscard]] bool isShared(const clang::ValueDecl* variable) const;
+  [[nodiscard]] bool hasChunks() const { return !chunkSize.empty(); }
 
   Variables privates;
   Variables firstPrivates;
@@ -33,8 +34,8 @@ struct Sharing {
   std::vector<Reduction> reductions;
   /// Under `target`, these alone of the scalars are shared.
   std::optional<Variables> mapped;
-  /// The schedule names the iterations that one thread runs in a row.
-  bool hasChunks = false;
+  /// The expression by which the schedule names how many iterations one thread runs in a row.
+  Words chunkSize;
   /// Its region runs it again, or another loop, with the same private variables.
   bool isRevisited = false;
 };

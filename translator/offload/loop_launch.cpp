@@ -11,7 +11,6 @@
 
 #include "frontend/reach.hpp"
 #include "offload/atomic_updates.hpp"
-#include "offload/chunks.hpp"
 #include "offload/hazards.hpp"
 #include "offload/purity.hpp"
 #include "offload/weight.hpp"
@@ -33,6 +32,14 @@ constexpr std::int64_t shortestRow = 16;
 
 /// Places in the nest, from the outside in.
 using Levels = llvm::SmallVector<std::size_t, mostDimensions>;
+
+/// A range with inner loops among its dimensions.
+struct Widening {
+  Levels dimensions;
+  /// With the loops between them whose iterations are counted before the launch. If one has none,
+  /// the bounds inside it mean nothing.
+  Levels counted;
+};
 
 bool mayBreakOut(const Stmt* statement) {
   if (!statement || isa<LambdaExpr>(statement)) return false;
@@ -60,7 +67,6 @@ public:
     findInnerDirectives(statement);
     checkCopyable(statement, true);
     checkRunsAsItems(statement, source);
-    if (sharing_.hasChunks) checkIgnoresChunks(nest_[declared_.back()], sharing_, atomics_, source);
     for (const Reduction& each : sharing_.reductions)
       if (each.isOfArray())
         rewriteArrayReduction(*each.variable, each.name, nest_[0].body(), source, edits_);
@@ -74,8 +80,7 @@ public:
     LoopLaunch made;
     made.launch = launch(declared_, anchor) + "; " + finalCounters();
     made.work = work(declared_);
-    const Levels wide = findWideLevels();
-    const Levels counted = wide.empty() ? declared_ : withGuards(wide);
+    const auto [wide, counted] = findWideLevels().value_or(Widening{{}, declared_});
     for (const std::size_t level : counted) {
       made.axes +=
           nest_[level].declareAxis(level, level == 0 ? "true" : hasIterations(counted, level),
@@ -85,7 +90,7 @@ public:
     if (wide.empty()) return made;
     const std::string isWide =
         llvm::formatv("(kilnAxis{0}.kilnCount >= {1} && {2}{3})", wide.back(), shortestRow,
-                      hasIterations(wide, wide.back()), keepsInnerBounds(wide));
+                      hasIterations(counted, wide.back()), keepsInnerBounds(wide));
     made.launch = "if (!" + isWide + " || !" + launch(wide, anchor) + ") " + made.launch;
     made.work = "(" + isWide + " ? " + work(wide) + " : " + made.work + ")";
     return made;
@@ -119,8 +124,9 @@ private:
     const Clause* collapse = directive.find("collapse");
     std::size_t collapsed = 1;
     // The outer loops' iterations are independent whatever else was collapsed.
-    if (collapse && !llvm::to_integer(llvm::join(collapse->arguments, ""), collapsed))
-      collapsed = 1;
+    const bool isKnown =
+        !collapse || llvm::to_integer(llvm::join(collapse->arguments, ""), collapsed);
+    if (!isKnown) collapsed = 1;
     Variables outer;
     for (std::size_t level = 0; level < std::min(collapsed, nest_.size()); ++level) {
       const CanonicalLoop& loop = nest_[level];
@@ -133,6 +139,9 @@ private:
                           (directive.has("simd") || directive.has("loop"));
       (isLast ? sharing_.lastPrivates : sharing_.privates).insert(&loop.counter());
     }
+    if (sharing_.hasChunks() && (!isKnown || collapsed != declared_.size()))
+      throw Stays("its chunks run across collapsed loops that cannot all be dimensions; leave the "
+                  "chunk size out");
   }
 
   /// With the names that a range-based loop gives to its element.
@@ -176,29 +185,12 @@ private:
   }
 
   /// A bound such as `total / parts` or `rows[0].size()` may be evaluated only if each loop round
-  /// it has an iteration.
-  [[nodiscard]] bool needsGuard(std::size_t level) const {
-    return !llvm::all_of(nest_[level].bounds(),
-                         [&](const Expr* each) { return isSafeAnywhere(*each, source_); });
-  }
-
-  [[nodiscard]] bool hasGuardIfNeeded(std::size_t level, const Variables& unstable) const {
-    const auto mayBeCounted = [&](std::size_t outer) {
-      return mayBecomeDimension(outer, unstable);
-    };
-    return !needsGuard(level) || llvm::all_of(llvm::seq(declared_.size(), level), mayBeCounted);
-  }
-
-  /// The dimensions, and the loops between them whose counts guard an inner one's bounds.
-  [[nodiscard]] Levels withGuards(const Levels& wide) const {
-    Levels counted;
-    bool isGuard = false;
-    for (const std::size_t level : llvm::reverse(llvm::seq(wide.back() + 1))) {
-      if (!isGuard && !llvm::is_contained(wide, level)) continue;
-      counted.insert(counted.begin(), level);
-      isGuard |= needsGuard(level);
-    }
-    return counted;
+  /// it has an iteration, so those must be counted too.
+  [[nodiscard]] bool mayBeCounted(std::size_t level, const Variables& unstable) const {
+    const auto isSafe = [&](const Expr* bound) { return isSafeAnywhere(*bound, source_); };
+    const auto isRegular = [&](std::size_t each) { return mayBecomeDimension(each, unstable); };
+    return isRegular(level) && (llvm::all_of(nest_[level].bounds(), isSafe) ||
+                                llvm::all_of(llvm::seq(declared_.size(), level), isRegular));
   }
 
   /// A guess that saves building a kernel whose proof must fail: does every store seem to use the
@@ -235,8 +227,8 @@ private:
     });
   }
 
-  /// Empty if no inner loop is worth a try.
-  [[nodiscard]] Levels findWideLevels() const {
+  /// Nothing if no inner loop is worth a try.
+  [[nodiscard]] std::optional<Widening> findWideLevels() const {
     if (!sharing_.lastPrivates.empty() || !atomics_.empty() || mayBreakOut(&nest_.back().body()) ||
         llvm::any_of(sharing_.reductions, std::mem_fn(&Reduction::isOfArray)))
       return {};
@@ -259,14 +251,17 @@ private:
       for (std::size_t outer = 0; outer < level; ++outer)
         llvm::set_subtract(others, nest_[outer].variables());
       if (loop.dependsOn(others)) return {};
-      if (declared_.size() + inner.size() < mostDimensions && mayBecomeDimension(level, unstable) &&
-          hasGuardIfNeeded(level, unstable) && doStoresFollow(loop.counter()) &&
+      if (declared_.size() + inner.size() < mostDimensions && mayBeCounted(level, unstable) &&
+          doStoresFollow(loop.counter()) &&
           (!inner.empty() || loop.constantCount().value_or(shortestRow) >= shortestRow))
         inner.insert(inner.begin(), level);
     }
     if (inner.empty() || !isFreshInside(counters)) return {};
-    inner.insert(inner.begin(), declared_.begin(), declared_.end());
-    return inner;
+    Widening found{declared_, declared_};
+    found.dimensions.append(inner);
+    for (const std::size_t level : llvm::seq_inclusive(declared_.size(), inner.back()))
+      if (mayBeCounted(level, unstable)) found.counted.push_back(level);
+    return found;
   }
 
   [[nodiscard]] bool isFreshInside(const Variables& counters) const try {
@@ -352,10 +347,18 @@ private:
     if (!totals.empty())
       body += " return ::kiln::detail::kilnTotals(" + llvm::join(totals, ", ") + ");";
     environment.captures.insert(environment.captures.begin(), "&");
-    return llvm::formatv(
-        "kilnTurn.kilnLaunch<{0}>({{{1}, {{{2}}}, {3}, {4}[{5}]({6}) mutable {{ {7} }{8})",
-        levels.size() - declared_.size(), levels.size(), llvm::join(sides, ", "), weight(levels),
-        anchor, llvm::join(environment.captures, ", "), llvm::join(ids, ", "), body, targets);
+    return llvm::formatv("kilnTurn.{0}{{{1}, {{{2}}}, {3}, {4}[{5}]({6}) mutable {{ {7} }{8})",
+                         startOfCall(levels), levels.size(), llvm::join(sides, ", "),
+                         weight(levels), anchor, llvm::join(environment.captures, ", "),
+                         llvm::join(ids, ", "), body, targets);
+  }
+
+  /// The iterations of one chunk may depend on each other, as those of an inner loop may.
+  [[nodiscard]] std::string startOfCall(const Levels& levels) const {
+    if (sharing_.hasChunks() && levels == declared_)
+      return "kilnLaunchChunks((long long)(" + llvm::join(sharing_.chunkSize, " ") + "), ";
+    return llvm::formatv("kilnLaunch<{0}>(",
+                         levels.size() - (sharing_.hasChunks() ? 0 : declared_.size()));
   }
 
   /// What a counter from outside holds after the loop.

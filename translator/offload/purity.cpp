@@ -1,5 +1,6 @@
 #include "offload/purity.hpp"
 
+#include "frontend/find_kernels.hpp"
 #include "frontend/objections.hpp"
 #include "frontend/reach.hpp"
 
@@ -109,6 +110,13 @@ private:
   llvm::DenseMap<const FunctionDecl*, bool> purity_;
 };
 
+/// A library's `size`, or a function that only returns what is safe.
+bool isSafeToCall(const FunctionDecl& function, const Source& source) {
+  if (!isUserCode(function.getLocation(), source.unit)) return identifierOf(function) == "size";
+  const auto* result = dyn_cast_or_null<ReturnStmt>(soleStatement(function.getBody()));
+  return result && result->getRetValue() && isSafeAnywhere(*result->getRetValue(), source);
+}
+
 } // namespace
 
 std::optional<std::string> findEffect(const Stmt& node, const Variables& own,
@@ -121,7 +129,8 @@ bool isPure(const Expr& expression, const Source& source) {
 }
 
 bool isSafeAnywhere(const Expr& bound, const Source& source) {
-  bool isSafe = isPure(bound, source);
+  if (!isPure(bound, source)) return false;
+  bool isSafe = true;
   forEachStatement(&bound, [&](const Stmt& each) {
     const Operation operation = Operation::of(&each);
     const auto* member = dyn_cast<MemberExpr>(&each);
@@ -132,7 +141,7 @@ bool isSafeAnywhere(const Expr& bound, const Source& source) {
     isSafe &= !divides && !isa<ArraySubscriptExpr>(each) &&
               !(operation.kind == OO_Star && !operation.right) &&
               !(member && member->isArrow() && !isa<CXXThisExpr>(asWritten(member->getBase()))) &&
-              (!call || (callee && identifierOf(*callee) == "size"));
+              (!call || (callee && isSafeToCall(*callee, source)));
   });
   return isSafe;
 }

@@ -135,6 +135,8 @@ DeviceInfo& defaultDevice() {
 DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, const char* name,
                           FloatEnvironment environment) {
   if (descriptor != nullptr && descriptor->isHostOnly) return {&hostOnlyDevice(own, name)};
+  if (const Leeway* leeway = Leeway::current(); leeway != nullptr && leeway->prefersHost)
+    return {&threadPoolDevice()};
 
   DeviceInfo* named = own != nullptr ? own : defaultOverride.load();
   const bool isRace = named == nullptr && wantsFastest();

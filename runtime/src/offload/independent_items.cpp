@@ -5,6 +5,7 @@
 //   a[y * n + x] = a[y * n + x - 1]    not
 //
 // OpenMP promises that iterations of the outer loop do not conflict, so y may be taken as fixed.
+// It does not if the schedule has chunks, and then every dimension is tested.
 #include <kiln/detail/offload_runtime.hpp>
 
 #include "fuse/independence.hpp"
@@ -88,7 +89,7 @@ bool areItemsIndependent(Kernel& kernel, const Range& range, int innerDims) {
   const Leeway::Planning planning;
   const char* obstacle = obstacleToIndependence(*descriptor, binding.object, range, innerDims);
   if (obstacle != nullptr)
-    logDebug("the inner loops of '", descriptor->name, "' stay in its items: ", obstacle);
+    logDebug("the inner loops or chunks of '", descriptor->name, "' stay in its items: ", obstacle);
   return obstacle == nullptr;
 }
 

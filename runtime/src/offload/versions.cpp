@@ -114,6 +114,13 @@ void endVersion(const KilnChoice& choice) noexcept {
   }
 }
 
+void limitParallelism(long long items) noexcept {
+  // A core of the host is worth some tens of a GPU's threads.
+  constexpr long long fewestForDevice = 512;
+  Leeway::current()->prefersHost =
+      items < fewestForDevice && settings().offload != OffloadSetting::Always;
+}
+
 void runOffloaded(KilnChoice& choice, double work, const Team& team, void (*launch)(void* context),
                   void* context) noexcept {
   Leeway leeway(isShort(work));

@@ -39,6 +39,8 @@ public:
   static Leeway* current() noexcept { return innermost; }
   [[nodiscard]] bool isShort() const noexcept { return isShort_; }
 
+  /// Wherever the data is.
+  bool prefersHost = false;
   /// Finding the launches' data, which is slow for long tables of pointers.
   std::chrono::nanoseconds planningTime{};
   /// Of the launches on devices with memory of their own.

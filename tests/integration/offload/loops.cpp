@@ -187,14 +187,25 @@ void aBoundThatChanges(int rows) {
   show("changing bound", cells);
 }
 
-/// `parts` is 0, so only the loop over it keeps the division from running.
+struct Share {
+  int parts;
+  [[nodiscard]] int size() const { return 100 / parts; }
+};
+
+/// `parts` is 0, so only the loop over it keeps the inner bounds from being used.
 void aBoundThatIsNotReached(int parts) {
   Ints cells(n, 1);
+  const Share share{parts};
+  // offloaded in 1D
+#pragma omp parallel for
+  for (int y = 0; y < 60; ++y)
+    for (int part = 0; part < parts; ++part)
+      for (unsigned x = 0; x < unsigned(parts) - 1; ++x) cells[y * 100 + x] += part;
   // offloaded
 #pragma omp parallel for
   for (int y = 0; y < 60; ++y)
     for (int part = 0; part < parts; ++part)
-      for (int x = 0; x < 100 / parts; ++x) cells[y * 100 + x] += part;
+      for (int x = 0; x < share.size(); ++x) cells[y * 100 + x] += part;
   show("unreached bound", cells);
 }
 

@@ -96,36 +96,13 @@ struct Context {
   int thread = omp_get_thread_num();
 };
 
-void addTo(Ints& sums, int key, int value) { sums[key] += value; }
-
 void threadsAreCountedOn(Ints& a) {
-  Ints words(n / 16 + 1), slots(omp_get_max_threads());
-  // stays: each chunk
-#pragma omp parallel for schedule(dynamic, 16)
-  for (int i = 0; i < n; ++i) words[i / 16] |= a[i] % 2 << i % 16;
-  // stays: each chunk
-#pragma omp parallel for schedule(static, 100)
-  for (int i = 0; i < n; ++i)
-    if (i % 100 != 0) a[i] += a[i - 1];
-  Ints owner(n);
-  for (int i = 0; i < n; ++i) owner[i] = i - i % 100;
-  // stays: each chunk
-#pragma omp parallel for schedule(static, 100)
-  for (int i = 0; i < n; ++i) addTo(words, owner[i] / 100 % 7, a[i]);
-  // stays: each chunk
-#pragma omp parallel for schedule(dynamic, 100)
-  for (int i = 0; i < n; ++i) {
-    const int first = owner[i];
-    a[i] = a[first] + 1;
-  }
-  int count = 0;
-  // stays: each chunk
-#pragma omp parallel for schedule(static, 16)
-  for (int i = 0; i < n; ++i) {
-    words[i / 16] += a[i] % 3;
-#pragma omp atomic
-    ++count;
-  }
+  Ints slots(omp_get_max_threads());
+  constexpr int depth = 2;
+  // stays: across collapsed loops
+#pragma omp parallel for collapse(depth) schedule(static, 8)
+  for (int y = 0; y < 20; ++y)
+    for (int x = 0; x < 20; ++x) a[y * 20 + x] += x;
   int scratch = 7;
   // stays: copies of the shared 'scratch'
 #pragma omp parallel for
@@ -147,7 +124,7 @@ void threadsAreCountedOn(Ints& a) {
       // stays: left in 'first'
 #pragma omp for schedule(static)
       for (int i = 0; i < n; ++i) {
-        if (step == 0) first = words[0];
+        if (step == 0) first = scratch;
         a[i] += first;
       }
     }
@@ -168,7 +145,7 @@ void threadsAreCountedOn(Ints& a) {
 #pragma omp for schedule(dynamic)
     for (int i = 0; i < n; ++i) ++done;
   }
-  show("counted on", a, words, slots, count, scratch);
+  show("counted on", a, slots, scratch);
 }
 
 void noKernelCan(Ints& a) {

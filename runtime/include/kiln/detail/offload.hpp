@@ -111,10 +111,14 @@ bool tryReduce(const Range& range, Map& map, KilnTarget<Ops, Ts>... targets) {
   return true;
 }
 
+inline double workOf(const KilnNest& nest, double weight) {
+  for (int dim = 0; dim < nest.kilnDims; ++dim) weight *= double(nest.kilnSides[dim].kilnCount);
+  return weight;
+}
+
 template <int Unproved, class Body, class... Targets>
 bool KilnTurn::kilnLaunch(const KilnNest& nest, double weight, Body body, Targets... targets) {
-  double work = weight;
-  for (int dim = 0; dim < nest.kilnDims; ++dim) work *= double(nest.kilnSides[dim].kilnCount);
+  const double work = workOf(nest, weight);
   if (work == 0) return Unproved == 0;
   bool hasRun = false;
   kilnRun(work, [&] {
@@ -128,6 +132,62 @@ bool KilnTurn::kilnLaunch(const KilnNest& nest, double weight, Body body, Target
     }
   });
   return hasRun;
+}
+
+/// Each item runs one chunk of a nest's iterations, in order.
+template <class Targets, class Body>
+struct InChunks;
+template <KilnOperator... Ops, class... Ts, class Body>
+struct InChunks<void(KilnTarget<Ops, Ts>...), Body> {
+  Body& body;
+  KilnNest nest;
+  long long iterations;
+  long long chunkSize;
+
+  auto operator()(long long chunk) const {
+    const long long first = chunk * chunkSize;
+    const long long length = iterations - first < chunkSize ? iterations - first : chunkSize;
+    if constexpr (sizeof...(Ops) == 0) {
+      for (long long step = 0; step < length; ++step) run(first + step);
+    } else {
+      auto totals = detail::kilnTotals(detail::kilnIdentityOf<Ops, Ts>()...);
+      for (long long step = 0; step < length; ++step)
+        totals = CombineTotals<Ops...>{}(totals, run(first + step));
+      return totals;
+    }
+  }
+
+private:
+  auto run(long long iteration) const { // NOLINT(modernize-use-nodiscard): it may be void
+    using Ids = Caller<IdsOf<Body>>;
+    const auto& [x, y, z] = nest.kilnSides;
+    const long long row = Ids::count > 1 ? iteration / x.kilnCount : 0;
+    const long long layer = Ids::count > 2 ? row / y.kilnCount : 0;
+    const long long column = Ids::count > 1 ? iteration % x.kilnCount : iteration;
+    return detail::callWithIds(
+        body, static_cast<typename Ids::X>(x.kilnFirstId + column),
+        static_cast<typename Ids::Y>(y.kilnFirstId + (Ids::count > 2 ? row % y.kilnCount : row)),
+        static_cast<typename Ids::Z>(z.kilnFirstId + layer));
+  }
+};
+
+template <class Body, class... Targets>
+void KilnTurn::kilnLaunchChunks(long long chunkSize, const KilnNest& nest, double weight, Body body,
+                                Targets... targets) {
+  const double work = workOf(nest, weight);
+  if (work == 0 || kilnLaunch<Caller<IdsOf<Body>>::count>(nest, weight, body, targets...)) return;
+  kilnRun(work, [&] {
+    const long long iterations = rangeOf(nest).getItemCount();
+    InChunks<void(Targets...), Body> inChunks{body, nest, iterations,
+                                              chunkSize > 1 ? chunkSize : 1};
+    const long long chunks = (iterations - 1) / inChunks.chunkSize + 1;
+    limitParallelism(chunks);
+    if constexpr (sizeof...(targets) != 0) {
+      detail::tryReduce<0>(chunks, inChunks, targets...);
+    } else {
+      kiln::parallelFor(chunks, inChunks);
+    }
+  });
 }
 
 template <class Here, class Result, class... Arguments>

@@ -24,6 +24,9 @@ KILN_API void endVersion(const KilnChoice& choice) noexcept;
 KILN_API void runOffloaded(KilnChoice& choice, double work, const Team& team,
                            void (*launch)(void* context), void* context) noexcept;
 
+/// Within that call: the launches that follow have only so many items, each of them long.
+KILN_API void limitParallelism(long long items) noexcept;
+
 /// Whether it is certain that no item accesses what another writes, where their ids differ only in
 /// the first `innerDims` dimensions. `Buffer`s that are empty do not count.
 KILN_API bool areItemsIndependent(Kernel& kernel, const Range& range, int innerDims);
