@@ -6,3 +6,4 @@ set_target_properties(kiln-self-test PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<TARGE
 # The host's code is mostly the expected answer, and builds several times faster this way.
 target_compile_options(kiln-self-test PRIVATE -O0)
 target_compile_definitions(kiln-self-test PRIVATE KILN_SIMD=1)
+add_dependencies(kiln-info kiln-self-test)
