@@ -135,8 +135,7 @@ DeviceInfo& defaultDevice() {
 DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, const char* name,
                           FloatEnvironment environment) {
   if (descriptor != nullptr && descriptor->isHostOnly) return {&hostOnlyDevice(own, name)};
-  if (const Leeway* leeway = Leeway::current(); leeway != nullptr && leeway->prefersHost)
-    return {&threadPoolDevice()};
+  if (Leeway::wantsPool()) return {&threadPoolDevice()};
 
   DeviceInfo* named = own != nullptr ? own : defaultOverride.load();
   const bool isRace = named == nullptr && wantsFastest();
@@ -147,7 +146,7 @@ DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, c
                                named->name, "; build it with kiln_add_kernels or kiln-launch"));
     }
     // The driver may be gone, and an exception from a static destructor would end the program.
-    if (own == nullptr && named->isOpenCL() && (isExiting() || Leeway::current() != nullptr)) {
+    if (own == nullptr && named->isOpenCL() && (isExiting() || Leeway::mayLeaveNamedDevice())) {
       return {named, allDevices().last(2).first(1)};
     }
     return {named};
@@ -160,7 +159,7 @@ DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, c
     return DeviceChoice{.first = ranked.back(), .poolReason = reason, .passedOver = ranked};
   };
   const DeviceInfo& best = *ranked.front();
-  if (Leeway::current() != nullptr && best.kind == DeviceKind::Cpu) return {ranked.back()};
+  if (Leeway::avoidsOpenClCpu() && best.kind == DeviceKind::Cpu) return {ranked.back()};
   if (descriptor == nullptr)
     return best.isOpenCL() ? poolBecause(NotTranslated) : DeviceChoice{ranked.back()};
   const bool isPoolBetter = best.kind == DeviceKind::Cpu && isBuiltForPool(*descriptor);

@@ -38,8 +38,8 @@ bool hasReport(const Variant& variant) {
 } // namespace
 
 bool DeviceRun::canQueue(const ClDevice& device, const Layout& layout) {
-  const bool mayReportLate = Leeway::current() != nullptr && !settings().checkIndices &&
-                             LateReport::suits(*layout.variant);
+  const bool mayReportLate =
+      Leeway::mayReportLate() && !settings().checkIndices && LateReport::suits(*layout.variant);
   if (hasReport(*layout.variant) && !mayReportLate) return false;
   return std::ranges::all_of(layout.blocks, [&](const Block& block) {
     if (block.kind == Block::Kind::Buffer) return !BufferStorage::of(block.buffer).isExposed();

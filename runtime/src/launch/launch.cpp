@@ -173,9 +173,8 @@ void Launch::runInRace() {
 
 /// Tells the user why the pool is ahead of OpenCL, or puts it back if it cannot stand in.
 void Launch::settlePoolChoice() {
-  if (const Leeway* leeway = Leeway::current(); leeway != nullptr && leeway->isShort() &&
-                                                choice_.first->isOpenCL() && footprint_ &&
-                                                !mayHaveDataOnDevice(*footprint_))
+  if (Leeway::followsData() && choice_.first->isOpenCL() && footprint_ &&
+      !mayHaveDataOnDevice(*footprint_))
     choice_ = {&threadPoolDevice()};
   const std::span<DeviceInfo* const> usual = choice_.passedOver;
   switch (choice_.poolReason) {
@@ -398,11 +397,8 @@ void Launch::bringDataToHost(const DeviceInfo& device, HostPins& pins) {
 void Launch::publishProfile() {
   buffers_.clear();
   if (!job_.isEmpty()) countLaunch(job_.name(), profile_);
-  if (Leeway* leeway = Leeway::current();
-      leeway != nullptr && !DeviceInfo::of(profile_.device).sharesHostMemory) {
-    ++leeway->deviceLaunches;
-    leeway->bytesMoved += profile_.bytesToDevice + profile_.bytesFromDevice;
-  }
+  if (!DeviceInfo::of(profile_.device).sharesHostMemory)
+    Leeway::countDeviceLaunch(profile_.bytesToDevice + profile_.bytesFromDevice);
   const std::lock_guard lock(state_.mutex);
   if (!queued_ && profile_.device.isOpenCL() && job_.passes() == 1) {
     constexpr std::chrono::microseconds shortTime{100};

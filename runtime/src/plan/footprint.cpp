@@ -224,7 +224,7 @@ void Footprint::fitToHeapBlock(const Region& own, Extent& extent) {
   const std::optional<Interval> next = block && second <= block->end ? block : blockOf(second);
   const bool mayCountFromOne = next && next->begin == second;
   if (mayCountFromOne && !block) block = next;
-  if (mayCountFromOne && block != next && Leeway::current() != nullptr) {
+  if (mayCountFromOne && block != next && Leeway::mayIndexFromOne()) {
     unbounded_ = &own;
   } else if (block) {
     const std::size_t lead = leadOf(*block, pointer, own);

@@ -8,12 +8,10 @@
 
 namespace kiln::detail {
 
-/// While one lives, this thread's launches stand for code that asked for no device. They can always
-/// end up on the thread pool, and never go to an OpenCL CPU that nobody named. An error ends the
-/// process, so an index outside its heap block need not be reported at once.
+/// While one lives, this thread's launches stand for code that asked for no device, as an offloaded
+/// loop does. The static functions list all that is different for them. It also adds up their cost.
 class Leeway {
 public:
-  /// A launch that `isShort` goes to a device only if some of its data is there.
   explicit Leeway(bool isShort) noexcept : isShort_(isShort) {}
   Leeway(const Leeway&) = delete;
   Leeway& operator=(const Leeway&) = delete;
@@ -37,13 +35,32 @@ public:
 
   /// Null if there is none.
   static Leeway* current() noexcept { return innermost; }
-  [[nodiscard]] bool isShort() const noexcept { return isShort_; }
 
-  /// Wherever the data is.
+  /// The launch goes to the thread pool, wherever its data is.
+  static bool wantsPool() noexcept { return innermost != nullptr && innermost->prefersHost; }
+  /// It is short, so it goes to a device only if some of its data is there.
+  static bool followsData() noexcept { return innermost != nullptr && innermost->isShort_; }
+  /// It goes to the pool in place of an OpenCL CPU that nobody named.
+  static bool avoidsOpenClCpu() noexcept { return innermost != nullptr; }
+  /// It may end up on the pool, even if the default device was named.
+  static bool mayLeaveNamedDevice() noexcept { return innermost != nullptr; }
+  /// Its arrays may be indexed from 1, so a pointer in one heap block that lies just before the
+  /// next could mean either. The launch then stays on the host.
+  static bool mayIndexFromOne() noexcept { return innermost != nullptr; }
+  /// An error ends the process, so an index outside its heap block need not be reported at once.
+  static bool mayReportLate() noexcept { return innermost != nullptr; }
+
+  /// For a launch on a device with memory of its own.
+  static void countDeviceLaunch(std::size_t bytes) noexcept {
+    if (innermost == nullptr) return;
+    ++innermost->deviceLaunches;
+    innermost->bytesMoved += bytes;
+  }
+
   bool prefersHost = false;
   /// Finding the launches' data, which is slow for long tables of pointers.
   std::chrono::nanoseconds planningTime{};
-  /// Of the launches on devices with memory of their own.
+  /// From `countDeviceLaunch`.
   int deviceLaunches = 0;
   std::size_t bytesMoved = 0;
 
