@@ -118,6 +118,7 @@ add_library(kiln_objects OBJECT
   src/launch/scheduler.cpp
   src/launch/snapshot.cpp
   src/launch/stand_in.cpp
+  src/launch/warnings.cpp
   src/offload/independent_items.cpp
   src/offload/loop_race.cpp
   src/offload/program_race.cpp

@@ -7,6 +7,7 @@
 #include "launch/device_run.hpp"
 #include "launch/openmp_guests.hpp"
 #include "launch/stand_in.hpp"
+#include "launch/warnings.hpp"
 #include "plan/leeway.hpp"
 #include "plan/lookup.hpp"
 #include "queue/batching.hpp"
@@ -17,25 +18,10 @@
 #include "support/statistics.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace kiln::detail {
 
 namespace {
-
-/// Whether this is the process's first warning about `subject` and `device`.
-bool isFirstWarning(const void* subject, const DeviceInfo* device) {
-  struct Warned {
-    std::mutex mutex;
-    std::set<std::pair<const void*, const DeviceInfo*>> about;
-  };
-  auto& warned = perProcess<Warned>();
-  const std::lock_guard lock(warned.mutex);
-  return warned.about.emplace(subject, device).second;
-}
-
-/// A subject for `isFirstWarning`.
-constexpr char roundingWarning = 0;
 
 std::int64_t microseconds(std::chrono::nanoseconds time) {
   return std::chrono::duration_cast<std::chrono::microseconds>(time).count();
@@ -181,17 +167,10 @@ void Launch::settlePoolChoice() {
   case DeviceChoice::PoolReason::None: return;
   case DeviceChoice::PoolReason::NotTranslated:
     profile_.fallbackReason = "the kernel was not translated";
-    if (!isFirstWarning(nullptr, nullptr)) return;
-    return logWarning("kernel '", job_.name(),
-                      "' was not translated, so it runs on the thread pool and not on ",
-                      usual.front()->name, "; build it with kiln_add_kernels or kiln-launch");
+    return warnOfNoTranslation(job_, *usual.front());
   case DeviceChoice::PoolReason::Rounding:
     profile_.fallbackReason = "the thread does not round to nearest";
-    if (!isFirstWarning(&roundingWarning, nullptr)) return;
-    return logWarning(
-        "kernel '", job_.name(),
-        "' was launched with directed rounding, so it runs on the thread pool and not on ",
-        usual.front()->name, "; name that device to run there, rounding to nearest");
+    return warnOfPoolForRounding(job_, *usual.front());
   case DeviceChoice::PoolReason::StandIn:
     if (const char* obstacle = footprint_ ? obstacleToStandIn(job_, *footprint_) : nullptr) {
       logDebug("kernel '", job_.name(), "' stays on ", usual.front()->name, ": ", obstacle);
@@ -216,7 +195,7 @@ void Launch::runWithFallback() {
       if (!profile_.fallbackReason.empty()) profile_.fallbackReason += "; ";
       if (next == choice_.fallbacks.end()) throw DeviceError(profile_.fallbackReason + reason);
       profile_.fallbackReason += reason;
-      if (isFirstWarning(descriptor_, device)) logWarning(reason, "; trying ", (*next)->name);
+      warnOfFallback(descriptor_, *device, reason, **next);
     }
   }
 }
@@ -287,10 +266,7 @@ void Launch::runOnHostDevice(const DeviceInfo& device) {
     if (obstacle == nullptr) return;
     logDebug("kernel '", job_.name(), "' runs the host compiler's code: ", obstacle);
   }
-  if (wantsChecks && isFirstWarning(job_.name(), nullptr)) {
-    logWarning("KILN_CHECK=1 does not check kernel '", job_.name(),
-               "', which runs the host compiler's code: ", obstacle);
-  }
+  if (wantsChecks) warnOfNoChecks(job_, obstacle);
   releaseHeld();
   runOnHost(device, job_, profile_);
 }
@@ -305,10 +281,7 @@ bool Launch::mayQueueOn(const ClDevice& device, const Layout& layout) const {
 }
 
 void Launch::runOnOpenCL(ClDevice& device) {
-  if (!job_.floatEnvironment().roundsToNearest() && isFirstWarning(&roundingWarning, &device)) {
-    logWarning("kernel '", job_.name(), "' runs on ", device.name,
-               ", which rounds to nearest, although this thread does not");
-  }
+  if (!job_.floatEnvironment().roundsToNearest()) warnOfIgnoredRounding(job_, device);
   const OwnWork own;
   if (HeapLoan::isPossibleOn(device)) inviteOpenMpGuests();
   Context& context = device.open();
