@@ -110,6 +110,7 @@ add_library(kiln_objects OBJECT
   src/launch/async_queue.cpp
   src/launch/device_choice.cpp
   src/launch/device_run.cpp
+  src/launch/host_data.cpp
   src/launch/kernel_state.cpp
   src/launch/launch.cpp
   src/launch/openmp_guests.cpp

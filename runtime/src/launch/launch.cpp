@@ -5,6 +5,7 @@
 #include "cpu/simd_run.hpp"
 #include "cpu/thread_pool.hpp"
 #include "launch/device_run.hpp"
+#include "launch/host_data.hpp"
 #include "launch/openmp_guests.hpp"
 #include "launch/stand_in.hpp"
 #include "launch/warnings.hpp"
@@ -25,18 +26,6 @@ namespace {
 
 std::int64_t microseconds(std::chrono::nanoseconds time) {
   return std::chrono::duration_cast<std::chrono::microseconds>(time).count();
-}
-
-bool mayHaveDataOnDevice(const Footprint& footprint) {
-  const ManagedHeap* heap = managedHeap();
-  for (std::size_t index = 0; heap != nullptr && index < footprint.regionCount(); ++index) {
-    if (!footprint.mayAccess(index) || !isHostMemory(footprint.region(index))) continue;
-    for (const Extent& extent : footprint.extents(index)) {
-      const HeapBlock* block = extent.size != 0 ? heap->firstBlockIn(extent.interval()) : nullptr;
-      if (block != nullptr && block->pager != nullptr) return true;
-    }
-  }
-  return false;
 }
 
 } // namespace
@@ -336,26 +325,7 @@ void Launch::attemptOn(Context& context, HeapLoan& heap) {
 
 void Launch::bringDataToHost(const DeviceInfo& device, HostPins& pins) {
   if (!footprint_) return;
-  for (std::size_t index = 0; index < footprint_->regionCount(); ++index) {
-    const Region& region = footprint_->region(index);
-    const Extent extent = footprint_->extent(index);
-    if (region.source == Source::Local && extent.size > device.localMemorySize) {
-      throw DeviceError(concat("'", region.name, "' needs ", extent.size,
-                               " bytes of local memory, and the device has ",
-                               device.localMemorySize));
-    }
-    if (isHeapResident() && isHostMemory(region) && footprint_->mayAccess(index)) {
-      const PageAccess access = footprint_->mayWrite(index) ? PageAccess::Write : PageAccess::Read;
-      for (const Extent& each : footprint_->extents(index))
-        pins.add(each.interval(), access, "a launch on the host");
-    }
-    if (region.source == Source::Buffer && extent.begin != nullptr &&
-        footprint_->mayAccess(index)) {
-      BufferStorage& buffer = BufferStorage::of(reinterpret_cast<BufferHandle*>(extent.begin));
-      buffer.useOnHost({0, buffer.size()},
-                       footprint_->mayWrite(index) ? Access::Write : Access::Read, profile_);
-    }
-  }
+  useOnHost(*footprint_, device, pins, profile_);
   if (residency_ == nullptr || residency_->empty()) return;
   try {
     if (!layout_) planFor(device);
