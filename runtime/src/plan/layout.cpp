@@ -138,6 +138,15 @@ const Variant& preferredVariant(const KernelDescriptor& descriptor) {
   return descriptor.plain.source != nullptr ? descriptor.plain : descriptor.aliased;
 }
 
+const char* obstacleToRewriting(const KernelDescriptor& descriptor, const char* text,
+                                const Variant& variant) {
+  if (text == nullptr)
+    return descriptor.mergeable.obstacle != nullptr ? descriptor.mergeable.obstacle
+                                                    : "it has no IR";
+  if (&variant == &descriptor.checked) return "its indices are checked";
+  return &variant != &descriptor.plain ? "its data overlaps" : nullptr;
+}
+
 Layout planLayout(const Footprint& footprint, const Range& range, Narrowing narrowing) {
   const KernelDescriptor& descriptor = footprint.descriptor();
   if (const Region* region = footprint.unbounded()) {

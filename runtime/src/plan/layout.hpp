@@ -81,6 +81,10 @@ struct Layout {
 
 /// The variant that a launch with no overlap uses.
 const Variant& preferredVariant(const KernelDescriptor& descriptor);
+/// Why no program that is made from `text`, the kernel's IR or null, can replace this variant; or
+/// null.
+const char* obstacleToRewriting(const KernelDescriptor& descriptor, const char* text,
+                                const Variant& variant);
 
 /// When only the windows of containers are placed.
 enum class Narrowing : std::uint8_t {

@@ -1,12 +1,18 @@
 #include "queue/fusible_kernel.hpp"
 
 #include "ir/text.hpp"
+#include "plan/layout.hpp"
 
 #include <algorithm>
 
 namespace kiln::detail {
 
 namespace {
+
+/// Null if there is none.
+const char* textToFuse(const KernelDescriptor& descriptor) {
+  return descriptor.standInText != nullptr ? descriptor.standInText : descriptor.mergeable.text;
+}
 
 /// Its parameter, or -1. Items only record their failures there, in any order.
 std::int32_t reportOf(const Variant& variant) {
@@ -17,20 +23,14 @@ std::int32_t reportOf(const Variant& variant) {
 } // namespace
 
 FusibleKernel::FusibleKernel(const KernelDescriptor& descriptor)
-    : name(descriptor.name),
-      code(ir::parse(descriptor.standInText != nullptr ? descriptor.standInText
-                                                       : descriptor.mergeable.text)),
+    : name(descriptor.name), code(ir::parse(textToFuse(descriptor))),
       accesses(code, reportOf(descriptor.plain)), standsIn(descriptor.standInText != nullptr),
       fastMath(descriptor.fastMath), usesDouble(descriptor.usesDouble),
       usesLongAtomics(descriptor.usesLongAtomics), privateBytes(descriptor.plain.privateBytes),
       constantBytes(descriptor.plain.constantBytes) {}
 
 const char* FusibleKernel::obstacleTo(const KernelDescriptor& descriptor, const Variant& variant) {
-  if (descriptor.mergeable.text == nullptr && descriptor.standInText == nullptr)
-    return descriptor.mergeable.obstacle != nullptr ? descriptor.mergeable.obstacle
-                                                    : "it has no IR";
-  if (&variant == &descriptor.checked) return "its indices are checked";
-  return &variant != &descriptor.plain ? "its data overlaps" : nullptr;
+  return obstacleToRewriting(descriptor, textToFuse(descriptor), variant);
 }
 
 } // namespace kiln::detail

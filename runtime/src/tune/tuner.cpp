@@ -65,10 +65,8 @@ bool isSurelyShort(const KernelDescriptor& kernel, const Sides& size) {
 }
 
 const char* obstacleTo(const KernelDescriptor& kernel, const Variant& variant, const Sides& size) {
-  if (kernel.mergeable.text == nullptr)
-    return kernel.mergeable.obstacle != nullptr ? kernel.mergeable.obstacle : "it has no IR";
-  if (&variant == &kernel.checked) return "its indices are checked";
-  if (&variant != &kernel.plain) return "its data overlaps";
+  if (const char* obstacle = obstacleToRewriting(kernel, kernel.mergeable.text, variant))
+    return obstacle;
   if (std::ranges::max(size) > std::size_t(longestMergedRange)) return "the range is too long";
   if (mergeSetting().isOff) return "merging is off";
   return !mergeSetting().shape && isSurelyShort(kernel, size) ? "the launch is short" : nullptr;
