@@ -36,6 +36,9 @@ struct HostRange {
   std::size_t lead = 0;   ///< The bytes of its extent that come before it.
   std::size_t offset = 0; ///< In its block; left to `Packing`.
 
+  [[nodiscard]] Interval onHost() const noexcept {
+    return {addressOf(begin), addressOf(begin) + size};
+  }
   /// The part that lies in a stretch of the window, which may be empty.
   [[nodiscard]] Interval partIn(Stretch stretch) const;
 };

@@ -108,9 +108,7 @@ void checkInputs(const Packing& packing) {
       for (const HostRange& range : packing.ranges()) {
         if (range.region == input.region || !footprint.mayWrite(range.region)) continue;
         const Window* window = packing.windowOf(range.region);
-        const Interval written = window != nullptr ? range.partIn(window->written)
-                                                   : Interval{addressOf(range.begin),
-                                                              addressOf(range.begin) + range.size};
+        const Interval written = window != nullptr ? range.partIn(window->written) : range.onHost();
         if (written.clippedTo({place, place + std::size_t(sizeOf(input.type))}).empty()) continue;
         throw DeviceError(concat("it may change '", footprint.region(input.region).name,
                                  "' through '", footprint.region(range.region).name,

@@ -10,8 +10,6 @@ namespace kiln::detail {
 
 namespace {
 
-std::size_t endOf(const Patch& patch) { return patch.offset + sizeof patch.address; }
-
 /// Finds where host addresses lie in a block. It is quickest when they come in order.
 class OffsetFinder {
 public:
@@ -83,10 +81,9 @@ void checkLooseTable(Packing& packing, std::size_t table) {
   for (const HostRange& range : packing.ranges()) {
     if (range.region == table || packing.planOf(range.region).block != block) continue;
     const std::span<const Patch> patches = packing.layout().blocks[block].patches;
-    const auto patch = std::ranges::upper_bound(patches, range.offset, {}, endOf);
+    const auto patch = std::ranges::upper_bound(patches, range.offset, {}, &Patch::endOffset);
     if (patch == patches.end() || patch->offset >= range.offset + range.size ||
-        !own.intersects(
-            IntervalList({{addressOf(range.begin), addressOf(range.begin) + range.size}})))
+        !own.intersects(IntervalList({range.onHost()})))
       continue;
     throw DeviceError(concat("the bounds of '", footprint.region(table).name,
                              "', which holds pointers, take in '",
@@ -120,10 +117,10 @@ Pieces withoutPatches(const Pieces& pieces, std::span<const Patch> patches) {
     const auto keepUpTo = [&](std::size_t end) {
       if (begin < end) kept.push_back({piece.host + (begin - piece.offset), begin, end - begin});
     };
-    auto patch = std::ranges::upper_bound(patches, begin, {}, endOf);
+    auto patch = std::ranges::upper_bound(patches, begin, {}, &Patch::endOffset);
     for (; patch != patches.end() && patch->offset < piece.endOffset(); ++patch) {
       keepUpTo(patch->offset);
-      begin = endOf(*patch);
+      begin = patch->endOffset();
     }
     keepUpTo(piece.endOffset());
   }

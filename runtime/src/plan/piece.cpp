@@ -46,8 +46,7 @@ void Image::render(Interval window, std::byte* to) const {
   });
   forEachPart(overlays, window, copy);
 
-  const auto endOf = [](const Patch& patch) { return patch.offset + sizeof patch.address; };
-  auto patch = std::ranges::upper_bound(patches, window.begin, {}, endOf);
+  auto patch = std::ranges::upper_bound(patches, window.begin, {}, &Patch::endOffset);
   for (; patch != patches.end() && patch->offset < window.end; ++patch) {
     std::uint64_t address = patch->address;
     const Piece bytes{reinterpret_cast<std::byte*>(&address), patch->offset, sizeof address};

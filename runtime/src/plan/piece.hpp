@@ -37,6 +37,7 @@ struct Patch {
   std::size_t offset;
   std::uint64_t address;
 
+  [[nodiscard]] std::size_t endOffset() const noexcept { return offset + sizeof address; }
   friend bool operator==(const Patch&, const Patch&) = default;
 };
 

@@ -61,10 +61,7 @@ void addResults(Packing& packing) {
       for (const Stretch stretch : *window->exactWrites)
         addPart(results, range, range.partIn(stretch));
     } else {
-      addPart(results, range,
-              window != nullptr
-                  ? range.partIn(window->written)
-                  : Interval{addressOf(range.begin), addressOf(range.begin) + range.size});
+      addPart(results, range, window != nullptr ? range.partIn(window->written) : range.onHost());
     }
   }
   for (Block& block : layout.blocks) {
@@ -88,7 +85,7 @@ void addUnsureParts(Packing& packing) {
     if (region.isOpen) continue;
     if (!isRawArray(region) && (region.isObject || !mayBeAbsent(packing, range.region))) continue;
     const Window* window = packing.windowOf(range.region);
-    const Interval whole{addressOf(range.begin), addressOf(range.begin) + range.size};
+    const Interval whole = range.onHost();
     const Interval sure = window != nullptr && !region.isFamily && !isSanitized
                               ? range.partIn(window->sure)
                               : Interval{0, 0};
