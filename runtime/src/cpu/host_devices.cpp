@@ -82,7 +82,7 @@ DeviceInfo& sequentialDevice() {
 }
 
 void runOnHost(const DeviceInfo& device, const Job& job, Profile& profile) {
-  const Triple group = job.givenGroup()[0] != 0 ? job.givenGroup() : Triple{1, 1, 1};
+  const Triple group = job.groupOnHost();
   job.checkGroup(group, device.maxGroupSize, device.name);
   const std::int64_t groups = job.range().getItemCount() / (group[0] * group[1] * group[2]);
   WorkShares shares(groups, usefulThreads(job, device.computeUnits, hostStepsForThread));

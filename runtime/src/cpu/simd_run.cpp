@@ -87,18 +87,14 @@ public:
 
   /// Gives the reason if it did not run.
   const char* run(Profile& profile, const LaneHolder& hold) {
-    job_.checkGroup(group(), device_.maxGroupSize, device_.name);
+    const Triple group = job_.groupOnHost();
+    job_.checkGroup(group, device_.maxGroupSize, device_.name);
     return descriptor_.usesGroups
-               ? runPasses(GroupWalk(program_, job_.size(), group()), profile, {})
+               ? runPasses(GroupWalk(program_, job_.size(), group), profile, {})
                : runPasses(BlockWalk(program_, job_.size(), threads_), profile, hold);
   }
 
 private:
-  [[nodiscard]] Triple group() const {
-    const Triple given = job_.givenGroup();
-    return given[0] != 0 ? given : Triple{1, 1, 1};
-  }
-
   [[nodiscard]] bool repaysLayout() const {
     return descriptor_.usesGroups || code_.itemSteps == 0 ||
            job_.range().getItemCount() >= stepsForLayout / code_.itemSteps / job_.passes();

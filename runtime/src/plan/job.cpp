@@ -83,6 +83,11 @@ std::int64_t Job::givenGroupSize() const {
   return group[0] * group[1] * group[2];
 }
 
+Triple Job::groupOnHost() const {
+  const Triple given = givenGroup();
+  return given[0] != 0 ? given : Triple{1, 1, 1};
+}
+
 void Job::checkGroup(const Triple& group, std::size_t limit, const std::string& device) const {
   if (std::size_t(group[0] * group[1] * group[2]) > limit) {
     throw RangeError(concat("kernel '", name_, "': a group of ", format(group),

@@ -48,6 +48,8 @@ public:
   [[nodiscard]] Triple givenGroup() const;
   /// How many items that has.
   [[nodiscard]] std::int64_t givenGroupSize() const;
+  /// The range's own group, or else one item.
+  [[nodiscard]] Triple groupOnHost() const;
   /// Throws `RangeError` unless the group fits `device`, and the kernel can count the groups.
   void checkGroup(const Triple& group, std::size_t limit, const std::string& device) const;
 
