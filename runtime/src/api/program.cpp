@@ -1,5 +1,6 @@
 #include <kiln/program.hpp>
 
+#include "launch/device_choice.hpp"
 #include "native/native_launch.hpp"
 #include "support/statistics.hpp"
 #include "support/text.hpp"
@@ -62,17 +63,13 @@ void Program::launch(std::string_view name, const Range& range,
                      std::span<const ProgramArgument> arguments) const {
   Profile profile;
   profile.device = getDevice();
-  const auto explain = [&](const Error& error) {
-    return concat("kernel '", name, "' cannot run on ", profile.device.getName(), ": ",
-                  error.what());
-  };
   try {
     launchNative(asOpenCl(profile.device).open(), *state_->program, std::string(name), range,
                  arguments, profile);
   } catch (const DeviceError& error) {
-    throw DeviceError(explain(error));
+    throw DeviceError(cannotRun(name, DeviceInfo::of(profile.device), error));
   } catch (const RangeError& error) {
-    throw RangeError(explain(error));
+    throw RangeError(cannotRun(name, DeviceInfo::of(profile.device), error));
   }
   countLaunch(name, profile);
   const std::lock_guard lock(state_->mutex);

@@ -170,7 +170,7 @@ DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, c
   return {ranked.front(), ranked.subspan(1), isRace};
 }
 
-std::string cannotRun(const char* kernel, const DeviceInfo& device, const DeviceError& error) {
+std::string cannotRun(std::string_view kernel, const DeviceInfo& device, const Error& error) {
   return concat("kernel '", kernel, "' cannot run on ", device.name, ": ", error.what());
 }
 

@@ -45,7 +45,7 @@ struct DeviceChoice {
 DeviceChoice chooseDevice(DeviceInfo* own, const KernelDescriptor* descriptor, const char* name,
                           FloatEnvironment environment = FloatEnvironment::current());
 
-/// Why a device was passed over, for messages.
-std::string cannotRun(const char* kernel, const DeviceInfo& device, const DeviceError& error);
+/// The message for a kernel that failed to run on a device.
+std::string cannotRun(std::string_view kernel, const DeviceInfo& device, const Error& error);
 
 } // namespace kiln::detail
