@@ -31,7 +31,7 @@ private:
   std::byte* mapping_ = nullptr;
   const void* stackBottom_ = nullptr;
   std::size_t stackSize_ = 0;
-  [[maybe_unused]] void* sanitizerFiber_ = nullptr;
+  void* sanitizerFiber_ = nullptr;
 };
 
 /// Fibers borrowed from the process's stock, all with the same `body`.

@@ -42,7 +42,6 @@ public:
   /// Leaves the pages writable, without fetching any.
   ~Mirror();
 
-  [[nodiscard]] HeapBlock& block() const noexcept { return block_; }
   /// Null if it has no device memory. That starts with the block's first byte.
   [[nodiscard]] const DeviceArray* array() const noexcept { return array_ ? &*array_ : nullptr; }
   [[nodiscard]] bool isOn(const Context& context) const noexcept {

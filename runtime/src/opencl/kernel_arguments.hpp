@@ -1,6 +1,6 @@
 #pragma once
 
-#include "opencl/memory_pool.hpp"
+#include "opencl/api.hpp"
 
 #include <optional>
 #include <vector>

@@ -24,7 +24,6 @@ public:
   Transfers& operator=(const Transfers&) = delete;
   ~Transfers();
 
-  [[nodiscard]] Context& context() const noexcept { return context_; }
   [[nodiscard]] Pace pace() const noexcept { return pace_; }
 
   /// For a window on host memory these two copy nothing, but tell the driver who has the bytes.

@@ -1,7 +1,6 @@
 #include "queue/sequence.hpp"
 
 #include "fuse/independence.hpp"
-#include "ir/analysis/ranges.hpp"
 #include "queue/fuse_setting.hpp"
 #include "support/log.hpp"
 

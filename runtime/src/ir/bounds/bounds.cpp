@@ -1,6 +1,5 @@
 #include "ir/bounds/bounds.hpp"
 
-#include "ir/analysis/dependence.hpp"
 #include "ir/bounds/evaluator.hpp"
 
 #include <algorithm>
