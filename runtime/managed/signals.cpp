@@ -1,9 +1,9 @@
 // The program's signal handlers are only recorded, and the system is given these in their place:
 //
 // - The heap's `SIGSEGV` handler must stay first. It passes real crashes on.
-// - Any other handler may fault, and the pager cannot serve a thread that was interrupted with a
-// lock
-//   of Kiln's, a driver's or the allocator's. So its signal is *put off*: blocked, and sent again.
+// - Any other handler may fault, and the pager cannot serve a thread that was interrupted while
+//   it held a lock of Kiln's, a driver's or the allocator's. So its signal is *put off*: blocked,
+//   and sent again.
 #include "signals.hpp"
 
 #include "faults.hpp"

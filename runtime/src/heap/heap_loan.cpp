@@ -158,8 +158,7 @@ void HeapLoan::sendPages(Use& use, Profile& profile) {
   needsLaunchSent_ |= !use.results.empty() && protectedResults != use.results;
   if (use.inner.empty()) return;
 
-  // Fetched bytes may share the last page and lie past the block's end, if `realloc` has moved
-  // that.
+  // After `realloc` has shortened the block, fetched bytes may lie past its end, on its last page.
   const Interval skipped = overwrittenPages(block, *use.home).clippedTo(pagesRound(use.inner));
   use.writtenPages =
       protectedResults.empty() ? skipped : pagesRound(protectedResults).joinedWith(skipped);

@@ -48,6 +48,7 @@ T kilnIdentityOf() {
   // clang-format on
 }
 
+/// Unlike `atomicLoad`, it takes any type that `omp atomic` does, such as `bool` or a pointer.
 template <class T>
 T kilnRead(const T& place) {
   T value;
