@@ -88,8 +88,7 @@ enum class Family : std::uint8_t {
   Linear,     ///< What the affine analysis follows.
   Arithmetic, ///< Other operations on indices and masks.
   Compute,
-  Inexact, ///< A function that a compiler may round one way if it knows an operand, or else
-           ///< another.
+  Inexact, ///< A function that a compiler may round differently if it knows an operand.
   Access,
   Collective,
   Flow,

@@ -13,7 +13,7 @@ void verify(const Kernel& kernel);
 /// - An `If`, called a guard, holds no region. Its condition is its items' whole mask: in a loop, a
 ///   chain of `And`s whose first operands lead to the loop's own value. So is a `Loop`'s.
 /// - Accesses, collectives and divisions that may trap stand in guards, and have no mask of their
-/// own.
+///   own.
 /// - A value leaves a loop only through a `Result`, and there is no `For`.
 void verifyPredicated(const Kernel& kernel);
 

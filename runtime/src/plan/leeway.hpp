@@ -40,7 +40,7 @@ public:
   static bool wantsPool() noexcept { return innermost != nullptr && innermost->prefersHost; }
   /// It is short, so it goes to a device only if some of its data is there.
   static bool followsData() noexcept { return innermost != nullptr && innermost->isShort_; }
-  /// It goes to the pool in place of an OpenCL CPU that nobody named.
+  /// If nobody named a device and the best is an OpenCL CPU, it goes to the pool.
   static bool avoidsOpenClCpu() noexcept { return innermost != nullptr; }
   /// It may end up on the pool, even if the default device was named.
   static bool mayLeaveNamedDevice() noexcept { return innermost != nullptr; }

@@ -3,8 +3,8 @@
 //
 //                                         copy[...] = 0; barrier
 //   atomic_add @bins[k], 1         ->     atomic_add copy[k], 1
-//                                         barrier; for each i: if (copy[i] != 0) atomic_add
-//                                         @bins[i], copy[i]
+//                                         barrier
+//                                         for each i: if (copy[i]) atomic_add @bins[i], copy[i]
 #pragma once
 
 #include "ir/kernel.hpp"
