@@ -135,14 +135,15 @@ private:
 
   /// A thread's first iteration would find nothing in a plain private variable. So a use that only
   /// seems to precede the assignment, as under two tests of one condition, is taken to follow it;
-  /// unless the program can tell that an iteration is not the first.
+  /// unless the program can tell that an iteration is not the first. Within a chunk it always can.
   [[nodiscard]] bool mayCarry(const ValueDecl& variable) const {
+    if (sharing_.hasChunks()) return true;
     const CXXRecordDecl* record =
         valueTypeOf(variable)->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
     const Use& first = uses_.of(&variable).front();
     return (record && !record->hasTrivialDefaultConstructor()) ||
            (first.kind != Use::Kind::Store && first.kind != Use::Kind::Other) ||
-           ((sharing_.hasChunks() || sharing_.isRevisited) && first.isConditional);
+           (sharing_.isRevisited && first.isConditional);
   }
 
   /// Threads take their copies while others already run, so no iteration can write the original by

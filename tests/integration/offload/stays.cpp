@@ -117,6 +117,12 @@ void threadsAreCountedOn(Ints& a) {
     if (i % 4 == 0) kept[0] = i;
     a[i] += kept[0];
   }
+  // stays: left in 'kept'
+#pragma omp parallel for private(kept) schedule(dynamic, 2)
+  for (int i = 0; i < n; ++i) {
+    kept[i % 2] = a[i];
+    if (i % 2 == 1) a[i] += kept[0];
+  }
 #pragma omp parallel
   {
     int first;
