@@ -157,11 +157,11 @@ private:
     return " && (" + llvm::join(tests, " || ") + ")";
   }
 
-  /// For those of the levels that are outside `level`.
+  /// For those of the levels that are outside `level`. A count that has overflowed is negative.
   static std::string hasIterations(const Levels& levels, std::size_t level) {
     Words tests;
     for (const std::size_t each : levels)
-      if (each < level) tests.push_back("kilnAxis" + std::to_string(each) + ".kilnCount != 0");
+      if (each < level) tests.push_back("kilnAxis" + std::to_string(each) + ".kilnCount > 0");
     return llvm::join(tests, " && ");
   }
 

@@ -110,8 +110,9 @@ private:
   llvm::DenseMap<const FunctionDecl*, bool> purity_;
 };
 
-/// A library's `size`, or a function that only returns what is safe.
+/// A trivial constructor, a library's `size`, or a function that only returns what is safe.
 bool isSafeToCall(const FunctionDecl& function, const Source& source) {
+  if (isa<CXXConstructorDecl>(function)) return function.isTrivial();
   if (!isUserCode(function.getLocation(), source.unit)) return identifierOf(function) == "size";
   const auto* result = dyn_cast_or_null<ReturnStmt>(soleStatement(function.getBody()));
   return result && result->getRetValue() && isSafeAnywhere(*result->getRetValue(), source);
@@ -134,14 +135,13 @@ bool isSafeAnywhere(const Expr& bound, const Source& source) {
   forEachStatement(&bound, [&](const Stmt& each) {
     const Operation operation = Operation::of(&each);
     const auto* member = dyn_cast<MemberExpr>(&each);
-    const auto* call = dyn_cast<CallExpr>(&each);
-    const FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
+    const FunctionDecl* callee = calleeOf(each);
     const bool divides = llvm::is_contained({OO_Slash, OO_Percent}, operation.kind) &&
                          !constantOf(operation.right, source.unit.context());
-    isSafe &= !divides && !isa<ArraySubscriptExpr>(each) &&
+    isSafe &= !divides && !isa<ArraySubscriptExpr, CXXThrowExpr>(each) &&
               !(operation.kind == OO_Star && !operation.right) &&
               !(member && member->isArrow() && !isa<CXXThisExpr>(asWritten(member->getBase()))) &&
-              (!call || (callee && isSafeToCall(*callee, source)));
+              (callee ? isSafeToCall(*callee, source) : !isa<CallExpr>(each));
   });
   return isSafe;
 }

@@ -209,6 +209,29 @@ void aBoundThatIsNotReached(int parts) {
   show("unreached bound", cells);
 }
 
+struct Quotient {
+  explicit Quotient(int parts) : value(100 / parts) {}
+  int value;
+};
+
+/// The middle loops have no iterations, which cannot be known before the launch.
+void aBoundInsideAnUncountedLoop(int parts) {
+  Ints cells(n, 1);
+  const Ints lengths(60, parts);
+  // offloaded in 1D
+#pragma omp parallel for
+  for (int y = 0; y < 60; ++y)
+    for (int k = 0; k < lengths[y]; ++k)
+      for (int x = 0; x < Quotient(parts).value; ++x) cells[y * 100 + x] += k;
+  // offloaded in 1D
+#pragma omp parallel for
+  for (int y = 0; y < 60; ++y)
+    for (int k = 0; k < lengths[y]; ++k)
+      for (std::size_t z = 0; z < std::size_t(parts) - 1; ++z)
+        for (int x = 0; x < 20; ++x) cells[y * 100 + z * 20 + x] += k;
+  show("uncounted loop", cells);
+}
+
 void nestsInRanges() {
   std::vector<std::pair<int, int>> spans;
   for (int y = 0; y < 60; ++y) spans.emplace_back(y * 100, 40 + y);
@@ -270,6 +293,7 @@ int main() {
   nests();
   aBoundThatChanges(1);
   aBoundThatIsNotReached(0);
+  aBoundInsideAnUncountedLoop(0);
   nestsInRanges();
   narrowTotals();
   countingFromOne();
