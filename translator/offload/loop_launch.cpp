@@ -65,7 +65,11 @@ public:
     const std::string isWide = llvm::formatv(
         "(kilnAxis{0}.kilnCount >= {1} && {2}{3})", wide.back(), shortestRow,
         hasIterations(counted, wide.back()), boundsMayChange ? keepsInnerBounds() : "");
-    made.launch = "if (!" + isWide + " || !" + launch(wide, anchor) + ") " + made.launch;
+    // Only the launch may use the chunk size, which a region may declare after `work` is found.
+    const std::string orOneChunk =
+        boundsMayChange && sharing_.hasChunks() ? " || " + isOneChunk() : "";
+    made.launch =
+        "if (!" + isWide + orOneChunk + " || !" + launch(wide, anchor) + ") " + made.launch;
     made.work = "(" + isWide + " ? " + work(wide) + " : " + made.work + ")";
     return made;
   }
@@ -157,6 +161,18 @@ private:
     return " && (" + llvm::join(tests, " || ") + ")";
   }
 
+  /// One thread then runs every iteration, so one may change an inner bound without a race.
+  [[nodiscard]] std::string isOneChunk() const {
+    Words counts;
+    for (const std::size_t level : declared_)
+      counts.push_back("kilnAxis" + std::to_string(level) + ".kilnCount");
+    return llvm::join(counts, " * ") + " <= " + chunkSize();
+  }
+
+  [[nodiscard]] std::string chunkSize() const {
+    return "(long long)(" + llvm::join(sharing_.chunkSize, " ") + ")";
+  }
+
   /// For those of the levels that are outside `level`. A count that has overflowed is negative.
   static std::string hasIterations(const Levels& levels, std::size_t level) {
     Words tests;
@@ -224,7 +240,7 @@ private:
   /// The iterations of one chunk may depend on each other, as those of an inner loop may.
   [[nodiscard]] std::string startOfCall(const Levels& levels) const {
     if (sharing_.hasChunks() && levels == declared_)
-      return "kilnLaunchChunks((long long)(" + llvm::join(sharing_.chunkSize, " ") + "), ";
+      return "kilnLaunchChunks(" + chunkSize() + ", ";
     return llvm::formatv("kilnLaunch<{0}>(",
                          levels.size() - (sharing_.hasChunks() ? 0 : declared_.size()));
   }

@@ -48,6 +48,15 @@ void carriedValues(Ints a) {
   show("carried", a, double(sum), top, last);
 }
 
+void aBoundThatOneChunkChanges(int rows) {
+  Ints cells(800, 100);
+  // offloaded in 1D
+#pragma omp parallel for schedule(static, 8)
+  for (int y = 0; y < rows; ++y)
+    for (int x = 0; x < cells[0]; ++x) cells[y * 100 + x] = 40;
+  show("changing bound", cells);
+}
+
 void independent(Ints a) {
   // offloaded in 2D
 #pragma omp parallel for collapse(2) schedule(dynamic, 7)
@@ -61,5 +70,6 @@ void independent(Ints a) {
 int main() {
   sharedElements(ramp(n), true);
   carriedValues(ramp(n));
+  aBoundThatOneChunkChanges(8);
   independent(ramp(n));
 }
