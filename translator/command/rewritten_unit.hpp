@@ -58,4 +58,10 @@ inline std::string relativePathPrefix() {
   return directory.str().str() + "/./";
 }
 
+/// A file's name without that prefix or a leading "./", so the same in a copy and its original.
+inline llvm::StringRef withoutPathPrefix(llvm::StringRef file) {
+  file.consume_front(relativePathPrefix());
+  return llvm::sys::path::remove_leading_dotslash(file);
+}
+
 } // namespace kiln::translator

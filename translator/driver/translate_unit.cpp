@@ -43,14 +43,10 @@ void printSources(const TranslatedKernel& translated, const TranslateOptions& op
 
 /// Names each file as `__FILE__` would.
 void renameFiles(LoweredKernel& lowered, const PathMap& map) {
-  const std::string prefix = relativePathPrefix();
   for (std::optional<LoweredVariant>& variant : lowered.variants) {
     if (!variant) continue;
-    for (FailureSite& site : variant->failureSites) {
-      llvm::StringRef file = site.file;
-      file.consume_front(prefix);
-      site.file = map(llvm::sys::path::remove_leading_dotslash(file).str());
-    }
+    for (FailureSite& site : variant->failureSites)
+      site.file = map(withoutPathPrefix(site.file).str());
   }
 }
 

@@ -218,16 +218,11 @@ private:
   std::vector<Candidate> found_;
 };
 
-StringRef withoutPrefix(StringRef file) {
-  file.consume_front(relativePathPrefix());
-  return llvm::sys::path::remove_leading_dotslash(file);
-}
-
 } // namespace
 
 bool Lines::contain(const Location& place) const {
   return place.line >= first.line && place.line <= last &&
-         withoutPrefix(place.file) == withoutPrefix(first.file);
+         withoutPathPrefix(place.file) == withoutPathPrefix(first.file);
 }
 
 void Candidate::keep(const std::string& whyNot, const Mark* culprit) {
