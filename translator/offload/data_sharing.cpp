@@ -200,26 +200,32 @@ private:
   Environment made_;
 };
 
-/// What follows the kind in `schedule(monotonic : static, n / 4)`, unless that is 1. Under `guided`
-/// chunks start at places that a program cannot know.
+/// What follows the kind in `schedule(monotonic : static, n / 4)`. Under `guided` chunks start at
+/// places that a program cannot know.
 Words chunkSizeIn(const Clause* schedule) {
   if (!schedule) return {};
   const Words& words = schedule->arguments;
   const auto kind = llvm::find_if(
       words, [](StringRef word) { return llvm::is_contained({"static", "dynamic"}, word); });
   if (words.end() - kind < 3) return {};
-  const Words size(kind + 2, words.end());
+  Words size(kind + 2, words.end());
   for (const StringRef word : size)
     if (word.starts_with("omp_") && word != "omp_get_max_threads")
       throw Stays(("its chunk size calls '" + word + "'").str());
-  return size != Words{"1"} ? size : Words();
+  return size;
 }
 
-/// A team's chunk holds whole chunks of its threads.
-Words chunkSizeOf(const Directive& directive) {
-  const Words ofThread = chunkSizeIn(directive.find("schedule"));
+Chunks chunksOf(const Directive& directive) {
+  const Clause* const schedule = directive.find("schedule");
+  const Words ofThread = chunkSizeIn(schedule);
+  if (!ofThread.empty() && llvm::is_contained(schedule->arguments, "static") &&
+      !directive.has("distribute"))
+    return {ofThread, true};
+  const auto isLong = [](const Words& size) { return !size.empty() && size != Words{"1"}; };
+  if (directive.has("for") && !isLong(ofThread)) return {};
+  // A team's chunk holds whole chunks of its threads.
   const Words ofTeam = chunkSizeIn(directive.find("dist_schedule"));
-  return ofTeam.empty() || (directive.has("for") && ofThread.empty()) ? ofThread : ofTeam;
+  return {isLong(ofTeam) ? ofTeam : ofThread};
 }
 
 } // namespace
@@ -264,7 +270,7 @@ void Sharing::add(const Directive& directive, const Uses& uses) {
     } else if (name == "defaultmap" && parts[0] == Words{"tofrom"}) {
       mapped.reset();
     } else if (name == "schedule" || name == "dist_schedule") {
-      chunkSize = chunkSizeOf(directive);
+      chunks = chunksOf(directive);
     } else if (const bool isPlain =
                    name == "default" ? arguments == Words{"shared"} || arguments == Words{"none"}
                    : name == "nowait"

@@ -19,6 +19,14 @@ struct Reduction {
   [[nodiscard]] bool isOfArray() const;
 };
 
+/// The iterations that a schedule has one thread run in order.
+struct Chunks {
+  /// The expression for how many there are in a row. Empty if the schedule promises nothing.
+  Words size;
+  /// Of `n` threads, each also gets every `n`th chunk.
+  bool areRoundRobin = false;
+};
+
 /// What the clauses say about the variables that a statement uses.
 struct Sharing {
   Sharing() = default;
@@ -26,7 +34,7 @@ struct Sharing {
   void add(const Directive& directive, const Uses& uses);
   [[nodiscard]] bool isReduced(const clang::ValueDecl* variable) const;
   [[nodiscard]] bool isShared(const clang::ValueDecl* variable) const;
-  [[nodiscard]] bool hasChunks() const { return !chunkSize.empty(); }
+  [[nodiscard]] bool hasChunks() const { return !chunks.size.empty(); }
 
   Variables privates;
   Variables firstPrivates;
@@ -34,8 +42,7 @@ struct Sharing {
   std::vector<Reduction> reductions;
   /// Under `target`, these alone of the scalars are shared.
   std::optional<Variables> mapped;
-  /// The expression by which the schedule names how many iterations one thread runs in a row.
-  Words chunkSize;
+  Chunks chunks;
   /// Its region runs it again, or another loop, with the same private variables.
   bool isRevisited = false;
 };

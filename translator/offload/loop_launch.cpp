@@ -170,7 +170,7 @@ private:
   }
 
   [[nodiscard]] std::string chunkSize() const {
-    return "(long long)(" + llvm::join(sharing_.chunkSize, " ") + ")";
+    return "(long long)(" + llvm::join(sharing_.chunks.size, " ") + ")";
   }
 
   /// For those of the levels that are outside `level`. A count that has overflowed is negative.
@@ -240,7 +240,8 @@ private:
   /// The iterations of one chunk may depend on each other, as those of an inner loop may.
   [[nodiscard]] std::string startOfCall(const Levels& levels) const {
     if (sharing_.hasChunks() && levels == declared_)
-      return "kilnLaunchChunks(" + chunkSize() + ", ";
+      return "kilnLaunchChunks(" + chunkSize() +
+             (sharing_.chunks.areRoundRobin ? ", true, " : ", false, ");
     return llvm::formatv("kilnLaunch<{0}>(",
                          levels.size() - (sharing_.hasChunks() ? 0 : declared_.size()));
   }

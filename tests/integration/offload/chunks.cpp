@@ -57,6 +57,14 @@ void aBoundThatOneChunkChanges(int rows) {
   show("changing bound", cells);
 }
 
+void chunksInTurn(const Ints& a) {
+  Ints hashes(2);
+  // offloaded
+#pragma omp parallel for schedule(static, 1) num_threads(2)
+  for (int i = 0; i < n; ++i) hashes[i % 2] = (hashes[i % 2] * 31 + a[i]) % 10'007;
+  show("in turn", hashes);
+}
+
 void independent(Ints a) {
   // offloaded in 2D
 #pragma omp parallel for collapse(2) schedule(dynamic, 7)
@@ -71,5 +79,6 @@ int main() {
   sharedElements(ramp(n), true);
   carriedValues(ramp(n));
   aBoundThatOneChunkChanges(8);
+  chunksInTurn(ramp(n));
   independent(ramp(n));
 }

@@ -134,7 +134,7 @@ bool KilnTurn::kilnLaunch(const KilnNest& nest, double weight, Body body, Target
   return hasRun;
 }
 
-/// Each item runs one chunk of a nest's iterations, in order.
+/// The items take turns to get a chunk of a nest's iterations, and each runs its own in order.
 template <class Targets, class Body>
 struct InChunks;
 template <KilnOperator... Ops, class... Ts, class Body>
@@ -143,21 +143,30 @@ struct InChunks<void(KilnTarget<Ops, Ts>...), Body> {
   KilnNest nest;
   long long iterations;
   long long chunkSize;
+  long long chunks;
+  long long items;
 
-  auto operator()(long long chunk) const {
-    const long long first = chunk * chunkSize;
-    const long long length = iterations - first < chunkSize ? iterations - first : chunkSize;
+  auto operator()(long long item) const {
     if constexpr (sizeof...(Ops) == 0) {
-      for (long long step = 0; step < length; ++step) run(first + step);
+      forEachIteration(item, [&](long long iteration) { run(iteration); });
     } else {
       auto totals = detail::kilnTotals(detail::kilnIdentityOf<Ops, Ts>()...);
-      for (long long step = 0; step < length; ++step)
-        totals = CombineTotals<Ops...>{}(totals, run(first + step));
+      forEachIteration(item, [&](long long iteration) {
+        totals = CombineTotals<Ops...>{}(totals, run(iteration));
+      });
       return totals;
     }
   }
 
 private:
+  void forEachIteration(long long item, const auto& visit) const {
+    for (long long chunk = item; chunk < chunks; chunk += items) {
+      const long long first = chunk * chunkSize;
+      const long long length = iterations - first < chunkSize ? iterations - first : chunkSize;
+      for (long long step = 0; step < length; ++step) visit(first + step);
+    }
+  }
+
   auto run(long long iteration) const { // NOLINT(modernize-use-nodiscard): it may be void
     using Ids = Caller<IdsOf<Body>>;
     const auto& [x, y, z] = nest.kilnSides;
@@ -172,20 +181,21 @@ private:
 };
 
 template <class Body, class... Targets>
-void KilnTurn::kilnLaunchChunks(long long chunkSize, const KilnNest& nest, double weight, Body body,
-                                Targets... targets) {
+void KilnTurn::kilnLaunchChunks(long long chunkSize, bool isRoundRobin, const KilnNest& nest,
+                                double weight, Body body, Targets... targets) {
   const double work = workOf(nest, weight);
   if (work == 0 || kilnLaunch<Caller<IdsOf<Body>>::count>(nest, weight, body, targets...)) return;
   kilnRun(work, [&] {
     const long long iterations = rangeOf(nest).getItemCount();
-    InChunks<void(Targets...), Body> inChunks{body, nest, iterations,
-                                              chunkSize > 1 ? chunkSize : 1};
-    const long long chunks = (iterations - 1) / inChunks.chunkSize + 1;
-    limitParallelism(chunks);
+    const long long length = chunkSize > 1 ? chunkSize : 1;
+    const long long chunks = (iterations - 1) / length + 1;
+    const long long items = isRoundRobin && kilnTeamSize < chunks ? kilnTeamSize : chunks;
+    InChunks<void(Targets...), Body> inChunks{body, nest, iterations, length, chunks, items};
+    limitParallelism(items);
     if constexpr (sizeof...(targets) != 0) {
-      detail::tryReduce<0>(chunks, inChunks, targets...);
+      detail::tryReduce<0>(items, inChunks, targets...);
     } else {
-      kiln::parallelFor(chunks, inChunks);
+      kiln::parallelFor(items, inChunks);
     }
   });
 }

@@ -172,11 +172,11 @@ public:
   KILN_DETAIL_ON_HOST bool kilnLaunch(const KilnNest& kilnNest, double kilnWeight,
                                       KilnBody kilnBody, KilnTargets... kilnTargets);
   /// For a schedule that gives one thread this many iterations in a row. Unless they are proved
-  /// independent, one item runs them.
+  /// independent, one item runs them; or with `kilnIsRoundRobin`, all of one thread's.
   template <class KilnBody, class... KilnTargets>
-  KILN_DETAIL_ON_HOST void kilnLaunchChunks(long long kilnChunkSize, const KilnNest& kilnNest,
-                                            double kilnWeight, KilnBody kilnBody,
-                                            KilnTargets... kilnTargets);
+  KILN_DETAIL_ON_HOST void kilnLaunchChunks(long long kilnChunkSize, bool kilnIsRoundRobin,
+                                            const KilnNest& kilnNest, double kilnWeight,
+                                            KilnBody kilnBody, KilnTargets... kilnTargets);
   /// Gives what `kilnLaunches` does, which may launch kernels.
   template <class KilnLaunches>
   KILN_DETAIL_ON_HOST void kilnRun(double kilnWork, const KilnLaunches& kilnLaunches);
