@@ -45,6 +45,7 @@ Builds& buildsOf(const KernelDescriptor& descriptor) {
 bool mayOptimise(const ClDevice& device, const KernelDescriptor& descriptor) {
   using enum DeviceTraits::Unoptimised;
   return device.traits.unoptimised == None ||
+         (device.traits.unoptimised == WithGroups && !descriptor.usesGroups) ||
          (device.traits.unoptimised == WithLoops && descriptor.mergeable.straightLength != 0);
 }
 

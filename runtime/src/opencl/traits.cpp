@@ -144,6 +144,18 @@ void addIntelsCpuRuntime(DeviceTraits& traits) {
                     "#define get_local_id(dim) rotate((ulong)get_local_id(dim), 0UL)\n";
 }
 
+/// Mesa's software device rounds a negative `double` that ends in .5 towards zero.
+void addLlvmpipe(DeviceTraits& traits) {
+  traits.preamble = "#define rint(x) copysign(rint(fabs(x)), x)\n";
+}
+
+void addPocl(const Queries& device, DeviceTraits& traits) {
+  traits.maxParameterBytes = SIZE_MAX; // It names a limit that it does not have.
+  // In an optimised kernel with several paths to barriers, it can lose a sum that a loop with
+  // barriers leaves behind. The radix sort's shape for GPUs shows it.
+  if (device.driverMajor() >= 7) traits.unoptimised = DeviceTraits::Unoptimised::WithGroups;
+}
+
 void addOclgrind(DeviceInfo& info, DeviceTraits& traits) {
   info.sharesHostMemory = false;
   traits.unoptimised = DeviceTraits::Unoptimised::All;
@@ -157,7 +169,9 @@ std::string summaryOf(const DeviceTraits& traits) {
   std::string text = traits.buildOptions;
   if (!traits.hasFloatDenormals) text += "; floats have no denormals";
   if (traits.hasWatchdog) text += "; long launches are sliced";
-  if (!traits.preamble.empty()) text += "; ids are hidden from its compiler";
+  if (!traits.preamble.empty()) text += "; some built-in functions are wrapped";
+  if (traits.unoptimised == DeviceTraits::Unoptimised::WithGroups)
+    text += "; kernels that use groups are not optimised, as this driver can then miscompile them";
   if (traits.unoptimised == DeviceTraits::Unoptimised::WithLoops)
     text += "; loops are not optimised, as that can crash this driver (upgrade to 23 or later)";
   return text;
@@ -208,8 +222,9 @@ DeviceTraits queryTraits(cl_device_id id, DeviceInfo& info) {
   } else if (platform.starts_with("Intel")) {
     addIntelsCpuRuntime(traits);
   } else if (platform == "Portable Computing Language") {
-    traits.maxParameterBytes = SIZE_MAX; // It names a limit that it does not have.
+    addPocl(device, traits);
   }
+  if (platform == "rusticl" && info.name.starts_with("llvmpipe")) addLlvmpipe(traits);
   info.quirks = summaryOf(traits);
   return traits;
 }

@@ -51,7 +51,8 @@ struct DeviceTraits {
   /// What goes before each such program.
   std::string preamble;
   /// The programs that must be built with no optimisation.
-  enum class Unoptimised : std::uint8_t { None, WithLoops, All } unoptimised = Unoptimised::None;
+  enum class Unoptimised : std::uint8_t { None, WithGroups, WithLoops, All };
+  Unoptimised unoptimised = Unoptimised::None;
   bool hasReusableBinaries = true;
 
   // The driver.

@@ -96,6 +96,23 @@ TEST(Traits, LoopsAreNotOptimisedByACompilerThatCrashesOnThem) {
   }
 }
 
+TEST(Traits, GroupsAreNotOptimisedByACompilerThatMiscompilesThem) {
+  for (const bool isFaulty : {true, false}) {
+    inFreshProcess(openCl, [&] {
+      fakeDriver().driverVersion = isFaulty ? "7.1" : "6.0";
+      fakeDriver().answers[CL_PLATFORM_NAME] = "Portable Computing Language";
+      std::string last;
+      fakeDriver().onBuild = [&](const std::string& options) { last = options; };
+      Words words(8);
+      addIds(words, words.size());
+      EXPECT_THAT(last, AllOf(HasSubstr("-cl-std"), Not(HasSubstr("-cl-opt-disable"))));
+      parallelFor(Range::create(words.size(), 4), [&](int i) { words[i] -= getLocalId(); });
+      EXPECT_EQ(last.find("-cl-opt-disable") != std::string::npos, isFaulty);
+      EXPECT_THAT(words, ElementsAre(0, 0, 0, 0, 4, 4, 4, 4));
+    });
+  }
+}
+
 TEST(Traits, HostMemoryIsSharedOnlyAsTheDeviceCanUseIt) {
   inFreshProcess(openCl, [] {
     poseAsGpu("Intel(R) OpenCL Graphics", 0x8086, "24.35.30872");
