@@ -34,5 +34,7 @@ endfunction()
 foreach(name IN ITEMS addresses algorithms complex data failures groups language math pointers standard_library)
   add_unit(${name} ${conformance}/${name}_test.cpp)
 endforeach()
+# From release 15 an unoptimised libstdc++ has assertions, and its own `pow` of a NaN fails one.
+target_compile_definitions(complex PRIVATE _GLIBCXX_NO_ASSERTIONS)
 add_unit(index_checks ${conformance}/index_checks_test.cpp KILN_CHECK=1)
 add_unit(library library_test.cpp)

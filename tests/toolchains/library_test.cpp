@@ -178,9 +178,12 @@ TEST_P(Library, ShufflesAndDistributions) {
     std::shuffle(few.begin(), few.end(), engine);
     std::ranges::shuffle(other, engine);
     std::ranges::sample(few, chosen.begin(), chosen.size(), engine);
-    return std::tuple(few, other, chosen, std::generate_canonical<double, 53>(engine),
+    return std::tuple{few,
+                      other,
+                      chosen,
+                      std::generate_canonical<double, 53>(engine),
                       std::geometric_distribution<int>(0.2)(engine),
-                      std::binomial_distribution<int>(10 + i, 0.3)(engine));
+                      std::binomial_distribution<int>(10 + i, 0.3)(engine)};
   });
 }
 
