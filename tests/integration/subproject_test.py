@@ -6,6 +6,7 @@ import shlex
 import shutil
 
 from route import BUILD, CONFIGURE, SOURCE, RouteTest, one_line
+from workspace import HERE
 
 FOLDER = shlex.quote(f"-DKILN_FOLDER={SOURCE}")
 DEFAULT_SETTINGS = {"CMAKE_BUILD_TYPE:STRING=Release", "CMAKE_CXX_FLAGS:STRING=", "KILN_SANITIZE:STRING="}
@@ -39,6 +40,10 @@ class Fetched(ParentTest):
         for folder in ("cmake", "runtime", "translator"):
             shutil.copytree(SOURCE / folder, origin / folder)
         shutil.copy(SOURCE / "CMakeLists.txt", origin)
+        for name in ("main.cpp", "steps.cpp"):
+            shutil.copy(HERE / "managed" / name, cls.shell.path)
+        cls.shell.write("loop.cpp", "int main() {\n  static int values[9];\n#pragma omp parallel for\n"
+                                    "  for (int i = 0; i < 9; ++i) values[i] = i;\n  return values[8] - 8;\n}\n")
         cls.shell.run("cd origin && export GIT_CONFIG_GLOBAL=/dev/null && git init -qb main && git add . && "
                       "git -c user.name=test -c user.email= commit -qm Kiln")
         cls.configured = cls.shell.run(f"{CONFIGURE} -B build -G Ninja -DKILN_URL={origin.as_uri()} "
@@ -48,6 +53,13 @@ class Fetched(ParentTest):
     def test_the_parents_kernel_runs_on_opencl(self) -> None:
         self.assertEqual(self.configured.err, "")
         self.assert_runs_on_opencl("build/app", kiln="build/_deps")
+
+    def test_managed_and_offload_run_kernels_too(self) -> None:
+        self.shell.run("cmake --build build --target managed offloaded")
+        copying = "KILN_DEVICE=opencl KILN_ZERO_COPY=0"
+        self.assertEqual(self.shell.run(f"{copying} build/managed").out, "7, resident, gathered on the device\n")
+        log = self.shell.run(f"{copying} KILN_OFFLOAD=always KILN_LOG=debug OMP_NUM_THREADS=2 build/offloaded").err
+        self.assertRegex(log, "(ran|queued) 'lambda at loop.cpp:3' on (?!thread pool)")
 
     def test_a_second_build_does_nothing(self) -> None:
         self.assertIn("no work to do", self.shell.run("cmake --build build").out)

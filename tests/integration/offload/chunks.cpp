@@ -1,6 +1,8 @@
 // Loops that rely on one thread running each chunk of their schedule in order.
 #include "show.hpp"
 
+#include <omp.h>
+
 #include <bitset>
 
 namespace {
@@ -58,10 +60,11 @@ void aBoundThatOneChunkChanges(int rows) {
 }
 
 void chunksInTurn(const Ints& a) {
-  Ints hashes(2);
+  const int threads = omp_get_max_threads();
+  Ints hashes(threads);
   // offloaded
-#pragma omp parallel for schedule(static, 1) num_threads(2)
-  for (int i = 0; i < n; ++i) hashes[i % 2] = (hashes[i % 2] * 31 + a[i]) % 10'007;
+#pragma omp parallel for schedule(static, 1)
+  for (int i = 0; i < n; ++i) hashes[i % threads] = (hashes[i % threads] * 31 + a[i]) % 10'007;
   show("in turn", hashes);
 }
 

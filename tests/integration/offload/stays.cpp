@@ -98,9 +98,8 @@ struct Context {
 
 void threadsAreCountedOn(Ints& a) {
   Ints slots(omp_get_max_threads());
-  constexpr int depth = 2;
   // stays: across collapsed loops
-#pragma omp parallel for collapse(depth) schedule(static, 8)
+#pragma omp parallel for collapse(1 + 1) schedule(static, 8)
   for (int y = 0; y < 20; ++y)
     for (int x = 0; x < 20; ++x) a[y * 20 + x] += x;
   int scratch = 7;
