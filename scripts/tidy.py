@@ -98,7 +98,8 @@ def main() -> int:
     if not sources:
         parser.error("there is no .cpp file under those paths")
 
-    llvm_flags = ("-isystem", output_of("llvm-config-19", "--includedir").strip())
+    # After the system's folders, since libc++abi puts a cxxabi.h there.
+    llvm_flags = ("-idirafter", output_of("llvm-config-19", "--includedir").strip())
     # For sources that tests and scripts compile themselves.
     usual_flags = ("-std=c++20", "-fopenmp", f"-I{ROOT}/runtime/include", "-isystem/usr/include/eigen3",
                    *llvm_flags)

@@ -215,8 +215,8 @@ TEST_P(Data, ShortAndLongStrings) {
     std::string name;
     std::vector<int> after{1};
   };
-  std::vector<Entry> entries;
-  for (std::size_t length = 0; length < 40; ++length) entries.push_back({std::string(length, 'a')});
+  std::vector<Entry> entries(40);
+  for (std::size_t length = 0; length < 40; ++length) entries[length].name.assign(length, 'a');
   launch(40, [&](int i) {
     for (int place = 0; char& letter : entries[i].name) letter = static_cast<char>('A' + place++);
     if (i > 30) entries[i].name[30] = '!';

@@ -17,7 +17,6 @@ foreach(library IN ITEMS googletest googlemock)
   target_include_directories(on_device SYSTEM PUBLIC ${GOOGLETEST_DIR}/${library}/include
                                               PRIVATE ${GOOGLETEST_DIR}/${library})
 endforeach()
-target_include_directories(on_device PUBLIC ${conformance})
 target_link_libraries(on_device PUBLIC Kiln::kiln)
 
 # The remaining arguments are settings. A test fails unless each kernel ran on its device.

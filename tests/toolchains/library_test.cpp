@@ -1,5 +1,5 @@
 // What each standard library writes in a way of its own, beyond the conformance tests.
-#include "on_device.hpp"
+#include "../conformance/on_device.hpp"
 
 #include <algorithm>
 #include <array>

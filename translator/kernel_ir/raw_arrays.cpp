@@ -137,6 +137,7 @@ std::vector<int> findOpenArrays(const LoweredKernel& lowered) try {
     if (isData && reach.offsets.most - reach.offsets.least >= INT32_MAX) open.insert(reach.access);
   }
   std::vector<int> regions;
+  regions.reserve(open.size());
   for (const Ref access : open)
     regions.push_back(lowered.plain().arrays[analysis.kernel()[access].array].region);
   return regions;

@@ -233,8 +233,8 @@ void aBoundInsideAnUncountedLoop(int parts) {
 }
 
 void nestsInRanges() {
-  std::vector<std::pair<int, int>> spans;
-  for (int y = 0; y < 60; ++y) spans.emplace_back(y * 100, 40 + y);
+  std::vector<std::pair<int, int>> spans(60);
+  for (int y = 0; y < 60; ++y) spans[y] = {y * 100, 40 + y};
   Ints cells(n);
   // offloaded in 1D
 #pragma omp parallel for
