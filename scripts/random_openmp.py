@@ -121,7 +121,9 @@ class Writer:
         if collapsed > 1:
             loop.clauses.append(f"collapse({collapsed})")
         if self.chance(0.3):
-            loop.clauses.append(self.random.choice(["schedule(static)", "schedule(dynamic, 3)", "schedule(guided)"]))
+            # Unless a dynamic schedule is monotonic, libomp now and then loses a `lastprivate` value.
+            kinds = ["static", "static, 2", "monotonic : dynamic, 3", "guided"]
+            loop.clauses.append(f"schedule({self.random.choice(kinds)})")
         index = loop.counters[0]
         for counter in loop.counters[1:]:
             index = f"({index}) * side + {counter}"
