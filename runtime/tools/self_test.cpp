@@ -64,8 +64,12 @@ void longLoops() {
 void floatingPoint() {
   const auto wave = [](auto x) { return std::sin(x) * std::exp(-x / 9) + std::sqrt(x) / (x + 1); };
   compare(count, [=](int i) { return wave(float(i) / 100); }, 1e-5);
-  if (kiln::getDefaultDevice().hasDouble())
-    compare(count, [=](int i) { return wave(i / 100.0); }, 1e-13);
+  if (!kiln::getDefaultDevice().hasDouble()) return;
+  compare(count, [=](int i) { return wave(i / 100.0); }, 1e-13);
+  compare(count, [](int i) {
+    const double x = (i % 2 == 0 ? 1e14 : -100) + i / 2 * 0.25; // NOLINT(*-integer-division)
+    return std::rint(x) + 2 * std::round(x) + 4 * std::trunc(x) + 8 * std::ceil(x);
+  });
 }
 
 void mergedItems() {

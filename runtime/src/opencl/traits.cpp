@@ -144,9 +144,15 @@ void addIntelsCpuRuntime(DeviceTraits& traits) {
                     "#define get_local_id(dim) rotate((ulong)get_local_id(dim), 0UL)\n";
 }
 
-/// Mesa's software device rounds a negative `double` that ends in .5 towards zero.
+/// For `double`s, Mesa's software device gets these wrong on ties and on large numbers. Its `floor`
+/// is right.
 void addLlvmpipe(DeviceTraits& traits) {
-  traits.preamble = "#define rint(x) copysign(rint(fabs(x)), x)\n";
+  traits.preamble = R"(#define kiln_fraction(x) (fabs(x) - floor(fabs(x)))
+#define kiln_whole(x, goesUp) copysign(floor(fabs(x)) + (goesUp), x)
+#define trunc(x) kiln_whole(x, 0)
+#define round(x) kiln_whole(x, kiln_fraction(x) >= 0.5f)
+#define rint(x) kiln_whole(x, kiln_fraction(x) > 0.5f || kiln_fraction((x) / 2) == 0.75f)
+)";
 }
 
 void addPocl(const Queries& device, DeviceTraits& traits) {
