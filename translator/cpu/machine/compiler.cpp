@@ -1,11 +1,10 @@
 #include "cpu/machine/compiler.hpp"
 
 #include "compat/llvm.hpp"
+#include "passes/support/analysis_managers.hpp"
 
-#include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -43,32 +42,18 @@ std::unique_ptr<TargetMachine> makeTarget(const compat::TargetTriple& triple, Ef
 } // namespace
 
 struct Compiler::Tools {
-  explicit Tools(std::unique_ptr<TargetMachine> machine) : target(std::move(machine)) {
-    functions.registerPass([] {
-      AAManager aliases;
-      aliases.registerFunctionAnalysis<BasicAA>();
-      return aliases;
-    });
-    builder.registerModuleAnalyses(modules);
-    builder.registerCGSCCAnalyses(components);
-    builder.registerFunctionAnalyses(functions);
-    builder.registerLoopAnalyses(loops);
-    builder.crossRegisterProxies(loops, functions, components, modules);
-  }
+  explicit Tools(std::unique_ptr<TargetMachine> machine)
+      : target(std::move(machine)), managers(target.get()) {}
 
   void run(Function& function, StringRef pipeline) {
     FunctionPassManager passes;
-    cantFail(builder.parsePassPipeline(passes, pipeline));
-    passes.run(function, functions);
-    functions.clear(function, function.getName());
+    cantFail(managers.builder.parsePassPipeline(passes, pipeline));
+    passes.run(function, managers.functions);
+    managers.functions.clear(function, function.getName());
   }
 
   std::unique_ptr<TargetMachine> target;
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager components;
-  ModuleAnalysisManager modules;
-  PassBuilder builder{target.get()};
+  AnalysisManagers managers;
 };
 
 Compiler::Compiler(const std::string& triple, Effort effort)

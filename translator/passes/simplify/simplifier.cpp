@@ -8,13 +8,12 @@
 #include "passes/simplify/peepholes.hpp"
 #include "passes/simplify/promote_variables.hpp"
 #include "passes/simplify/remove_dead_code.hpp"
+#include "passes/support/analysis_managers.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/InstSimplifyPass.h>
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
@@ -29,13 +28,7 @@ namespace kiln::translator {
 
 using namespace llvm;
 
-struct Simplifier::Managers {
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager components;
-  ModuleAnalysisManager modules;
-  PassBuilder builder;
-
+struct Simplifier::Managers : AnalysisManagers {
   /// Kiln's own passes do not invalidate analyses, so none may stay cached afterwards.
   template <class... Passes>
   void run(Function& function, Passes... passes) {
@@ -44,19 +37,7 @@ struct Simplifier::Managers {
   }
 };
 
-Simplifier::Simplifier() : managers_(std::make_unique<Managers>()) {
-  Managers& all = *managers_;
-  all.functions.registerPass([] {
-    AAManager aliases;
-    aliases.registerFunctionAnalysis<BasicAA>();
-    return aliases;
-  });
-  all.builder.registerModuleAnalyses(all.modules);
-  all.builder.registerCGSCCAnalyses(all.components);
-  all.builder.registerFunctionAnalyses(all.functions);
-  all.builder.registerLoopAnalyses(all.loops);
-  all.builder.crossRegisterProxies(all.loops, all.functions, all.components, all.modules);
-}
+Simplifier::Simplifier() : managers_(std::make_unique<Managers>()) {}
 
 Simplifier::~Simplifier() = default;
 
