@@ -104,7 +104,7 @@ void PointsTo::followRawPointers(ArrayRef<Instruction*> order) {
     return !target.isDerived && (*this)[target].kind == Kind::Region;
   };
   for (Instruction* instruction : order) {
-    if (!isa<ICmpInst>(instruction) && instruction->getOpcode() != Instruction::Sub) continue;
+    if (!relatesOperands(*instruction)) continue;
     for (const unsigned side : {0U, 1U}) {
       if (none_of(of(*instruction->getOperand(1 - side)), isOnDevice)) continue;
       for (const Target& target : of(*instruction->getOperand(side)))

@@ -14,6 +14,12 @@ inline constexpr llvm::StringLiteral receiverFunction = "kiln.receiver";
 /// of that size may be copying a pointer.
 bool accessesNumber(const llvm::Instruction& access);
 
+/// Whether it compares or subtracts its operands, which for two pointers shows where each lies.
+inline bool relatesOperands(const llvm::Instruction& instruction) {
+  return llvm::isa<llvm::ICmpInst>(instruction) ||
+         instruction.getOpcode() == llvm::Instruction::Sub;
+}
+
 /// Where each value of a flattened, scalar kernel may point. Pointers are followed through integers
 /// and through private memory, without regard to control flow. What a refused call gives, or
 /// refused memory holds, is an object that is refused as a consequence.

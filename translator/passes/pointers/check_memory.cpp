@@ -19,8 +19,7 @@ public:
       : pointsTo_(pointsTo), regions_(pointsTo.objects().regions()), faults_(faults) {}
 
   void check(Instruction& instruction) {
-    if (isa<ICmpInst>(instruction) || instruction.getOpcode() == Instruction::Sub)
-      return checkComparison(instruction);
+    if (relatesOperands(instruction)) return checkComparison(instruction);
     const std::optional<Access> access = asAccess(instruction);
     if (!access) return;
     const Targets targets = pointsTo_.of(*access->pointer());

@@ -31,10 +31,6 @@ bool isView(const Region& region) {
          (region.slot.source == Source::PointerAndCount && region.slot.count == 0);
 }
 
-bool relatesOperands(const Instruction& instruction) {
-  return isa<ICmpInst>(instruction) || instruction.getOpcode() == Instruction::Sub;
-}
-
 /// The pointer that a value is, or is the whole address of; otherwise null.
 Value* asPointer(Value* value) {
   if (auto* cast = dyn_cast<PtrToIntInst>(value); cast && cast->getType()->isIntegerTy(64))
