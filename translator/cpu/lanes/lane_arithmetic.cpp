@@ -80,9 +80,7 @@ private:
     default: break;
     }
     const std::optional<unsigned> opcode = opcodeOf(each_.op);
-    if (!opcode)
-      throw ir::InvalidKernel("the CPU back end has no form of " +
-                              std::string(each_.operation().name));
+    if (!opcode) throw lacksForm(each_);
     return builder_.CreateBinOp(Instruction::BinaryOps(*opcode), a, b);
   }
 

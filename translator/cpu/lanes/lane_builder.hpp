@@ -23,6 +23,11 @@ struct LaneValue {
   [[nodiscard]] bool isUniform() const { return vectors.empty() && !stride; }
 };
 
+/// The internal error for an operation that should not have reached the back end.
+inline ir::InvalidKernel lacksForm(const ir::Instruction& each) {
+  return ir::InvalidKernel{"the CPU back end has no form of " + std::string(each.operation().name)};
+}
+
 class LaneBuilder : public Builder {
 public:
   /// `routine` takes a `detail::SimdCall`.

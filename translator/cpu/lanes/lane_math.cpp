@@ -30,10 +30,6 @@ constexpr auto intrinsics = std::to_array<std::pair<Op, Intrinsic::ID>>({
     {Op::Trunc, Intrinsic::trunc},
 });
 
-ir::InvalidKernel lacksForm(const ir::Instruction& each) {
-  return ir::InvalidKernel{"the CPU back end has no form of " + std::string(each.operation().name)};
-}
-
 bool needsScalarCall(const LaneBuilder& builder, const ir::Instruction& each) {
   const BlockForm& form = builder.form();
   if (callsLibrary(each.op))
