@@ -109,8 +109,9 @@ inline constexpr llvm::StringLiteral reportFunction = "kiln_builtin_report";
 inline constexpr llvm::StringLiteral groupFlagFunction = "kiln_builtin_group_flag";
 inline constexpr llvm::StringLiteral barrierFunction = "kiln_builtin_barrier";
 inline constexpr llvm::StringLiteral groupScratchFunction = "kiln_builtin_group_scratch";
-/// `i64(i64 id, i64 first, i64 size)` gives `id`, which lies in that range. It outlasts the passes
-/// only in a plain variant with raw arrays, until the IR for its bounds has been made.
+/// `i64(i64 id, i64 first, i64 size, i32 dim)` gives `id`, which lies in that range. It outlasts
+/// the passes only in a plain variant that has raw arrays or `standsInByGroups`, until
+/// `removeStandIns`.
 inline constexpr llvm::StringLiteral withinFunction = "kiln_builtin_within";
 inline constexpr llvm::StringLiteral shuffleWidthFunction = "kiln_builtin_shuffle_width";
 

@@ -91,7 +91,7 @@ private:
   }
 
   /// Repeats a compare-exchange on the word that holds the value, and gives the old value. The
-  /// first guess is zero, again because a plain load would race.
+  /// first guess is zero, because a plain load would be a data race.
   Value* loop(function_ref<Value*(Value*)> change) {
     Type* word = isNarrow() ? builder_.getInt32Ty() : bits_;
     Value* pointer = access_.pointer();
