@@ -1,6 +1,7 @@
 #include "frontend/function_names.hpp"
 
 #include "frontend/find_kernels.hpp"
+#include "model/print_functions.hpp"
 
 #include <clang/AST/ExprCXX.h>
 
@@ -29,10 +30,7 @@ std::string disputedName(const Stmt& statement) {
 bool makesMessage(const Expr& expression) {
   const auto* call = dyn_cast<CallExpr>(&expression);
   const FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
-  if (callee && callee->getIdentifier() &&
-      llvm::is_contained<std::initializer_list<StringRef>>({"printf", "fprintf", "puts", "fputs"},
-                                                           callee->getName()))
-    return true;
+  if (callee && callee->getIdentifier() && findPrintFunction(callee->getName())) return true;
   const QualType type = expression.getType();
   return !type.isNull() && (type->isVoidType() || type.isDestructedType() != QualType::DK_none);
 }

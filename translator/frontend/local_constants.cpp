@@ -4,6 +4,7 @@
 #include "frontend/find_kernels.hpp"
 #include "frontend/only_read.hpp"
 #include "model/ir.hpp"
+#include "model/print_functions.hpp"
 
 #include <clang/AST/ExprCXX.h>
 #include <llvm/IR/CFG.h>
@@ -92,7 +93,7 @@ private:
   [[nodiscard]] bool computesOnlyAValue(const llvm::Function& function) const {
     const llvm::StringRef name = function.getName();
     const clang::Decl* declaration = generator_.GetDeclForMangledName(name);
-    return !name.starts_with("kiln_builtin_") && name != "printf" &&
+    return !name.starts_with("kiln_builtin_") && !findPrintFunction(name) &&
            !(declaration && isUserCode(declaration->getLocation(), unit_));
   }
 

@@ -1,6 +1,7 @@
 // Data that no device can reach, or change.
 #include <kiln/kiln.hpp>
 
+#include <cstdio>
 #include <cstring>
 #include <memory>
 #include <optional>
@@ -42,6 +43,14 @@ int readSetting();
 int firstSetting() {
   static const int setting = readSetting(); // expected-error {{[kiln-run-time-static]}}
   return setting;
+}
+
+int announced() {
+  static const int status = std::puts("once"); // expected-error {{[kiln-run-time-static]}}
+  return status;
+}
+void announce(std::vector<int>& out) {
+  kiln::parallelFor(out.size(), [&](int i) { out[i] = announced(); });
 }
 
 const std::unique_ptr<int> level;

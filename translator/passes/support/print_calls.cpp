@@ -1,31 +1,14 @@
 #include "passes/support/print_calls.hpp"
 
 #include "model/ir.hpp"
+#include "model/print_functions.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
-
-#include <array>
 
 namespace kiln::translator {
 namespace {
 
 using namespace llvm;
-
-struct PrintFunction {
-  StringRef name;
-  int stream; ///< The argument that gives it, or -1.
-  /// Null if it is the argument after the stream.
-  const char* format;
-};
-
-constexpr auto printFunctions = std::to_array<PrintFunction>({{"printf", -1, nullptr},
-                                                              {"fprintf", 0, nullptr},
-                                                              {"puts", -1, "%s\n"},
-                                                              {"fputs", 1, "%s"},
-                                                              {"putchar", -1, "%c"},
-                                                              {"putc", 1, "%c"},
-                                                              {"fputc", 1, "%c"},
-                                                              {"fflush", 0, ""}});
 
 PrintCall::Stream streamOf(const Value& file) {
   const auto* load = dyn_cast<LoadInst>(&file);
@@ -39,9 +22,8 @@ PrintCall::Stream streamOf(const Value& file) {
 } // namespace
 
 std::optional<PrintCall> asPrintCall(const CallInst& call) {
-  const auto* known = std::ranges::find(printFunctions, calleeName(call), &PrintFunction::name);
-  if (known == printFunctions.end() || call.arg_size() <= unsigned(std::max(known->stream, 0)))
-    return std::nullopt;
+  const PrintFunction* known = findPrintFunction(calleeName(call));
+  if (!known || call.arg_size() <= unsigned(std::max(known->stream, 0))) return std::nullopt;
   const PrintCall::Stream stream =
       known->stream < 0 ? PrintCall::Stream::Output : streamOf(*call.getArgOperand(known->stream));
   if (known->format) return PrintCall{stream, known->format, 0, known->stream == 0 ? 0U : 1U};
