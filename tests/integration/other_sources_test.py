@@ -33,6 +33,13 @@ class OtherSources(WorkspaceTest):
         self.assertIn("gain.cpp", rule)
         self.assertNotIn("used.cpp", rule)
 
+    def test_a_function_may_be_named_like_the_librarys_input_and_output(self):
+        self.shell.write("flow.cpp", "int upstream(int x) { return x + 1; }\nint read(int x) { return 2 * x; }\n")
+        for name in ("upstream", "read"):
+            self.shell.write("one.cpp", f"#include <kiln/kiln.hpp>\nint {name}(int);\n"
+                                        f"void run(int& x) {{ kiln::parallelFor(1, [&](int i) {{ x = {name}(i); }}); }}\n")
+            self.assertIn("__kernel", self.shell.run("kiln-translate one.cpp -- flow.cpp").out)
+
     def test_a_variable_that_is_private_to_another_source_is_an_error_there(self):
         self.shell.replace("gain.cpp", "int gain", "static int gain")
         self.shell.replace("main.cpp", "int offsetOf(int value) { return value + 1; }",

@@ -26,7 +26,7 @@ bool isAllocation(StringRef name) {
 }
 
 bool isInputOutput(StringRef name) {
-  return name.contains("stream") ||
+  return (name.starts_with("std::") && name.contains("stream")) ||
          startsWithOneOf(name, {"std::basic_ios", "std::ios_base", "std::basic_filebuf",
                                 "std::filesystem", "std::endl", "__isoc"}) ||
          is_contained<Names>({"fprintf", "puts",   "fputs",  "putchar", "putc",
@@ -59,9 +59,11 @@ bool servesAnotherUse(StringRef symbol, StringRef name) {
 
 Fault faultOfMissingBody(const CallInst& call) {
   const std::string name = readableName(calleeName(call));
-  if (isAllocation(name)) return faultAt(call, Problem::Allocation, quote(name));
+  // A C++ function outside the library may well be called `read` or `free`.
+  const bool isLibrarys = name == calleeName(call) || startsWithOneOf(name, {"std::", "operator "});
+  if (isLibrarys && isAllocation(name)) return faultAt(call, Problem::Allocation, quote(name));
   // One statement calls many of a stream's functions, and the user has named few of them.
-  if (isInputOutput(name))
+  if (isLibrarys && isInputOutput(name))
     return faultAt(call, Problem::InputOutput,
                    name.starts_with("std::") && !name.starts_with("std::filesystem") ? "a stream"
                                                                                      : quote(name));
