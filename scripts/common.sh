@@ -87,6 +87,21 @@ conda_environment() {
   echo "$prefix"
 }
 
+# make_debian_root ROOT RELEASE MIRROR [DEBOOTSTRAP_OPTION...]: makes a bare Debian, which has that name
+# only once it is whole. An empty MIRROR means the archive that apt uses here. The log is beside ROOT.
+make_debian_root() {
+  local archive=$3 log=${1%/*}/debootstrap.log
+  # shellcheck disable=SC2016 # the variable is apt's
+  : "${archive:=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)}"
+  [[ $archive ]] || die "apt knows of no Debian archive; run apt-get update, or give a mirror"
+  install_packages debootstrap
+  say "Making $1"
+  rm -rf --one-file-system "$1.unfinished"
+  debootstrap --variant=minbase "${@:4}" "$2" "$1.unfinished" "$archive" >"$log" ||
+    die "debootstrap failed; see $log"
+  mv "$1.unfinished" "$1"
+}
+
 # configure DIR CMAKE_OPTION...
 configure() {
   local dir=$1 launcher=ccache
