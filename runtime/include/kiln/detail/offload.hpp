@@ -5,6 +5,7 @@
 #include <kiln/detail/offload_front.hpp>
 #include <kiln/detail/offload_operators.hpp>
 #include <kiln/detail/offload_runtime.hpp>
+#include <kiln/detail/stand_in.hpp>
 #include <kiln/function_kernel.hpp>
 #include <kiln/reduce.hpp>
 
@@ -140,7 +141,7 @@ struct InChunks;
 template <KilnOperator... Ops, class... Ts, class Body>
 struct InChunks<void(KilnTarget<Ops, Ts>...), Body> {
   Body& body;
-  KilnNest nest;
+  BoxFor<Body> box;
   long long iterations;
   long long chunkSize;
   long long chunks;
@@ -169,14 +170,10 @@ private:
 
   auto run(long long iteration) const { // NOLINT(modernize-use-nodiscard): it may be void
     using Ids = Caller<IdsOf<Body>>;
-    const auto& [x, y, z] = nest.kilnSides;
-    const long long row = Ids::count > 1 ? iteration / x.kilnCount : 0;
-    const long long layer = Ids::count > 2 ? row / y.kilnCount : 0;
-    const long long column = Ids::count > 1 ? iteration % x.kilnCount : iteration;
-    return detail::callWithIds(
-        body, static_cast<typename Ids::X>(x.kilnFirstId + column),
-        static_cast<typename Ids::Y>(y.kilnFirstId + (Ids::count > 2 ? row % y.kilnCount : row)),
-        static_cast<typename Ids::Z>(z.kilnFirstId + layer));
+    const Position at = box.locate(iteration);
+    return detail::callWithIds(body, static_cast<typename Ids::X>(box.first.x + at.x),
+                               static_cast<typename Ids::Y>(box.first.y + at.y),
+                               static_cast<typename Ids::Z>(box.first.z + at.z));
   }
 };
 
@@ -190,7 +187,10 @@ void KilnTurn::kilnLaunchChunks(long long chunkSize, bool isRoundRobin, const Ki
     const long long length = chunkSize > 1 ? chunkSize : 1;
     const long long chunks = (iterations - 1) / length + 1;
     const long long items = isRoundRobin && kilnTeamSize < chunks ? kilnTeamSize : chunks;
-    InChunks<void(Targets...), Body> inChunks{body, nest, iterations, length, chunks, items};
+    const auto& [x, y, z] = nest.kilnSides;
+    const BoxFor<Body> box{{x.kilnFirstId, y.kilnFirstId, z.kilnFirstId},
+                           {x.kilnCount, y.kilnCount, z.kilnCount}};
+    InChunks<void(Targets...), Body> inChunks{body, box, iterations, length, chunks, items};
     limitParallelism(items);
     if constexpr (sizeof...(targets) != 0) {
       detail::tryReduce<0>(items, inChunks, targets...);
