@@ -87,6 +87,7 @@ add_library(kiln_objects OBJECT
   src/tune/merge_setting.cpp
   src/tune/merged_builds.cpp
   src/tune/search.cpp
+  src/tune/shapes.cpp
   src/tune/tuner.cpp
   src/queue/batching.cpp
   src/queue/device_fusion.cpp

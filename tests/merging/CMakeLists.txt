@@ -3,7 +3,7 @@ find_package(OpenCL REQUIRED)
 find_program(KILN_OCLGRIND oclgrind REQUIRED)
 
 add_library(merging_cases OBJECT adopted_memory_test.cpp atomic_cases.cpp flow_cases.cpp
-  index_cases.cpp lane_cases.cpp memory_cases.cpp)
+  group_cases.cpp index_cases.cpp lane_cases.cpp memory_cases.cpp staging_cases.cpp)
 kiln_own_target(merging_cases)
 kiln_add_kernels(merging_cases)
 target_link_libraries(merging_cases PRIVATE GTest::gtest OpenCL::OpenCL)
@@ -26,7 +26,7 @@ endfunction()
 
 # Oclgrind builds a program many times faster than a real driver, so it gets most of the ways.
 set(oclgrind KILN_ZERO_COPY=0 ${KILN_OCLGRIND} --data-races)
-foreach(suite IN ITEMS Atomics Flow Indices Memory)
+foreach(suite IN ITEMS Atomics Flow Groups Indices Memory Staging)
   # By default PoCL hides a division by zero.
   add_merging_test(${suite} POCL_SIGFPE_HANDLER=0 $<TARGET_FILE:merging> --gtest_filter=${suite}.*)
   add_merging_test(${suite}.Oclgrind KILN_TEST_SEED=1 KILN_TEST_WAYS=3 ${oclgrind}

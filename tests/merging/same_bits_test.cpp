@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <numeric>
 #include <sstream>
 
 namespace {
@@ -43,11 +44,33 @@ Finished finish(const Case& tested, const Way& way, std::uint64_t seed, Scale sc
   return finished;
 }
 
-void expectRanAs(const Trial& trial, const Way& way) {
+/// Within a group a block must divide it. Across groups it is whole while their count is known.
+void expectBlockOfGroups(const Trial& trial, const Way& way, bool isFirstLaunch) {
+  const Outcome& outcome = trial.outcome;
+  for (int dim = 0; dim < outcome.dims; ++dim) {
+    const int merged = outcome.profile.mergedItems[dim];
+    const int run = way.mergedItems[dim] / (dim == 0 ? way.strips : 1);
+    if (!way.isAcross || !trial.canMergeAcross) {
+      EXPECT_EQ(merged, std::gcd(way.mergedItems[dim], outcome.group[dim]));
+    } else {
+      EXPECT_EQ(isFirstLaunch ? run : std::gcd(run, merged), merged);
+    }
+  }
+}
+
+void expectRanAs(const Case& tested, const Trial& trial, const Way& way, bool isFirstLaunch) {
   const Outcome& outcome = trial.outcome;
   EXPECT_TRUE(outcome.profile.device == way.device);
-  for (int dim = 0; dim < outcome.dims; ++dim)
-    EXPECT_EQ(outcome.profile.mergedItems[dim], trial.canMerge ? way.mergedItems[dim] : 1);
+  if (tested.suite == "Groups") {
+    expectBlockOfGroups(trial, way, isFirstLaunch);
+  } else {
+    for (int dim = 0; dim < outcome.dims; ++dim)
+      EXPECT_EQ(outcome.profile.mergedItems[dim], trial.canMerge ? way.mergedItems[dim] : 1);
+  }
+  // A program for any values may not know that accesses are adjacent.
+  if (!way.isStaged || (tested.suite == "Staging" && (isFirstLaunch || !trial.canStage))) {
+    EXPECT_EQ(outcome.profile.isStaged, way.isStaged && trial.canStage);
+  }
   EXPECT_EQ(outcome.profile.instructionSet,
             trial.canUseLanes ? way.simd.substr(0, way.simd.find(',')) : "");
   EXPECT_EQ(outcome.failure.empty(), trial.expectedFailure.empty()) << outcome.failure;
@@ -72,7 +95,9 @@ public:
   void TestBody() override {
     const std::size_t first = setting("KILN_TEST_SEED", 0) * 1009 + index_;
     std::size_t turn = first;
-    for (const Way& way : waysToRun(setting("KILN_TEST_WAYS", 1), first)) {
+    const Staging staging =
+        allCases()[index_].suite == "Staging" ? Staging::Always : Staging::Sometimes;
+    for (const Way& way : waysToRun(setting("KILN_TEST_WAYS", 1), first, staging)) {
       std::uint64_t seed = 16 * (turn + (index_ << 32));
       for (const Scale scale : scalesFor(turn++)) check(way, seed++, scale);
       if (HasFailure()) return;
@@ -84,9 +109,9 @@ private:
     SCOPED_TRACE(way.name() + ", launch " + std::to_string(seed % 16));
     const Case& tested = allCases()[index_];
     const Finished got = finish(tested, way, seed, scale);
-    expectRanAs(got.trial, way);
+    expectRanAs(tested, got.trial, way, seed % 16 == 0);
     const Finished plain = finish(tested, plainWay(way), seed, scale);
-    expectRanAs(plain.trial, plainWay(way));
+    expectRanAs(tested, plain.trial, plainWay(way), true);
     expectSame(got, plain, "the plain way");
     if (got.trial.isExact) expectSame(got, finish(tested, hostWay(), seed, scale), "the host");
   }

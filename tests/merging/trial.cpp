@@ -36,6 +36,7 @@ void Trial::execute(kiln::Kernel& kernel, const kiln::Range& range) {
     outcome.failure = error.what();
   }
   outcome.profile = kernel.getProfile();
+  for (int dim = 0; dim < range.getDims(); ++dim) outcome.group[dim] = int(range.getLocalSize(dim));
 }
 
 std::vector<Case>& allCases() {

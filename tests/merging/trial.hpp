@@ -24,6 +24,8 @@ struct Outcome {
   kiln::Profile profile;
   /// How many ids the kernel takes.
   int dims = 1;
+  /// Zeros if the range names none.
+  std::array<int, 3> group{};
 };
 
 /// One run of a case. The same seed and scale give the same inputs on any device.
@@ -69,6 +71,9 @@ public:
   int passes = 1;
   bool canMerge = true;
   bool canUseLanes = true;
+  /// These two are for the suites that are run staged, and across groups.
+  bool canStage = true;
+  bool canMergeAcross = true;
   /// Whether the host rounds as the device does.
   bool isExact = true;
   /// If not empty, the launch must fail with this in its message.

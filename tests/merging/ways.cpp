@@ -3,6 +3,7 @@
 #include <kiln/detail/override_merge.hpp>
 #include <kiln/detail/override_simd.hpp>
 
+#include <bit>
 #include <cstdlib>
 #include <random>
 #include <stdexcept>
@@ -49,7 +50,27 @@ Way mergedWay(const kiln::Device& device, const Shape& shape) {
               ",strips=" + to_string(shape.strips) + ",unroll=" + to_string(shape.unroll) +
               (shape.isRoomy ? ",roomy" : "") + (shape.isBold ? ",bold" : "") +
               (shape.accumulates ? ",accumulate" : ""),
-          {x * shape.strips, y, z}};
+          {x * shape.strips, y, z},
+          "",
+          shape.strips};
+}
+
+/// Groups are small, so that a small range has several. Half of them suit wide accesses.
+void addStaging(Way& way, std::mt19937_64& random) {
+  const bool isRound = random() % 2 == 0;
+  const auto upTo = [&](unsigned most) {
+    const unsigned number = unsigned(random() % most) + 1;
+    return int(isRound ? std::bit_ceil(number) : number);
+  };
+  const auto [x, y, z] = way.mergedItems;
+  using std::to_string;
+  way.merge += ",group=" + to_string(x * upTo(8)) + "x";
+  way.merge += to_string(y * upTo(2)) + "x";
+  way.merge += to_string(z * upTo(2));
+  way.merge += ",stage=" + to_string(upTo(8));
+  way.merge += ",crew=" + to_string(upTo(3));
+  way.merge += upTo(2) == 2 ? ",twice" : "";
+  way.isStaged = true;
 }
 
 /// The one that `KILN_DEVICE` names, or the best.
@@ -86,7 +107,7 @@ Way plainWay(const Way& way) {
   return {.device = way.device, .simd = way.simd.empty() ? "" : way.simd + ",narrow"};
 }
 
-std::vector<Way> waysToRun(std::size_t count, std::size_t turn) {
+std::vector<Way> waysToRun(std::size_t count, std::size_t turn, Staging staging) {
   const kiln::Device device = deviceUnderTest();
   if (!device.isOpenCL()) return laneWays(count);
   std::mt19937_64 random(turn);
@@ -95,6 +116,10 @@ std::vector<Way> waysToRun(std::size_t count, std::size_t turn) {
     const bool isChosen = index % 2 == 0 && index / 2 < chosenShapes.size();
     ways.push_back(mergedWay(device, isChosen ? chosenShapes[(turn + index) % chosenShapes.size()]
                                               : randomShape(random)));
+    Way& way = ways.back();
+    if (staging == Staging::Always || (turn + index) % 3 == 1) addStaging(way, random);
+    way.isAcross = (turn + index) % 2 == 0;
+    way.merge += way.isAcross ? ",across" : "";
   }
   return ways;
 }

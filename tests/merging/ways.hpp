@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -16,11 +17,17 @@ struct Way {
   std::array<int, 3> mergedItems{1, 1, 1};
   /// For the thread pool, as for `KILN_SIMD`.
   std::string simd = {};
+  /// Of those items in x, the strips.
+  int strips = 1;
+  bool isStaged = false;
+  bool isAcross = false;
 
   /// Makes later launches on `device` run this way.
   void select() const;
   [[nodiscard]] std::string name() const;
 };
+
+enum class Staging : std::uint8_t { Sometimes, Always };
 
 /// The host compiler's own code, which owes nothing to the translator.
 Way hostWay();
@@ -28,4 +35,5 @@ Way hostWay();
 Way plainWay(const Way& way);
 /// Successive values of `turn` start from different ways, so that a small `count` is enough for
 /// many kernels to cover them all.
-std::vector<Way> waysToRun(std::size_t count, std::size_t turn);
+std::vector<Way> waysToRun(std::size_t count, std::size_t turn,
+                           Staging staging = Staging::Sometimes);

@@ -118,10 +118,17 @@ bool mayWait(const ir::Kernel& code, const LoweredVariant& variant) {
   return false;
 }
 
+bool usesGroupFunctions(const LoweredVariant& variant) {
+  return any_of(variant.parameters, [](const Parameter& parameter) {
+    return parameter.argument.kind == ArgumentKind::GroupScratch;
+  });
+}
+
 } // namespace
 
 VariantIr::VariantIr(const LoweredKernel& lowered, const std::string& entry, Use use)
-    : length_(lowered.plain().function->getInstructionCount()), usesGroups_(lowered.usesGroups),
+    : length_(lowered.plain().function->getInstructionCount()), worksAlone_(lowered.worksAlone),
+      usesGroupFunctions_(usesGroupFunctions(lowered.plain())),
       whyNoCode_(obstacleToIr(lowered.plain(), use == Use::BoundsOnly)) {
   if (whyNoCode_) return;
   const LoweredVariant& variant = lowered.plain();
@@ -160,7 +167,10 @@ const char* VariantIr::obstacleToLockstep(unsigned limit) const {
 }
 
 const char* VariantIr::obstacleToMerging() const {
-  return usesGroups_ ? "it uses groups" : obstacleToLockstep(mostMergedInstructions);
+  if (worksAlone_) return "each of its items needs a thread of its own";
+  if (usesGroupFunctions_ || code_.contains(Op::Shuffle) || code_.contains(Op::ShuffleWidth))
+    return "it uses a group function";
+  return obstacleToLockstep(mostMergedInstructions);
 }
 
 } // namespace kiln::translator

@@ -34,7 +34,8 @@ public:
 
 private:
   unsigned length_;
-  bool usesGroups_;
+  bool worksAlone_;
+  bool usesGroupFunctions_;
   const char* whyNoCode_ = nullptr;
   bool mayWait_ = false;
   ir::Kernel code_;

@@ -16,6 +16,7 @@
 #include "merge/passes/privatise_atomics.hpp"
 #include "merge/passes/specialise.hpp"
 #include "merge/passes/widen_accesses.hpp"
+#include "merge/stage/stage.hpp"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Format.h>
@@ -104,6 +105,7 @@ constexpr auto kernelPasses = std::to_array<KernelPass>({
     {"forward-stores", [](KernelJob& job) { ir::forwardStores(job.kernel); }},
     {"hide-operands", [](KernelJob& job) { ir::hideOperands(job.kernel); }},
     {"specialise", [](KernelJob& job) { ir::specialise(job.kernel); }},
+    {"stage", [](KernelJob& job) { ir::stage(job.kernel, job.shape); }},
     {"coarsen",
      [](KernelJob& job) { job.replace(ir::coarsen(job.kernel, job.shape, ir::Path::Interior)); }},
     {"peel-edges", [](KernelJob& job) { job.replace(ir::peelEdges(job.kernel, job.shape)); }},

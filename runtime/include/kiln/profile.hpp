@@ -28,6 +28,8 @@ struct Profile {
   bool isTuning = false;
   /// "baseline", "avx2" or "avx512" if the thread pool ran items in SIMD lanes; otherwise empty.
   std::string_view instructionSet;
+  /// Whether an OpenCL device's groups moved the items' data through local memory, in tiles.
+  bool isStaged = false;
 };
 
 } // namespace kiln

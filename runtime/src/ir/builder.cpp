@@ -25,15 +25,6 @@ std::uint64_t hashOf(const Instruction& each) {
   return hash;
 }
 
-Ref recomputeOnce(const Kernel& from, Ref value, Builder& builder, std::map<Ref, Ref>& done) {
-  if (const auto known = done.find(value); known != done.end()) return known->second;
-  Instruction copy = from[value];
-  if (!from.isPure(copy)) throw InvalidKernel("a value with an effect cannot be computed again");
-  copy.range.reset();
-  copy.mapUses([&](Ref used) { return recomputeOnce(from, used, builder, done); });
-  return done[value] = builder.add(std::move(copy));
-}
-
 } // namespace
 
 Builder::Builder(Interface interface) : kernel_(std::move(interface)) {
@@ -206,9 +197,19 @@ Kernel Rewriter::finish() && {
   return std::move(kernel());
 }
 
-Ref recompute(const Kernel& from, Ref value, Builder& builder) {
+Ref recompute(const Kernel& from, Ref value, Builder& builder,
+              const std::function<Ref(const Instruction&)>& substitute) {
   std::map<Ref, Ref> done;
-  return recomputeOnce(from, value, builder, done);
+  const std::function<Ref(Ref)> again = [&](Ref ref) {
+    if (const auto known = done.find(ref); known != done.end()) return known->second;
+    Instruction copy = from[ref];
+    if (const Ref other = substitute ? substitute(copy) : none; other != none) return other;
+    if (!from.isPure(copy)) throw InvalidKernel("a value with an effect cannot be computed again");
+    copy.range.reset();
+    copy.mapUses(again);
+    return done[ref] = builder.add(std::move(copy));
+  };
+  return again(value);
 }
 
 } // namespace kiln::detail::ir

@@ -3,6 +3,7 @@
 
 #include "ir/kernel.hpp"
 
+#include <functional>
 #include <unordered_map>
 
 namespace kiln::detail::ir {
@@ -91,11 +92,11 @@ public:
   void copy(Ref old);
   void copyAll();
 
+  /// Must come before a loop is copied again.
+  void finishPhis();
   Kernel finish() &&;
 
 private:
-  void finishPhis();
-
   const Kernel* source_;
   Refs replacements_;
   /// Their second operands are still the source's.
@@ -104,6 +105,8 @@ private:
 
 /// Computes a pure value again from its leaves, as it may lie in a region. Declared ranges are left
 /// out, since they may rest on that region's condition. `from` may be the builder's own kernel.
-Ref recompute(const Kernel& from, Ref value, Builder& builder);
+/// `substitute` may give a value to use in an instruction's place, or else `none`.
+Ref recompute(const Kernel& from, Ref value, Builder& builder,
+              const std::function<Ref(const Instruction&)>& substitute = {});
 
 } // namespace kiln::detail::ir

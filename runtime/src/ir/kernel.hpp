@@ -54,6 +54,8 @@ struct Instruction {
   static constexpr std::uint8_t maySplit = 2;
   /// A comparison that is likely to come out the same way in every launch.
   static constexpr std::uint8_t isStable = 4;
+  /// An access that a thread makes once for all of its items. It has a mask, and needs no guard.
+  static constexpr std::uint8_t perThread = 8;
 
   Op op = Op::Constant;
   Type type = Type::Void; ///< Of its value, or of what it stores.
@@ -140,6 +142,8 @@ struct Interface {
   std::vector<Array> arrays = {};
   /// For each dimension in which a launch may have surplus threads, the parameter with its size.
   std::vector<std::int32_t> sizes = {};
+  /// The launch chooses the groups, and `sizes` are the last parameters, which count them.
+  bool isGrouped = false;
 };
 
 class Kernel : public Interface {

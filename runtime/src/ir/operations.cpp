@@ -80,6 +80,7 @@ constexpr auto operations = std::to_array<Operation>({
     query(LocalSize, "get_local_size"),
     query(GroupCount, "get_num_groups"),
     {ShuffleWidth, "kiln_shuffle_width", Family::Query, Effect::None, {Slot::I32}, 0, ""},
+    {ThreadId, "thread_id", Family::Query, Effect::None, {Slot::I32}, 0, ""},
 
     linear(Add, "add", twoIntegers, "$w0 + $w1"),
     linear(Subtract, "sub", twoIntegers, "$w0 - $w1"),

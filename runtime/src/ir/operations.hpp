@@ -25,6 +25,7 @@ inline bool isReal(Type type) { return type == Type::F32 || type == Type::F64; }
 enum class Op : std::uint8_t {
   Constant, Argument,
   GlobalId, LocalId, GroupId, GlobalSize, LocalSize, GroupCount, ShuffleWidth,
+  ThreadId, ///< The thread's number in its group, which all the items that it runs share.
 
   Add, Subtract, Multiply, MultiplyAdd, SignExtend, ZeroExtend, Truncate,
   Induction, ///< `start + step * iteration`. With `noWrap` only the whole need fit the type.

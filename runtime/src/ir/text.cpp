@@ -21,7 +21,7 @@ using Word = std::string_view;
 
 constexpr std::array<Word, 5> spaceNames{"global", "constant", "local", "private", "table"};
 /// By bit.
-constexpr std::array<Word, 3> flagNames{"nsw", "splittable", "stable"};
+constexpr std::array<Word, 4> flagNames{"nsw", "splittable", "stable", "per_thread"};
 
 template <class Number, class... Format>
 std::string digitsOf(Number number, Format... format) {
@@ -77,7 +77,8 @@ std::string printArray(const Array& array) {
 }
 
 std::string printInterface(const Interface& kernel) {
-  std::string text = concat("kernel ", kernel.name, kernel.sizes.empty() ? "" : " over");
+  std::string text = concat("kernel ", kernel.name, kernel.isGrouped ? " grouped" : "",
+                            kernel.sizes.empty() ? "" : " over");
   for (const std::int32_t size : kernel.sizes)
     text += " @" + kernel.parameters[std::size_t(size)].name;
   text += '\n';
@@ -237,6 +238,7 @@ private:
     const Word first = line.next();
     if (first == "kernel") {
       kernel().name = line.next();
+      kernel().isGrouped = line.flag("grouped");
       if (line.flag("over")) sizes_.swap(line.rest);
     } else if (first == "parameter") {
       readParameter(line);

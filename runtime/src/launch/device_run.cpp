@@ -64,9 +64,13 @@ void DeviceRun::prepare() {
   dispatch_.tuner = Tuner::find(context_, *job_.translation(), variant, space_, size);
   if (dispatch_.tuner != nullptr) {
     // The kernel cannot tell what its group is, but one that is too large is still an error.
-    if (job_.givenGroup()[0] != 0)
+    if (job_.givenGroup()[0] != 0 && !job_.translation()->usesGroups)
       planGrid(context_.device(), job_, context_.device().maxGroupSize, 0);
     summary_ = summarise(context_.device(), layout_, size);
+    if (job_.translation()->usesGroups) {
+      // The plain program decides what group the launch has, and whether it may have it.
+      summary_.setGroup(findPlainProgram().slice(0).local);
+    }
   }
   chooseProgram();
   placements_.upload(transfers_);
@@ -122,6 +126,7 @@ void DeviceRun::chooseProgram() {
   if (dispatch_.tuner != nullptr)
     choice = dispatch_.tuner->choose(summary_, job_.passes(), profile_);
   profile_.mergedItems = choice.mergedItems;
+  profile_.isStaged = choice.isStaged;
   if (choice.built == nullptr) {
     if (plain_ == nullptr) findPlainProgram();
     choice.usePlain(*plain_, *plainGrid_);
@@ -129,7 +134,7 @@ void DeviceRun::chooseProgram() {
   printIfNew(*job_.translation(), *choice.built);
 }
 
-void DeviceRun::findPlainProgram() {
+const Grid& DeviceRun::findPlainProgram() {
   const ClDevice& device = context_.device();
   const BuildChoice build{layout_.variant, space_,
                           groupToBuildFor(device, std::size_t(job_.givenGroupSize()))};
@@ -147,6 +152,7 @@ void DeviceRun::findPlainProgram() {
                              " bytes of local memory, and the device has ",
                              device.localMemorySize));
   }
+  return grid;
 }
 
 void DeviceRun::bindOperands() {

@@ -32,7 +32,7 @@ public:
 private:
   void prepare();
   void chooseProgram();
-  void findPlainProgram();
+  const Grid& findPlainProgram();
   void bindOperands();
   /// Calls `passes`, and then records or undoes what they wrote.
   void runAndCollect(const auto& passes);

@@ -192,6 +192,7 @@ void Launch::runWithFallback() {
 void Launch::runOn(DeviceInfo& device) {
   profile_.device = Device(device);
   profile_.mergedItems = {1, 1, 1};
+  profile_.isStaged = false;
   if (!device.isOpenCL()) return runOnHostDevice(device);
   if (footprint_ && !layout_) {
     const Leeway::Planning planning;

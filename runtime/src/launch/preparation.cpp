@@ -27,7 +27,7 @@ std::optional<Layout> guessLayout(Kernel& kernel, const KernelDescriptor& descri
 
 /// For a long range. A wrong guess does no harm, as each launch checks what a program assumes.
 void prepareMerging(Context& context, Kernel& kernel, const KernelDescriptor& descriptor) {
-  if (descriptor.mergeable.text == nullptr) return;
+  if (descriptor.mergeable.text == nullptr || descriptor.usesGroups) return;
   const Range range = descriptor.guardedDims == 1   ? Range::create(1 << 24)
                       : descriptor.guardedDims == 2 ? Range::create2D(4096, 4096)
                                                     : Range::create3D(256, 256, 256);

@@ -35,12 +35,17 @@ public:
 private:
   [[nodiscard]] double along(Ref ref, std::size_t dim) const {
     const Instruction& each = kernel_[ref];
-    if (each.op == Op::GlobalId) return std::cmp_equal(each.number, dim) ? 1 : 0;
+    if (each.op == Op::GlobalId || each.op == Op::LocalId || each.op == Op::ThreadId)
+      return std::cmp_equal(each.number, dim) ? 1 : 0;
     if (each.op == Op::Phi) return (variance_[std::size_t(ref)] >> dim & 1) * scattered;
     bool varies = false;
     each.forEachUse([&](Ref used) { varies |= of(used)[dim] != 0; });
     // Neighbours mostly share a quotient.
     if (!varies || each.op == Op::PositiveDivide) return 0;
+    if (each.range && each.operation().effect == ir::Effect::MayTrap) {
+      const bool isRemainder = each.op == Op::UnsignedRemainder || each.op == Op::SignedRemainder;
+      return isRemainder ? of(each.operand(0))[dim] : 0;
+    }
     if (each.op == Op::ZeroExtend) return of(each.operand(0))[dim];
     if (each.op == Op::Select && isInteger(each.type)) {
       // A clamp seldom takes its bound, which is the simpler side.
@@ -83,6 +88,16 @@ double cacheLinesTouched(ThreadStride stride, std::int64_t bytes, std::size_t wa
   const auto width = double(warpWidth);
   // However few lines it touches, a warp takes in one line's worth of bytes at a time.
   return std::max(along(stride[0], width) * along(stride[1], 32 / width), double(bytes) / 8);
+}
+
+/// Local memory has a bank for each word of a line, and one turn serves a word from each bank.
+double turnsOfBanks(ThreadStride stride, std::int64_t bytes, std::size_t warpWidth) {
+  const auto along = [&](double step, double threads) {
+    if (step == 0 || std::abs(step) >= scattered) return step == 0 ? 1 : std::sqrt(threads);
+    const auto whole = std::int64_t(std::abs(step));
+    return std::clamp(double(whole & -whole) * threads / cacheLineBytes, 1.0, threads);
+  };
+  return std::max(along(stride[0], double(warpWidth)), double(bytes) / 8);
 }
 
 /// The table's cost, but where the operands make it cheaper or dearer.
@@ -136,12 +151,20 @@ double mostLiveWords(const ir::Kernel& kernel, const std::vector<bool>& isLive,
 
 } // namespace
 
+std::size_t localBytesOf(const ir::Kernel& kernel) {
+  std::size_t bytes = 0;
+  for (const ir::Array& array : kernel.arrays)
+    bytes += array.space == ir::Space::Local ? std::size_t(array.size) : 0;
+  return bytes;
+}
+
 Effort estimateEffort(const ir::Kernel& kernel) {
   const std::vector<bool> isLive = ir::findLive(
       kernel, [](const Instruction& each) { return hasEffect(each) && each.op != Op::Assume; });
   const std::vector<bool> isFoldable = ir::findFoldable(kernel);
   const StrideEstimate strides(kernel);
   Effort effort;
+  effort.localBytes = localBytesOf(kernel);
   effort.registers = mostLiveWords(kernel, isLive, isFoldable);
   // What depends on no phi and no load is the same in every iteration, so it is hoisted.
   std::vector<bool> isInvariant(isLive.size());
@@ -151,7 +174,9 @@ Effort estimateEffort(const ir::Kernel& kernel) {
     const Instruction& each = kernel[ref];
     if (!isLive[std::size_t(ref)]) continue;
     const bool moves = isInGlobalMemory(kernel, each);
-    bool isHoisted = isPlainValue(each) && !moves;
+    const bool isLocal =
+        each.isAccess() && !each.isAtomic() && kernel.arrayOf(each).space == ir::Space::Local;
+    bool isHoisted = isPlainValue(each) && !moves && !isLocal;
     each.forEachUse([&](Ref used) { isHoisted = isHoisted && isInvariant[std::size_t(used)]; });
     isInvariant[std::size_t(ref)] = isHoisted;
     // The compiler keeps a place that a loop comes back to in a register, unless it is atomic.
@@ -165,16 +190,20 @@ Effort estimateEffort(const ir::Kernel& kernel) {
       effort.instructions += costOf(kernel, each) * times;
     if (each.opensRegion()) timesRun.push_back(often * each.weight);
     if (each.closesRegion()) timesRun.pop_back();
-    if (each.opensRegion() || each.closesRegion()) isWaiting = false;
-    if (!moves) continue;
+    if (each.op == Op::Barrier) effort.barriers += times;
+    if (each.opensRegion() || each.closesRegion() || each.op == Op::Barrier) isWaiting = false;
+    if (!moves && !isLocal) continue;
 
     const bool isLoad = each.op == Op::Load;
     for (std::size_t index = 0; index < warpWidths.size(); ++index) {
-      (isLoad ? effort.traffic[index].loaded : effort.traffic[index].stored) +=
-          times *
-          cacheLinesTouched(strides.of(each.operand(0)), sizeOf(each.type), warpWidths[index]);
+      Effort::Traffic& traffic = effort.traffic[index];
+      (isLocal  ? traffic.local
+       : isLoad ? traffic.loaded
+                : traffic.stored) +=
+          times * (isLocal ? turnsOfBanks : cacheLinesTouched)(
+                      strides.of(each.operand(0)), sizeOf(each.type), warpWidths[index]);
     }
-    if (!isLoad) continue;
+    if (!isLoad || isLocal) continue;
     effort.loads += times;
     if (!std::exchange(isWaiting, true)) effort.waits += times;
   }

@@ -15,6 +15,8 @@ struct Effort {
   struct Traffic {
     double loaded = 0;
     double stored = 0;
+    /// The turns that its accesses take at the banks of local memory.
+    double local = 0;
 
     friend bool operator==(const Traffic&, const Traffic&) = default;
   };
@@ -29,9 +31,15 @@ struct Effort {
   double longestLoop = 1;
   /// The most words that it holds at once.
   double registers = 0;
+  double barriers = 0;
+  /// Its group's.
+  std::size_t localBytes = 0;
 
   friend bool operator==(const Effort&, const Effort&) = default;
 };
+
+/// An upper bound, but for parameters whose size is not declared.
+std::size_t localBytesOf(const ir::Kernel& kernel);
 
 Effort estimateEffort(const ir::Kernel& kernel);
 

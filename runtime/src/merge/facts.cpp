@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 namespace kiln::detail {
 
@@ -21,7 +22,7 @@ std::int64_t divisorOf(Level level) {
   return level == Level::MultipleOf16 ? 16 : level == Level::MultipleOf4 ? 4 : 1;
 }
 
-/// An array's size matters only if it is accumulated.
+/// An array's size matters only if a group may keep a copy of it.
 std::int64_t relevantPart(Subject subject, std::int64_t observed) {
   return subject == Subject::Memory ? observed & 1 : observed;
 }
@@ -52,9 +53,12 @@ Facts::Facts(const ir::Kernel& kernel, const Observation& launch) : facts_(launc
     facts_[std::size_t(size)] = {Subject::Size, Level::Exact};
   const std::vector<std::optional<ir::Accumulation>> accumulations = ir::findAccumulations(kernel);
   for (std::size_t index = 0; const ir::Array& array : kernel.arrays) {
-    const Subject subject = accumulations[index++] ? Subject::AccumulatedMemory : Subject::Memory;
+    const bool isCopied = accumulations[index++] || array.space == ir::Space::Local;
+    const Subject subject = isCopied ? Subject::CopiedMemory : Subject::Memory;
     if (array.parameter >= 0) facts_[std::size_t(array.parameter)] = {subject, Level::Exact};
   }
+  for (Fact& side : std::span(facts_).subspan(kernel.parameters.size()))
+    side = {Subject::GroupSide, Level::Exact};
   for (std::size_t index = 0; Fact & fact : facts_)
     fact.value = relevantPart(fact.subject, launch[index++]);
 }
@@ -85,6 +89,11 @@ bool Facts::hasSmallAccumulator() const {
       facts_, [](const Fact& fact) { return fact.isMemory() && fact.smallSize() != 0; });
 }
 
+std::array<int, 3> Facts::group() const {
+  const auto sides = std::span(facts_).last<3>();
+  return {int(sides[0].value), int(sides[1].value), int(sides[2].value)};
+}
+
 bool Facts::holdFor(const Observation& launch) const {
   for (std::size_t index = 0; index < facts_.size(); ++index) {
     if (!facts_[index].holdsFor(relevantPart(facts_[index].subject, launch[index]))) return false;
@@ -112,7 +121,7 @@ void Facts::forgetSizes() {
 
 void Facts::forgetScalars() {
   for (Fact& fact : facts_) {
-    if (!fact.isMemory()) fact.level = Level::Nothing;
+    if (fact.subject <= Subject::Size) fact.level = Level::Nothing;
   }
 }
 
@@ -120,7 +129,7 @@ std::string Facts::outline() const {
   constexpr std::int64_t largestCount = 128;
   Facts rough = *this;
   for (Fact& fact : rough.facts_) {
-    if (fact.isExact() && fact.value > largestCount)
+    if (fact.isExact() && fact.value > largestCount && fact.subject != Subject::GroupSide)
       fact.level = fact.value % 4 == 0 ? Level::MultipleOf4 : Level::Small;
   }
   return rough.text();

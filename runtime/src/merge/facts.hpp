@@ -3,6 +3,7 @@
 
 #include "ir/kernel.hpp"
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -10,14 +11,14 @@
 namespace kiln::detail {
 
 /// What one launch passes for each of the kernel's parameters: a scalar's value, extended with its
-/// sign, or `describeMemory`.
+/// sign, or `describeMemory`. For a kernel that uses groups, the group's three sides follow.
 using Observation = std::vector<std::int64_t>;
 
 /// `isAligned` is as in `ir::Array`.
 std::int64_t describeMemory(std::size_t size, bool isAligned);
 
 struct Fact {
-  enum class Subject : std::uint8_t { Scalar, Size, Memory, AccumulatedMemory };
+  enum class Subject : std::uint8_t { Scalar, Size, GroupSide, Memory, CopiedMemory };
   /// From the most that can be known to the least. All but the first and the last are also `Small`.
   enum class Level : std::uint8_t { Exact, MultipleOf16, MultipleOf4, Small, Nothing };
   static constexpr std::int64_t largestSmall = INT32_MAX;
@@ -43,6 +44,8 @@ public:
   /// The kernel, with these facts on its parameters and arrays.
   [[nodiscard]] ir::Kernel declaredIn(ir::Kernel kernel) const;
   [[nodiscard]] bool hasSmallAccumulator() const;
+  /// For a kernel that uses groups. Facts for different groups must not be combined.
+  [[nodiscard]] std::array<int, 3> group() const;
 
   [[nodiscard]] bool holdFor(const Observation& launch) const;
   /// Gives up just enough to hold wherever `other` does too.

@@ -11,6 +11,7 @@
 #include "merge/passes/privatise_atomics.hpp"
 #include "merge/passes/specialise.hpp"
 #include "merge/passes/widen_accesses.hpp"
+#include "merge/stage/stage.hpp"
 #include "support/text.hpp"
 
 namespace kiln::detail {
@@ -20,6 +21,7 @@ ir::Kernel readForMerging(std::string_view text) {
   ir::verifyPredicated(kernel);
   // First of all, while the kernel is still what the plain program's compiler sees.
   ir::hideOperands(kernel);
+  if (kernel.sizes.empty()) ir::countGroups(kernel);
   return kernel;
 }
 
@@ -32,6 +34,9 @@ std::optional<ir::Kernel> merge(ir::Kernel kernel, const BlockShape& shape,
   // Constants give coarsening its loop counts, and fixed distances between rows.
   ir::specialise(kernel);
   after("specialise");
+  // While an access is still one instruction for all items and iterations.
+  if (shape.isStaged()) ir::stage(kernel, shape);
+  after("stage");
   std::optional<ir::Kernel> peeled = ir::peelEdges(kernel, shape);
   if (!peeled) return std::nullopt;
   kernel = std::move(*peeled);
@@ -54,9 +59,9 @@ std::optional<ir::Kernel> merge(ir::Kernel kernel, const BlockShape& shape,
 }
 
 std::optional<std::string> writeMerged(const ir::Kernel& kernel, const BlockShape& shape,
-                                       const Facts& facts) {
+                                       const Facts& facts, std::size_t mostLocalBytes) {
   const std::optional<ir::Kernel> merged = merge(facts.declaredIn(kernel), shape);
-  if (!merged) return std::nullopt;
+  if (!merged || localBytesOf(*merged) > mostLocalBytes) return std::nullopt;
   return concat("// Merged by Kiln as ", shape.text(), ".\n", ir::printOpenCl(*merged));
 }
 
@@ -65,6 +70,7 @@ std::optional<Effort> estimateMerged(const ir::Kernel& kernel, const BlockShape&
                                      const Facts& facts) {
   ir::Kernel known = facts.declaredIn(kernel);
   ir::specialise(known);
+  if (shape.isStaged()) ir::stage(known, shape);
   std::optional<ir::Kernel> interior = ir::coarsen(known, shape, ir::Path::Interior);
   if (!interior) return std::nullopt;
   ir::exposeOperands(*interior);
@@ -73,13 +79,6 @@ std::optional<Effort> estimateMerged(const ir::Kernel& kernel, const BlockShape&
        shape.accumulates ? ir::findPrivatisable(known) : std::vector<std::int32_t>())
     interior->arrays[std::size_t(array)].space = ir::Space::Local;
   return estimateEffort(*interior);
-}
-
-BlockShape fitShape(const ir::Kernel& kernel, const Facts& facts, BlockShape shape) {
-  for (std::size_t dim = kernel.sizes.size(); dim < 3; ++dim) shape.run[dim] = 1;
-  if (!kernel.contains(ir::Op::ExitTest)) shape.unroll = 1;
-  shape.accumulates = shape.accumulates && facts.hasSmallAccumulator();
-  return shape;
 }
 
 } // namespace kiln::detail

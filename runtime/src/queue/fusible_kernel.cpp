@@ -30,6 +30,7 @@ FusibleKernel::FusibleKernel(const KernelDescriptor& descriptor)
       constantBytes(descriptor.plain.constantBytes) {}
 
 const char* FusibleKernel::obstacleTo(const KernelDescriptor& descriptor, const Variant& variant) {
+  if (descriptor.usesGroups && descriptor.standInText == nullptr) return "it uses groups";
   return obstacleToRewriting(descriptor, textToFuse(descriptor), variant);
 }
 

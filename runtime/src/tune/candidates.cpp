@@ -2,11 +2,11 @@
 
 #include "support/text.hpp"
 #include "tune/cost_model.hpp"
+#include "tune/shapes.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <set>
 #include <sstream>
 
 namespace kiln::detail {
@@ -16,43 +16,16 @@ namespace {
 constexpr int largeBlock = 16;
 constexpr int largestBlock = 128;
 constexpr int longestUnroll = 32;
+constexpr int mostDepth = 512;
 constexpr std::size_t mostPrograms = 8;
+/// These are tried besides, as the model compares them less well with the others.
+constexpr std::size_t mostStagedPrograms = 3;
 /// A shape that is expected to be this much slower than the best is not tried.
 constexpr double hopelessRatio = 2;
 /// The plain program keeps the source's loops, which compilers do a little better with.
 constexpr double plainAdvantage = 0.9;
 /// With fewer threads than this to a compute unit, a GPU mostly waits for their loads.
 constexpr std::size_t fewThreads = 256;
-
-/// A larger block has more to do in each iteration, so it needs fewer at a time.
-int usualUnroll(int items) { return items >= 32 ? 4 : items >= 4 ? 8 : 16; }
-
-/// Those of exactly `items` items.
-std::set<BlockShape> shapesOf(const Workload& workload, int items) {
-  // Adjacent items in x, and strips of them.
-  constexpr std::array<std::pair<int, int>, 9> across{
-      {{1, 1}, {2, 1}, {4, 1}, {8, 1}, {16, 1}, {1, 2}, {1, 4}, {1, 8}, {4, 2}}};
-  constexpr int tallest = 16;
-  // A program that accumulates cannot be sliced.
-  const bool mayAccumulate =
-      !workload.device.traits.hasWatchdog || !workload.kernel.contains(ir::Op::Loop);
-  std::set<BlockShape> shapes;
-  for (const auto& [run, strips] : across) {
-    for (const int depth : {1, 2, 4}) {
-      const int height = items / (run * strips * depth);
-      const BlockShape shape = fitShape(workload.kernel, workload.facts,
-                                        {.run = {run, height, depth},
-                                         .strips = strips,
-                                         .unroll = usualUnroll(items),
-                                         .accumulates = mayAccumulate});
-      const bool fits = std::ranges::all_of(std::array{0U, 1U, 2U}, [&](std::size_t dim) {
-        return std::size_t(shape.tile(dim)) <= workload.size[dim];
-      });
-      if (fits && height <= tallest && shape.items() == items) shapes.insert(shape);
-    }
-  }
-  return shapes;
-}
 
 Sides threadsOf(const Workload& workload, const BlockShape& shape) {
   Sides threads{};
@@ -78,6 +51,11 @@ Sides groupOf(const Workload& workload, const Sides& threads, std::size_t budget
   return group;
 }
 
+Sides threadsInGroup(const BlockShape& shape) {
+  const auto [x, y, z] = shape.threads();
+  return toSides({x, y, z});
+}
+
 } // namespace
 
 std::string Candidate::text() const {
@@ -93,27 +71,44 @@ std::optional<Candidate> Candidate::parse(const std::string& text) {
   Candidate read{BlockShape::parse(word)};
   words >> word >> word >> word;
   if (read.shape) words >> read.group[0] >> read.group[1] >> read.group[2] >> read.groupsPerUnit;
-  const bool isSane = std::ranges::all_of(read.group, std::has_single_bit<std::size_t>);
-  return isSane && read.text() == text ? std::optional(read) : std::nullopt;
+  return read.text() == text ? std::optional(read) : std::nullopt;
+}
+
+std::optional<Candidate> fitCandidate(const Workload& workload, Candidate candidate) {
+  if (!candidate.shape) return candidate;
+  const BlockShape shape = fitShape(workload.kernel, workload.facts, *candidate.shape);
+  const bool isSane = shape.hasGroup()
+                          ? candidate.group == threadsInGroup(shape)
+                          : std::ranges::all_of(candidate.group, std::has_single_bit<std::size_t>);
+  if (!isSane || shape.text() != candidate.shape->text()) return std::nullopt;
+  candidate.shape = shape;
+  return candidate;
 }
 
 Estimate estimate(const Workload& workload, BlockShape shape) {
+  if (shape.isPlain) shape = fitShape(workload.kernel, workload.facts, shape);
   const Sides threads = threadsOf(workload, shape);
   const std::size_t count = threads[0] * threads[1] * threads[2];
   Facts known = workload.facts;
   if (shape.isPlain) known.forgetScalars();
   const std::optional<Effort> effort = estimateMerged(workload.kernel, shape, known);
   Prediction prediction{INFINITY, warpWidths[0]};
-  if (effort) {
-    prediction =
-        predict(workload.device, *effort,
-                {double(count), double(shape.items()), threads[1] > 1, double(workload.bytes)});
+  if (effort && (shape.isPlain || effort->localBytes <= workload.device.localMemorySize)) {
+    ModelLaunch launch{double(count), double(shape.items()), threads[1] > 1,
+                       double(workload.bytes)};
+    if (shape.hasGroup()) {
+      launch.hasRows = shape.threads()[1] > 1;
+      launch.groupWidth = std::size_t(shape.threads()[0]);
+      launch.groupThreads = shape.threadCount();
+    }
+    prediction = predict(workload.device, *effort, launch);
   }
   const bool loops = effort && effort->longestLoop > 1;
   if (shape.isPlain && loops) prediction.seconds *= plainAdvantage;
   const bool isStarved = count < fewThreads * std::size_t(workload.device.computeUnits);
   shape.isRoomy |= workload.device.traits.registersPerGroup != 0 && loops && !shape.isPlain &&
                    !shape.accumulates && (isStarved || shape.items() >= largeBlock);
+  if (shape.hasGroup()) return {{shape, threadsInGroup(shape)}, prediction.seconds};
   // A thread with several items has more registers, which small groups pack better.
   std::size_t budget = shape.items() == 1 || shape.accumulates ? 256 : 128;
   while (budget > workload.device.traits.warpWidth &&
@@ -126,7 +121,10 @@ Estimate estimate(const Workload& workload, BlockShape shape) {
 
 std::vector<Candidate> rankCandidates(const Workload& workload) {
   std::vector<Estimate> ranked{estimate(workload, {.isPlain = true})};
-  if (ranked[0].seconds < shortestMergedSeconds(workload.device)) return {Candidate()};
+  // A CPU's driver already runs a group as a loop over its items.
+  if (ranked[0].seconds < shortestMergedSeconds(workload.device) ||
+      (workload.kernel.isGrouped && workload.device.kind == DeviceKind::Cpu))
+    return {Candidate()};
   // Large blocks take long to estimate, so they are skipped once growing has stopped paying.
   double before = INFINITY;
   for (int items = 1, setbacks = 0; items <= largestBlock && setbacks < 2; items *= 2) {
@@ -136,13 +134,19 @@ std::vector<Candidate> rankCandidates(const Workload& workload) {
     if (best >= before) setbacks += items >= largeBlock ? 2 : 1;
     before = std::min(before, best);
   }
+  for (const BlockShape& shape : stagedShapes(workload))
+    ranked.push_back(estimate(workload, shape));
   std::ranges::stable_sort(ranked, {}, &Estimate::seconds);
 
   std::vector<Candidate> best;
+  std::size_t staged = 0;
   for (const auto& [candidate, seconds] : ranked) {
-    if (seconds <= hopelessRatio * ranked.front().seconds &&
-        (best.size() < mostPrograms || candidate.shape->isPlain))
-      best.push_back(candidate);
+    const bool hasRoom = candidate.shape->isStaged() ? staged < mostStagedPrograms
+                                                     : best.size() - staged < mostPrograms;
+    if (seconds > hopelessRatio * ranked.front().seconds || !(hasRoom || candidate.shape->isPlain))
+      continue;
+    best.push_back(candidate);
+    staged += candidate.shape->isStaged() ? 1 : 0;
   }
   // Only as a challenger need it be built in the background.
   if (best.front().shape->isPlain) best.front() = {};
@@ -154,20 +158,25 @@ std::vector<Candidate> otherDetails(const Workload& workload, const Candidate& c
   if (!candidate.shape || candidate.shape->isPlain) return others;
   const BlockShape& own = *candidate.shape;
   std::vector seen{estimateMerged(workload.kernel, own, workload.facts)};
-  const auto vary = [&](int unroll, bool isBold) {
+  const auto vary = [&]<class T>(T BlockShape::* detail, T value) {
     BlockShape shape = own;
-    shape.unroll = std::min(unroll, longestUnroll);
-    shape.isBold = isBold;
+    shape.*detail = value;
     shape = fitShape(workload.kernel, workload.facts, shape);
+    if (shape.isStaged() != own.isStaged()) return;
     // The same effort almost surely means the same program.
     const std::optional<Effort> effort = estimateMerged(workload.kernel, shape, workload.facts);
     if (!effort || std::ranges::count(seen, effort) != 0) return;
     seen.push_back(effort);
     others.push_back({shape, candidate.group, candidate.groupsPerUnit});
   };
-  vary(own.unroll * 2, false);
-  vary(std::max(own.unroll / 2, 1), false);
-  vary(own.unroll, true);
+  vary(&BlockShape::unroll, std::min(own.unroll * 2, longestUnroll));
+  vary(&BlockShape::unroll, std::max(own.unroll / 2, 1));
+  vary(&BlockShape::isBold, true);
+  if (own.depth > 1) {
+    vary(&BlockShape::depth, std::min(own.depth * 2, mostDepth));
+    vary(&BlockShape::depth, own.depth / 2);
+    vary(&BlockShape::isDoubleBuffered, !own.isDoubleBuffered);
+  }
   if (workload.device.traits.registersPerGroup != 0) {
     others.push_back(candidate);
     others.back().shape->isRoomy = !own.isRoomy;
@@ -180,6 +189,7 @@ std::vector<Candidate> otherGroups(const Workload& workload, const Candidate& ca
   // A CPU's driver compiles again for each group, and makes the launch wait.
   if (workload.device.kind == DeviceKind::Cpu) return others;
   const BlockShape shape = candidate.shape.value_or(BlockShape{.isPlain = true});
+  if (workload.kernel.isGrouped || shape.hasGroup()) return others;
   const auto add = [&](const Candidate& other) {
     if (other != candidate && std::ranges::count(others, other) == 0) others.push_back(other);
   };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "merge/merged_program.hpp"
-#include "opencl/grid.hpp"
+#include "tune/workload.hpp"
 
 #include <optional>
 #include <vector>
@@ -22,15 +22,8 @@ struct Candidate {
   friend bool operator==(const Candidate&, const Candidate&) = default;
 };
 
-/// A launch, as far as the choice depends on it.
-struct Workload {
-  const ClDevice& device;
-  const ir::Kernel& kernel;
-  const Facts& facts;
-  Sides size;
-  /// Of all its arrays.
-  std::size_t bytes;
-};
+/// One that was read from its text, made ready for this launch; or nothing if it does not suit.
+std::optional<Candidate> fitCandidate(const Workload& workload, Candidate candidate);
 
 struct Estimate {
   /// With the group and the registers that are likely to suit it.

@@ -1,6 +1,7 @@
 #include "tune/cost_model.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace kiln::detail {
@@ -14,6 +15,12 @@ constexpr double cyclesPerThread = 2200;
 constexpr double cyclesPerWait = 100;
 constexpr double cyclesPerLoadedLine = 1.25;
 constexpr double cyclesPerStoredLine = 2;
+constexpr double cyclesPerBarrier = 40;
+/// A thread that streams its data waits this long for about each so many bytes, or more.
+constexpr double cyclesPerMiss = 500;
+constexpr double bytesPerMiss = 64;
+/// What a compute unit has for all its groups, as a multiple of what one may take.
+constexpr double localMemoryShares = 4;
 /// For each doubling of a block: more of the range is edge, and the last groups finish later.
 constexpr double sizePenalty = 0.11;
 /// For each halving of a warp's width.
@@ -30,24 +37,41 @@ Prediction predictOnGpu(const ClDevice& device, const Effort& effort, const Mode
   const auto [cyclesPerSecond, bytesPerCycle, instructionsPerCycle, mostWarps, registersPerLane,
               mostRegisters] = device.traits.rates;
   const auto warpWidth = double(device.traits.warpWidth);
-  const double warps = std::ceil(launch.threads / warpWidth / device.computeUnits);
+  const double warps =
+      std::ceil(launch.threads /
+                (launch.groupThreads != 0 ? std::min(launch.groupThreads, warpWidth) : warpWidth) /
+                device.computeUnits);
   const double registers = 14 + 1.1 * effort.registers;
-  const double resident =
+  double resident =
       std::min({mostWarps, registersPerLane / std::min(registers, mostRegisters), warps});
+  if (launch.groupThreads != 0) {
+    const double groups = localMemoryShares * double(device.localMemorySize) /
+                          double(std::max<std::size_t>(effort.localBytes, 1));
+    resident = std::min(resident, std::min(groups, mostWarps / 2) *
+                                      std::ceil(launch.groupThreads / warpWidth));
+  }
   const double issuing =
       warps * (instructionsPerThread + effort.instructions + instructionsPerLoad * effort.loads) /
       instructionsPerCycle * std::max(1.0, registers / mostRegisters);
-  const double waiting =
-      warps / resident * (cyclesPerThread + effort.instructions + cyclesPerWait * effort.waits);
+  const double waiting = warps / resident *
+                         (cyclesPerThread + effort.instructions + cyclesPerWait * effort.waits +
+                          cyclesPerBarrier * effort.barriers);
+  const double missing =
+      cyclesPerMiss * std::min(effort.waits, launch.bytes / launch.threads / bytesPerMiss);
   const double streaming = launch.bytes / device.computeUnits / bytesPerCycle;
 
   Prediction best{INFINITY, warpWidths[0]};
   for (std::size_t index = 0; index < (launch.hasRows ? warpWidths.size() : 1); ++index) {
+    if (launch.groupWidth != 0 && launch.hasRows &&
+        warpWidths[index] !=
+            std::clamp(std::bit_ceil(launch.groupWidth), warpWidths.back(), warpWidths[0]))
+      continue;
     const Effort::Traffic& traffic = effort.traffic[index];
-    const double caching =
-        warps * warpWidth / warpWidths[0] *
-        (cyclesPerLoadedLine * traffic.loaded + cyclesPerStoredLine * traffic.stored);
-    const double seconds = combined({issuing, waiting, streaming, caching}) / cyclesPerSecond *
+    const double caching = warps * warpWidth / warpWidths[0] *
+                           (cyclesPerLoadedLine * traffic.loaded +
+                            cyclesPerStoredLine * traffic.stored + traffic.local);
+    const double seconds = combined({issuing, waiting, missing, streaming, caching}) /
+                           cyclesPerSecond *
                            (1 + sizePenalty * std::log2((1 + launch.itemsPerThread) / 2)) *
                            (1 + narrownessPenalty * double(index));
     if (seconds < best.seconds) best = {seconds, warpWidths[index]};

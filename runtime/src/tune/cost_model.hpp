@@ -19,6 +19,9 @@ struct ModelLaunch {
   bool hasRows;
   /// Of all the kernel's arrays.
   double bytes;
+  /// For a program that is written for one group: its threads in x, and in all. Otherwise 0.
+  std::size_t groupWidth = 0;
+  double groupThreads = 0;
 };
 
 Prediction predict(const ClDevice& device, const Effort& effort, const ModelLaunch& launch);

@@ -23,6 +23,7 @@ public:
     copy_.entry = code_.name.c_str();
     copy_.usesDouble = original.usesDouble;
     copy_.usesLongAtomics = original.usesLongAtomics;
+    copy_.countsGroups = original.countsGroups;
     copy_.fastMath = original.fastMath;
     copy_.plain.source = source_.c_str();
     copy_.plain.arguments = arguments_;

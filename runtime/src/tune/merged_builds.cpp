@@ -6,6 +6,9 @@
 #include "support/trace.hpp"
 #include "tune/background.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace kiln::detail {
 
 using State = MergedBuild::State;
@@ -31,6 +34,22 @@ bool MergedBuilds::isCached(const MergedBuild& build) const {
   return DiskCache::configured().load(cacheKey(build)).has_value();
 }
 
+/// Null if the program needs a larger group than it can have.
+std::unique_ptr<BuiltKernel> MergedBuilds::buildFrom(const std::string& source,
+                                                     const MergedBuild& build) const {
+  const BlockShape& shape = build.shape;
+  KernelDescriptor descriptor = kernel();
+  descriptor.usesGroups = shape.hasGroup();
+  descriptor.countsGroups |= shape.accumulates;
+  std::unique_ptr<BuiltKernel> built = buildKernel(
+      context_, descriptor, {&descriptor.plain, space_, build.groupSize}, source.c_str());
+  const bool fits = std::size_t(shape.threadCount()) <= built->maxGroupSize &&
+                    std::ranges::equal(
+                        shape.threads(), context_.device().traits.maxGroupSides,
+                        [](int side, std::size_t most) { return std::cmp_less_equal(side, most); });
+  return fits ? std::move(built) : nullptr;
+}
+
 void MergedBuilds::buildNow(MergedBuild& build, std::chrono::nanoseconds& time) const {
   const std::lock_guard lock(build.building);
   if (build.state >= State::Ready || isExiting()) return;
@@ -42,11 +61,11 @@ void MergedBuilds::buildNow(MergedBuild& build, std::chrono::nanoseconds& time) 
   };
   try {
     const std::optional<std::string> source =
-        build.shape.isPlain ? kernel().plain.source : writeMerged(code(), build.shape, build.facts);
-    if (source) {
-      build.built = buildKernel(context_, kernel(), {&kernel().plain, space_, build.groupSize},
-                                source->c_str());
-      if (build.shape.accumulates) build.built->slicer.reset();
+        build.shape.isPlain
+            ? kernel().plain.source
+            : writeMerged(code(), build.shape, build.facts, context_.device().localMemorySize);
+    if (source) build.built = buildFrom(*source, build);
+    if (build.built) {
       if (!isCached(build)) DiskCache::configured().store(cacheKey(build), "");
     } else {
       logDebug("'", kernel().name, "' is too large to merge as ", build.shape.text());

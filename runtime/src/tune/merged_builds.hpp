@@ -55,6 +55,8 @@ public:
 
 private:
   [[nodiscard]] std::string cacheKey(const MergedBuild& build) const;
+  [[nodiscard]] std::unique_ptr<BuiltKernel> buildFrom(const std::string& source,
+                                                       const MergedBuild& build) const;
 
   const Context& context_;
   const void* identity_;

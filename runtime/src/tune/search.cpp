@@ -51,9 +51,8 @@ Search::Search(MergedBuilds& builds, const Workload& workload, std::string recor
   const char* const name = builds.kernel().name;
   const std::optional<std::string> record =
       recordKey_.empty() ? std::nullopt : DiskCache::configured().load(recordKey_);
-  const std::optional<Candidate> winner = record ? Candidate::parse(*record) : std::nullopt;
-  if (winner &&
-      (!winner->shape || *winner->shape == fitShape(builds.code(), facts_, *winner->shape))) {
+  const std::optional<Candidate> read = record ? Candidate::parse(*record) : std::nullopt;
+  if (const std::optional<Candidate> winner = read ? fitCandidate(workload, *read) : std::nullopt) {
     enter(*winner);
     logDebug("'", name, "' runs as ", winner->text(), ", which won in an earlier process");
     return;

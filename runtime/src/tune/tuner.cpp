@@ -100,6 +100,13 @@ LaunchSummary summarise(const ClDevice& device, const Layout& layout, const Side
   return launch;
 }
 
+void LaunchSummary::setGroup(const Sides& sides) {
+  group = sides;
+  for (std::size_t dim = 0; dim < 3; ++dim)
+    observation.push_back(std::int64_t(size[dim] / sides[dim]));
+  for (const std::size_t side : sides) observation.push_back(std::int64_t(side));
+}
+
 Tuner::Tuner(const Context& context, const KernelDescriptor& kernel, ConstantSpace space)
     : device_(context.device()), builds_(context, kernel, space), waitsLeft_(mostWaits) {}
 
@@ -124,8 +131,9 @@ Workload Tuner::workloadOf(const LaunchSummary& launch, const Facts& facts) cons
 
 std::string Tuner::recordKey(const ClassKey& key, const Facts& facts) const {
   if (!settings().tunes) return "";
-  return concat("winner\n", device_.name, "\n", device_.driver, "\n", toText(key.first), "\n",
-                facts.outline(), "\n", builds_.kernel().plain.source);
+  return concat("winner\n", device_.name, "\n", device_.driver, "\n",
+                toText(std::get<SizeClass>(key)), "\n", facts.outline(), "\n",
+                builds_.kernel().plain.source);
 }
 
 void Tuner::prepare(const LaunchSummary& launch) {
@@ -141,7 +149,7 @@ void Tuner::prepare(const LaunchSummary& launch) {
 }
 
 Search* Tuner::findSearch(const LaunchSummary& launch) {
-  for (Search& search : classes_[{classOf(launch), mergeSetting().shape}]) {
+  for (Search& search : classes_[{classOf(launch), mergeSetting().shape, launch.group}]) {
     if (search.facts().holdFor(launch.observation)) return &search;
   }
   return nullptr;
@@ -150,7 +158,7 @@ Search* Tuner::findSearch(const LaunchSummary& launch) {
 /// `passes` is 0 on a thread that no launch is waiting for.
 Search& Tuner::startSearch(const LaunchSummary& launch, int passes) {
   const std::optional<BlockShape> forced = mergeSetting().shape;
-  const ClassKey key{classOf(launch), forced};
+  const ClassKey key{classOf(launch), forced, launch.group};
   std::deque<Search>& searches = classes_[key];
   Facts facts(builds_.code(), launch.observation);
   if (searches.size() >= mostExactSearches ||
@@ -268,6 +276,7 @@ Choice Tuner::choose(const LaunchSummary& launch, int passes, Profile& profile) 
   choice.grid = mergedGrid(workloadOf(launch, search.facts()), entrant->candidate,
                            choice.built->maxGroupSize);
   choice.mergedItems = entrant->build->shape.extents();
+  choice.isStaged = entrant->build->shape.isStaged();
   return choice;
 }
 

@@ -14,6 +14,10 @@ struct LaunchSummary {
   Observation observation;
   Sides size{};
   std::size_t bytes = 0;
+  /// Zeros unless the kernel uses groups.
+  Sides group{};
+
+  void setGroup(const Sides& sides);
 };
 LaunchSummary summarise(const ClDevice& device, const Layout& layout, const Sides& size);
 /// An array's part of an `Observation`.
@@ -24,6 +28,7 @@ struct Choice {
   std::shared_ptr<BuiltKernel> built;
   std::optional<Grid> grid;
   std::array<int, 3> mergedItems{1, 1, 1};
+  bool isStaged = false;
   /// Whether its time is to be compared with others, so that it should be for a single pass.
   bool isTrial = false;
   /// Whether a queued launch should be waited for, to be timed.
@@ -60,8 +65,8 @@ public:
   bool record(const Choice& choice, double seconds, int passes);
 
 private:
-  /// A shape that is forced serves every size.
-  using ClassKey = std::pair<SizeClass, std::optional<BlockShape>>;
+  /// A shape that is forced serves every size. The last part is the launch's group.
+  using ClassKey = std::tuple<SizeClass, std::optional<BlockShape>, Sides>;
 
   Search* findSearch(const LaunchSummary& launch);
   Search& startSearch(const LaunchSummary& launch, int passes);

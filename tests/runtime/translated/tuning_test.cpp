@@ -177,11 +177,11 @@ TEST_F(Tuning, ScalarsAndSizesThatKeepChangingStopCausingBuilds) {
 TEST_F(Tuning, TheLogSaysWhyItemsAreNotMerged) {
   const std::string log = run({{"KILN_MERGE", "2"}}, [] {
     std::vector<int> values(64);
-    parallelFor(64, [&](int i) { values[i] = getLocalId(); });
+    parallelFor(64, [&](int i) { values[i] = groupReduce(i); });
     const std::span<int> from(values), to(values);
     parallelFor(64, [=](int i) { to[i] = from[i] + 1; });
   });
-  EXPECT_THAT(log, AllOf(HasSubstr("not merged: it uses groups"),
+  EXPECT_THAT(log, AllOf(HasSubstr("not merged: it uses a group function"),
                          HasSubstr("not merged: its data overlaps")));
 }
 

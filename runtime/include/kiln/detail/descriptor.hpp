@@ -13,7 +13,7 @@
 namespace kiln::detail {
 
 /// It covers the kernel IR's text too. The build makes it the number in the library's soname.
-inline constexpr std::uint32_t descriptorVersion = 6;
+inline constexpr std::uint32_t descriptorVersion = 7;
 
 // Device code never sees a host pointer that it may follow. It sees an address: a tag that names a
 // device buffer, above a byte offset into that buffer. A null pointer is address 0.

@@ -136,6 +136,15 @@ void Algebra::declare(Ref atom, Bounds bounds, std::int64_t alignment) {
   if (range != Range::of(instruction.type)) instruction.range = range;
 }
 
+/// Gives a quotient or a remainder its range, if the dividend is known to be a natural number.
+Affine Algebra::declarePart(Affine part, const Affine& whole, std::int64_t divisor,
+                            bool isRemainder) {
+  const Bounds bounds = ranges_.boundsOf(whole);
+  if (divisor > 0 && bounds.isWithin({0, Bounds::of(whole.type).most}))
+    declare(part.atom(), {0, isRemainder ? divisor - 1 : bounds.most / divisor});
+  return part;
+}
+
 template <class Combine>
 void Algebra::deriveSamples(Ref atom, const Affine& left, const Affine& right,
                             const Combine& combine) {
@@ -208,7 +217,8 @@ Affine Algebra::divide(const Instruction& like, std::span<const Affine> operands
     return Affine::number(left.type, isRemainder ? left.constant % right.constant
                                                  : left.constant / right.constant);
   }
-  return instantiate(like, operands, isSafe ? always : mask);
+  if (!isSafe) return instantiate(like, operands, mask);
+  return declarePart(instantiate(like, operands), left, right.constant, isRemainder);
 }
 
 /// For the shifts and masks that `Kernel::powerOfTwoDivisor` accepts.
@@ -223,7 +233,8 @@ Affine Algebra::splitBits(const Instruction& like, std::span<const Affine> opera
           isIndex ? divideForms(value, Affine::number(value.type, power), isMask) : std::nullopt)
     return *result;
   Affine result = instantiate(like, operands);
-  if (isMask) declare(result.atom(), {0, power - 1});
+  if (!isMask) return declarePart(std::move(result), value, power, false);
+  declare(result.atom(), {0, power - 1});
   return result;
 }
 

@@ -52,6 +52,7 @@ private:
   bool isNatural(const Affine& value);
 
   void declare(Ref atom, Bounds bounds, std::int64_t alignment = 1);
+  Affine declarePart(Affine part, const Affine& whole, std::int64_t divisor, bool isRemainder);
   template <class Combine>
   void deriveSamples(Ref atom, const Affine& left, const Affine& right, const Combine& combine);
 

@@ -6,18 +6,56 @@ namespace kiln::detail::ir {
 
 namespace {
 
-Dimensions varianceOf(const Kernel& kernel, const Instruction& each,
-                      const std::vector<Dimensions>& known) {
-  const auto of = [&](Ref ref) { return known[std::size_t(ref)]; };
-  if (each.op == Op::GlobalId || each.op == Op::LocalId || each.op == Op::GroupId)
-    return Dimensions(1U << each.number);
-  // An item sees its own stores, even where the items agree on the place.
-  if (!kernel.isPure(each) && each.operation().effect != Effect::Positional) return everyDimension;
-  if (each.op == Op::Loop) return of(each.operand(0)) | of(each.end);
-  Dimensions varies = each.op == Op::Result ? of(kernel[each.parent].end) : 0;
-  each.forEachUse([&](Ref used) { varies |= of(used); });
-  return varies;
-}
+class VarianceFinder {
+public:
+  VarianceFinder(const Kernel& kernel, Compared compared)
+      : kernel_(kernel), compared_(compared), known_(std::size_t(kernel.size())),
+        contents_(kernel.arrays.size()) {}
+
+  std::vector<Dimensions> find() && {
+    for (bool hasGrown = true; hasGrown;) {
+      hasGrown = false;
+      for (std::size_t index = 0; const Instruction& each : kernel_) {
+        const Dimensions varies = visit(each);
+        hasGrown |= std::exchange(known_[index++], varies) != varies;
+      }
+    }
+    return std::move(known_);
+  }
+
+private:
+  [[nodiscard]] Dimensions of(Ref ref) const { return known_[std::size_t(ref)]; }
+
+  [[nodiscard]] bool isComparedId(Op op) const {
+    return op == Op::GlobalId || (op == Op::LocalId && compared_ != Compared::OneLocalId) ||
+           (op == Op::GroupId && compared_ != Compared::OneGroup);
+  }
+
+  Dimensions visit(const Instruction& each) {
+    if (isComparedId(each.op)) return Dimensions(1U << each.number);
+    if (each.op == Op::Loop) return of(each.operand(0)) | of(each.end);
+    Dimensions varies = each.op == Op::Result ? of(kernel_[each.parent].end) : 0;
+    each.forEachUse([&](Ref used) { varies |= of(used); });
+    if (kernel_.isPure(each) || each.operation().effect == Effect::Positional ||
+        each.has(Instruction::perThread))
+      return varies;
+    // An item sees its own stores, even where the items agree on the place.
+    if (compared_ == Compared::AnyItems || !each.isAccess() ||
+        kernel_.arrayOf(each).space != Space::Local)
+      return everyDimension;
+    if (each.isAtomic()) varies = everyDimension;
+    if (compared_ == Compared::OneGroup) return varies;
+    Dimensions& contents = contents_[std::size_t(each.array)];
+    if (each.op != Op::Load) contents |= varies | of(kernel_[each.parent].operand(0));
+    return varies | contents;
+  }
+
+  const Kernel& kernel_;
+  Compared compared_;
+  std::vector<Dimensions> known_;
+  /// By array, for those in local memory.
+  std::vector<Dimensions> contents_;
+};
 
 /// Marks the pending instructions, and those that marked ones use where `goesOn`.
 template <class Test>
@@ -35,16 +73,8 @@ std::vector<bool> markUses(const Kernel& kernel, Refs pending, const Test& goesO
 
 } // namespace
 
-std::vector<Dimensions> findVariance(const Kernel& kernel) {
-  std::vector<Dimensions> known(std::size_t(kernel.size()));
-  for (bool hasGrown = true; hasGrown;) {
-    hasGrown = false;
-    for (std::size_t index = 0; const Instruction& each : kernel) {
-      const Dimensions varies = varianceOf(kernel, each, known);
-      hasGrown |= std::exchange(known[index++], varies) != varies;
-    }
-  }
-  return known;
+std::vector<Dimensions> findVariance(const Kernel& kernel, Compared compared) {
+  return VarianceFinder(kernel, compared).find();
 }
 
 std::vector<bool> findIndices(const Kernel& kernel) {

@@ -11,10 +11,19 @@ namespace kiln::detail::ir {
 using Dimensions = std::uint8_t;
 inline constexpr Dimensions everyDimension = 7;
 
+/// Which items a value's variance is about.
+enum class Compared : std::uint8_t {
+  AnyItems,
+  OneGroup, ///< Those of one group. They see the same local memory.
+  /// Those with one local id, in different groups. An access to local memory then varies at least
+  /// as the array's contents do, and a store exactly so.
+  OneLocalId,
+};
+
 /// Uniformity analysis, for predicated form: items that differ only outside a value's dimensions
 /// have the same value, if they both reach it. `y * n` varies in y alone. A loop is uniform in a
 /// dimension unless its `Repeat` varies in it.
-std::vector<Dimensions> findVariance(const Kernel& kernel);
+std::vector<Dimensions> findVariance(const Kernel& kernel, Compared compared = Compared::AnyItems);
 
 /// The arithmetic on which an address, a loop's count or an integer comparison depends, and the
 /// values that it starts from.

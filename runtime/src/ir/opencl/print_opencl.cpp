@@ -69,11 +69,11 @@ std::string cName(const Array& array) {
 /// asks.
 bool isBytes(const Array& array) { return array.parameter >= 0 && array.space != Space::Local; }
 
-/// Nothing that an access reads whole is wider than 8 bytes, but in a parameter.
+/// Nothing that an access reads whole is wider than 8 bytes, but in an array that is aligned.
 std::string defineArray(const Array& array) {
   const std::int64_t words = std::max<std::int64_t>((array.size + wordBytes - 1) / wordBytes, 1);
-  std::string text =
-      concat(qualifiers(array), "uint ", cName(array), "[", words, "] __attribute__((aligned(8)))");
+  std::string text = concat(qualifiers(array), "uint ", cName(array), "[", words,
+                            "] __attribute__((aligned(", array.isAligned ? widestAccess : 8, ")))");
   if (array.space != Space::Table) return text + ";\n";
   std::string bytes = array.bytes;
   bytes.resize(std::size_t(words * wordBytes));

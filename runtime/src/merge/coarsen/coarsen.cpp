@@ -19,9 +19,15 @@ std::size_t warpsNeeded(const BlockShape& shape, Path path) {
 }
 
 /// Edges are rare, so their code is kept short.
-Unrolling unrollingFor(const BlockShape& shape, Path path) {
-  return path == Path::Interior ? Unrolling{128, {}, shape.unroll}
-                                : Unrolling{4, {}, std::min(shape.unroll, 4)};
+Unrolling unrollingFor(const Kernel& kernel, const BlockShape& shape, Path path) {
+  Unrolling unrolling = path == Path::Interior ? Unrolling{128, {}, shape.unroll}
+                                               : Unrolling{4, {}, std::min(shape.unroll, 4)};
+  // Nothing is shared between a staged loop's chunks.
+  for (const Instruction& each : kernel) {
+    if (shape.isStaged() && each.op == Op::Barrier)
+      unrolling.keptLoops.insert(kernel[each.parent].parent);
+  }
+  return unrolling;
 }
 
 const Parameter& sizeParameter(const Interface& kernel, std::size_t dim) {
@@ -45,7 +51,7 @@ Samples sampleIds(const BlockShape& shape, std::size_t dim, std::int64_t size) {
     const double slice = double((warp * shuffles[dim] + 11 * dim) % sampledWarps) + jitter;
     std::int64_t first = std::int64_t(slice / sampledWarps * double(threads));
     std::int64_t last = first;
-    if (dim == 0 && !shape.isBold) {
+    if (dim == 0 && !shape.isBold && !shape.hasGroup()) {
       first -= first % width;
       last = std::min(first + width, threads) - 1;
     }
@@ -69,7 +75,8 @@ public:
       if (each.op == Op::Argument) addArgument(std::int32_t(each.number));
     }
     std::array axes{axis(0), axis(1), axis(2)};
-    Coarsener(source, builder_, ranges_, algebra_, {std::move(axes), unrolling, mostInstructions})
+    Coarsener(source, builder_, ranges_, algebra_,
+              {std::move(axes), unrolling, mostInstructions, shape_})
         .run();
     for (const auto& [terms, limit] : ranges_.assumptions()) {
       Affine sum;
@@ -91,8 +98,58 @@ private:
   }
 
   ItemAxis axis(std::size_t dim) {
+    if (dim >= builder_.kernel().sizes.size()) return {{{Affine()}}};
+    ItemAxis axis = shape_.isWithinGroup() ? axisInGroup(dim) : axisInRange(dim);
+    if (!shape_.hasGroup()) return axis;
+    const Affine shared = formOf(shape_.isAcross ? localId(dim) : groupId(dim));
+    for (ItemAxis::Item& item : axis.items) {
+      item.localId = shape_.isAcross ? shared : item.id;
+      item.groupId = shape_.isAcross ? item.id : shared;
+      item.id = item.groupId * shape_.group[dim] + item.localId;
+    }
+    return axis;
+  }
+
+  /// It has no samples, so no test of it is assumed.
+  Ref localId(std::size_t dim) {
+    const int side = shape_.runners()[dim];
+    return side == 1 ? builder_.constant(Type::I32, 0)
+                     : builder_.add({.op = Op::LocalId,
+                                     .type = Type::I32,
+                                     .number = std::int64_t(dim),
+                                     .range = Range{0, side - 1}});
+  }
+
+  Ref groupId(std::size_t dim) {
     const Kernel& kernel = builder_.kernel();
-    if (dim >= kernel.sizes.size()) return {{{Affine()}}};
+    const std::int64_t unit = kernel.isGrouped ? 1 : shape_.group[dim];
+    const std::optional<std::int64_t> size = exactSize(kernel, dim);
+    const std::int64_t last =
+        size ? (*size - 1) / unit : (longestMergedRange - 1) / shape_.group[dim];
+    const Ref id = builder_.add({.op = Op::GroupId,
+                                 .type = Type::I32,
+                                 .number = std::int64_t(dim),
+                                 .range = Range{0, last}});
+    const std::int64_t typical = size.value_or(sizeParameter(kernel, dim).typical);
+    ranges_.setSamples(id, sampleIds({.group = shape_.group}, dim, (typical + unit - 1) / unit));
+    return id;
+  }
+
+  ItemAxis axisInGroup(std::size_t dim) {
+    const Affine first = formOf(localId(dim)) * shape_.run[dim];
+    ItemAxis axis;
+    for (int index = 0; index < shape_.extents()[dim]; ++index)
+      axis.items.push_back({first + shape_.offsetOf(dim, index)});
+    return axis;
+  }
+
+  [[nodiscard]] Affine formOf(Ref id) const {
+    const std::optional<std::int64_t> known = builder_.kernel().constantAt(id);
+    return known ? Affine::number(Type::I64, *known) : Affine::of(Type::I64, id);
+  }
+
+  ItemAxis axisInRange(std::size_t dim) {
+    const Kernel& kernel = builder_.kernel();
     const int count = shape_.extents()[dim];
     const int run = shape_.run[dim];
     const bool isWhole = path_ == Path::Interior || isSizeMultipleOf(kernel, dim, shape_.tile(dim));
@@ -102,10 +159,7 @@ private:
     const std::int64_t lastStart = std::max<std::int64_t>(
         size.value_or(longestMergedRange) - 1 - shape_.offsetOf(dim, together - 1), 0);
 
-    const Ref block = builder_.add({.op = Op::GlobalId,
-                                    .type = Type::I32,
-                                    .number = std::int64_t(dim),
-                                    .range = Range{0, lastStart / run}});
+    const Ref block = blockId(builder_, shape_, dim, Range{0, lastStart / run});
     ranges_.setSamples(block,
                        sampleIds(shape_, dim, size.value_or(sizeParameter(kernel, dim).typical)));
     const Affine first = Affine::of(Type::I32, block) * run;
@@ -138,6 +192,14 @@ private:
 
 } // namespace
 
+Ref blockId(Builder& builder, const BlockShape& shape, std::size_t dim,
+            std::optional<Range> range) {
+  return builder.add({.op = shape.isAcross ? Op::GroupId : Op::GlobalId,
+                      .type = Type::I32,
+                      .number = std::int64_t(dim),
+                      .range = range});
+}
+
 Ref launchSize(Builder& builder, std::size_t dim) {
   const std::optional<std::int64_t> size = exactSize(builder.kernel(), dim);
   return size ? builder.constant(Type::I32, *size)
@@ -151,13 +213,13 @@ bool isSizeMultipleOf(const Interface& kernel, std::size_t dim, std::int64_t div
 std::optional<Kernel> coarsen(const Kernel& kernel, const BlockShape& shape, Path path) {
   std::int64_t privateBytes = 0;
   for (const Array& array : kernel.arrays) {
-    if (array.space == Space::Local)
-      throw InvalidKernel("a kernel with local memory cannot be coarsened");
+    if (array.space == Space::Local && !shape.hasGroup())
+      throw InvalidKernel("a kernel with local memory needs a shape with a group");
     if (array.space == Space::Private) privateBytes += array.size;
   }
   if (shape.items() > 1 && privateBytes * shape.items() > mostPrivateBytes) return std::nullopt;
 
-  for (Unrolling unrolling = unrollingFor(shape, path);;) {
+  for (Unrolling unrolling = unrollingFor(kernel, shape, path);;) {
     try {
       return Output(kernel, shape, path).write(kernel, unrolling);
     } catch (const TooLong& excess) {

@@ -22,10 +22,16 @@ enum class Path : std::uint8_t {
   Edge,     ///< For any block whose first item is in the range.
 };
 
-/// The kernel must be in predicated form, and have no use for groups. In the result, an id times
-/// `BlockShape::run` is the block's first item. Nothing if it would be too large.
+/// The kernel must be in predicated form. In the result, `blockId` times `BlockShape::run` is the
+/// block's first item, or across groups its first group. Nothing if it would be too large.
+///
+/// If the shape has a group, the items run in lockstep from barrier to barrier, and only tests that
+/// a whole group agrees on are assumed. Across groups, an array in local memory is copied for each
+/// group, but groups that would fill it alike share one: that is how a multiply's tiles are reused.
 std::optional<Kernel> coarsen(const Kernel& kernel, const BlockShape& shape, Path path);
 
+Ref blockId(Builder& builder, const BlockShape& shape, std::size_t dim,
+            std::optional<Range> range = {});
 /// The parameter with the size of a dimension, as an `i32`.
 Ref launchSize(Builder& builder, std::size_t dim);
 /// Whether that size is known to be a multiple of `divisor`.

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "ir/analysis/algebra.hpp"
+#include "merge/block_shape.hpp"
 #include "merge/coarsen/items.hpp"
 
 #include <set>
@@ -31,6 +32,7 @@ public:
     std::array<ItemAxis, 3> axes;
     Unrolling unrolling;
     Ref mostInstructions;
+    BlockShape shape;
   };
 
   Coarsener(const Kernel& source, Builder& builder, Ranges& ranges, Algebra& algebra,
@@ -44,6 +46,13 @@ private:
   using Values = std::vector<Affine>;
   /// For each source mask that has guarded something at this level, what that left in scope.
   using Dominators = std::map<Ref, Builder::Scope>;
+
+  /// Each set of items has its own copy of an array whose contents vary between them.
+  struct Copies {
+    Dimensions varies;
+    /// The array for the second set. The first has the original.
+    std::int32_t second;
+  };
 
   struct LoopState {
     Affine iteration;
@@ -64,7 +73,10 @@ private:
   /// For each set of items, whether any of them has the mask.
   Refs masksOf(Ref mask, Dimensions varies);
 
+  void addCopies();
   void runInstruction(Ref ref);
+  void runBarrier(const Instruction& barrier);
+  Affine query(const Instruction& each, const ItemPlace& item);
   Affine evaluate(Ref ref, const ItemPlace& item, Ref mask);
   void runAccess(Ref ref);
   Ref addAtomic(Instruction atomic, const ItemPlace& item, const Refs& earlier);
@@ -93,8 +105,8 @@ private:
   std::vector<Dimensions> variance_;
   std::vector<bool> isIndex_;
   std::vector<Values> values_;
-  /// For a private array, where the copies for the second item and later ones start.
-  std::map<std::int32_t, std::int32_t> privateCopies_;
+  /// By array.
+  std::vector<Copies> copies_;
   std::map<Ref, LoopState> loops_;
   /// The loops that are being unrolled fully, outermost first, and the code that others took.
   Refs fullLoops_;

@@ -8,17 +8,31 @@ namespace kiln::detail::ir {
 Coarsener::Coarsener(const Kernel& source, Builder& builder, Ranges& ranges, Algebra& algebra,
                      Setting setting)
     : source_(source), builder_(builder), ranges_(ranges), algebra_(algebra),
-      setting_(std::move(setting)), sets_(setting_.axes), variance_(findVariance(source)),
+      setting_(std::move(setting)), sets_(setting_.axes),
+      variance_(findVariance(source, !setting_.shape.hasGroup() ? Compared::AnyItems
+                                     : setting_.shape.isAcross  ? Compared::OneLocalId
+                                                                : Compared::OneGroup)),
       isIndex_(findIndices(source)) {}
 
-void Coarsener::run() {
-  std::vector<Array>& arrays = builder_.kernel().arrays;
-  for (std::int32_t index = 0; const Array& array : source_.arrays) {
-    privateCopies_[index++] = std::int32_t(arrays.size());
-    for (std::size_t item = 1;
-         array.space == Space::Private && item < sets_.firsts(everyDimension).size(); ++item)
-      arrays.emplace_back(array).name = concat(item, "_", array.name);
+void Coarsener::addCopies() {
+  for (const Array& array : source_.arrays)
+    copies_.push_back({array.space == Space::Private ? everyDimension : Dimensions{0}, 0});
+  for (Ref ref = 0; ref < source_.size() && setting_.shape.isAcross; ++ref) {
+    if (source_[ref].op == Op::Store && source_.arrayOf(source_[ref]).space == Space::Local)
+      copies_[std::size_t(source_[ref].array)].varies = varianceOf(ref);
   }
+  std::vector<Array>& arrays = builder_.kernel().arrays;
+  for (std::size_t index = 0; Array array : source_.arrays) {
+    Copies& copies = copies_[index++];
+    copies.second = std::int32_t(arrays.size());
+    array.parameter = -1;
+    for (std::size_t set = 1; set < sets_.firsts(copies.varies).size(); ++set)
+      arrays.emplace_back(array).name = concat(set, "_", array.name);
+  }
+}
+
+void Coarsener::run() {
+  addCopies();
   // An instruction in a guard that no item enters is never run, but may still be used.
   for (Ref ref = 0; ref < source_.size(); ++ref) {
     const Instruction& each = source_[ref];
@@ -51,6 +65,7 @@ void Coarsener::runInstruction(Ref ref) {
     return;
   work_ += valuesOf(ref).size();
   if (each.isAccess()) return runAccess(ref);
+  if (each.op == Op::Barrier && setting_.shape.hasGroup()) return runBarrier(each);
   const bool mayTrap = each.operation().effect == Effect::MayTrap && each.parent != none &&
                        source_[each.parent].op == Op::If;
   const Refs masks = mayTrap ? masksOf(source_[each.parent].operand(0), varianceOf(ref)) : Refs();
@@ -58,6 +73,32 @@ void Coarsener::runInstruction(Ref ref) {
     valuesOf(ref)[set] = evaluate(ref, item, mayTrap ? masks[set] : always);
     ++set;
   }
+}
+
+/// A group's items reach a barrier all together or not at all, so the threads agree on this test.
+void Coarsener::runBarrier(const Instruction& barrier) {
+  const Ref isReached = masksOf(source_[barrier.parent].operand(0), 0).front();
+  if (isReached != always) builder_.openIf(isReached);
+  builder_.add({Op::Barrier, Type::Void, {}, barrier.number});
+  if (isReached != always) builder_.close();
+}
+
+Affine Coarsener::query(const Instruction& each, const ItemPlace& item) {
+  const BlockShape& shape = setting_.shape;
+  const auto dim = std::size_t(each.number);
+  const ItemAxis::Item& own = setting_.axes[dim].items[std::size_t(item[dim])];
+  if (each.op == Op::GlobalId && each.type == Type::I64) return own.id;
+  if (each.op == Op::ThreadId && shape.isStaged()) {
+    return Affine::of(Type::I32, builder_.add({.op = Op::ThreadId,
+                                               .type = Type::I32,
+                                               .range = Range{0, shape.threadCount() - 1}}));
+  }
+  if (shape.hasGroup() && each.type == Type::I64) {
+    if (each.op == Op::LocalId) return own.localId;
+    if (each.op == Op::GroupId) return own.groupId;
+    if (each.op == Op::LocalSize) return Affine::number(Type::I64, shape.group[dim]);
+  }
+  throw InvalidKernel(concat("a kernel with ", each.operation().name, " cannot be coarsened"));
 }
 
 Affine Coarsener::evaluate(Ref ref, const ItemPlace& item, Ref mask) {
@@ -75,30 +116,32 @@ Affine Coarsener::evaluate(Ref ref, const ItemPlace& item, Ref mask) {
     const std::optional<bool> known = loops_.at(each.parent).repeats;
     return known ? Affine::of(Type::Bool, *known ? always : never) : operands_[0];
   }
-  if (each.op != Op::GlobalId || each.type != Type::I64)
-    throw InvalidKernel(concat("a kernel with ", each.operation().name, " cannot be coarsened"));
-  const auto dim = std::size_t(each.number);
-  return setting_.axes[dim].items[std::size_t(item[dim])].id;
+  return query(each, item);
 }
 
 /// The items' loads or stores come out side by side, which is how widening knows them for a batch.
 void Coarsener::runAccess(Ref ref) {
   const Instruction& each = source_[ref];
   const Array& array = source_.arrayOf(each);
-  const Refs masks = masksOf(source_[each.parent].operand(0), varianceOf(ref));
+  const Copies& copies = copies_[std::size_t(each.array)];
+  const bool isPerThread = each.has(Instruction::perThread);
+  const Refs masks =
+      masksOf(isPerThread ? each.mask : source_[each.parent].operand(0), varianceOf(ref));
+  // Items may share an access to local memory, so there the whole thread's accesses have an order.
+  const bool isOwn = array.isWritten && array.space != Space::Local;
   std::vector<Instruction> accesses;
   for (const ItemPlace& item : setsOf(ref)) {
     const auto set = std::int32_t(accesses.size());
+    const auto copy = std::int32_t(sets_.setOf(item, copies.varies));
     const Affine& address = valueOf(each.operand(0), item);
-    Instruction& access = accesses.emplace_back(Instruction{
-        .op = each.op,
-        .type = each.type,
-        .operands = {algebra_.valueOf({Type::I64, true, 0, address.terms})},
-        .number = wrappedSum(address.constant, each.number),
-        .mask = masks[std::size_t(set)],
-        .array = array.space == Space::Private && set > 0 ? privateCopies_[each.array] + set - 1
-                                                          : each.array,
-        .item = array.isWritten ? set : 0});
+    Instruction& access = accesses.emplace_back(
+        Instruction{.op = each.op,
+                    .type = each.type,
+                    .operands = {algebra_.valueOf({Type::I64, true, 0, address.terms})},
+                    .number = wrappedSum(address.constant, each.number),
+                    .mask = masks[std::size_t(set)],
+                    .array = copy > 0 ? copies.second + copy - 1 : each.array,
+                    .item = isOwn ? set : 0});
     for (const Ref operand : std::span(each.operands).subspan(1))
       access.operands.push_back(algebra_.valueOf(valueOf(operand, item)));
   }

@@ -17,6 +17,9 @@ struct ItemAxis {
     /// is there, and whatever it stores is what the other stores.
     Ref isReal = always;
     int standIn = 0;
+    /// These are for a shape with a group.
+    Affine localId = {};
+    Affine groupId = {};
   };
   std::vector<Item> items;
 };

@@ -64,7 +64,7 @@ void Coarsener::runGuarded(Ref region, Dominators& dominators) {
                         (opener.op == Op::Loop || opener.end - region > shortestSkippedGuard ||
                          areAllSame(valuesOf(mask)));
   if (branches) {
-    builder_.open({Op::If, Type::Void, {any}}, dominator);
+    builder_.open({.op = Op::If, .operands = {any}, .weight = opener.weight}, dominator);
     dominators[mask] = builder_.scope();
   } else if (any == always) {
     // Otherwise this code runs even where the dominator was skipped, and its values are not there.

@@ -11,7 +11,12 @@
 
 namespace kiln::detail::ir {
 
-/// For a coarsened kernel, whose ids are its blocks'.
+/// Gives a kernel that uses groups three more parameters, which count them. Facts about those can
+/// then be declared as for any size.
+void countGroups(Kernel& kernel);
+
+/// For a coarsened kernel, whose ids are its blocks'. It takes out what `countGroups` added. Across
+/// groups, a count that is not a constant must be a multiple of the block's side.
 void mapThreads(Kernel& kernel, const BlockShape& shape);
 
 /// `for (int i = first; i < end; i += step) body(i)`.

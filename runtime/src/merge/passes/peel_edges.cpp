@@ -10,7 +10,7 @@ namespace {
 
 /// Whether the block's item `index` is in the range, in one dimension.
 Ref isInRange(Builder& builder, const BlockShape& shape, std::size_t dim, int index) {
-  const Ref block = builder.add({Op::GlobalId, Type::I32, {}, std::int64_t(dim)});
+  const Ref block = blockId(builder, shape, dim);
   const Ref item = builder.add(Op::MultiplyAdd, Type::I32,
                                {block, builder.constant(Type::I32, shape.run[dim]),
                                 builder.constant(Type::I32, shape.offsetOf(dim, index))});
@@ -24,11 +24,12 @@ std::optional<Kernel> peelEdges(const Kernel& kernel, const BlockShape& shape) {
   if (!interior) return std::nullopt;
   Rewriter out(*interior);
   Refs tests;
-  for (std::size_t dim = 0; dim < kernel.sizes.size(); ++dim)
+  // A launch in groups has no surplus threads.
+  for (std::size_t dim = 0; dim < kernel.sizes.size() && !shape.hasGroup(); ++dim)
     tests.push_back(isInRange(out, shape, dim, 0));
   out.openIf(out.allOf(std::exchange(tests, {})));
 
-  for (std::size_t dim = 0; dim < kernel.sizes.size(); ++dim) {
+  for (std::size_t dim = 0; dim < kernel.sizes.size() && !shape.isWithinGroup(); ++dim) {
     if (!isSizeMultipleOf(kernel, dim, shape.tile(dim)))
       tests.push_back(isInRange(out, shape, dim, shape.extents()[dim] - 1));
   }

@@ -1,0 +1,89 @@
+#include "merge/fit_shape.hpp"
+
+#include "merge/passes/specialise.hpp"
+#include "merge/stage/tiles.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace kiln::detail {
+
+namespace {
+
+void removeStaging(BlockShape& shape) {
+  shape.group = {};
+  shape.depth = 0;
+  shape.crew = 1;
+  shape.isDoubleBuffered = false;
+}
+
+/// A surplus group repeats a real one in its own copy, where atomics could take another order.
+bool canCopyLocals(const ir::Kernel& kernel) {
+  return std::ranges::none_of(kernel, [&](const ir::Instruction& each) {
+    return each.isAccess() && kernel.arrayOf(each).space == ir::Space::Local &&
+           (each.isAtomic() || kernel.arrayOf(each).size == 0);
+  });
+}
+
+void fitToLaunchGroup(const ir::Kernel& known, const std::array<int, 3>& group, BlockShape& shape) {
+  removeStaging(shape);
+  shape.group = group;
+  shape.isAcross = shape.isAcross && canCopyLocals(known);
+  for (std::size_t dim = 0; dim < 3; ++dim) {
+    const ir::Range count = known.parameters[std::size_t(known.sizes[dim])].range.value_or(
+        ir::Range::of(ir::Type::I64));
+    if (!shape.isAcross) {
+      shape.run[dim] = std::gcd(shape.run[dim], group[dim]);
+    } else if (!count.isExact()) {
+      shape.run[dim] = std::gcd(shape.run[dim], int(count.alignment));
+    }
+  }
+  shape.strips = shape.isAcross ? 1 : std::gcd(shape.strips, group[0] / shape.run[0]);
+  shape.isAcross = shape.isAcross && shape.items() > 1;
+}
+
+std::vector<ir::Tile> tilesOf(ir::Kernel known, const BlockShape& shape) {
+  ir::specialise(known);
+  return ir::planTiles(known, ir::findPatterns(known), shape);
+}
+
+void fitStaging(const ir::Kernel& known, BlockShape& shape) {
+  const std::size_t dims = known.sizes.size();
+  const std::array<int, 3> usualThreads{BlockShape::stripThreads, 4, 1};
+  for (std::size_t dim = 0; dim < 3; ++dim) {
+    const int side = shape.extents()[dim];
+    const int threads =
+        shape.group[dim] != 0 ? (shape.group[dim] + side - 1) / side : usualThreads[dim];
+    shape.group[dim] = dim < dims ? threads * side : 1;
+  }
+  const std::vector<ir::Tile> tiles = tilesOf(known, shape);
+  if (tiles.empty()) return removeStaging(shape);
+  if (std::ranges::all_of(tiles,
+                          [](const ir::Tile& tile) { return tile.pattern.loop == ir::none; })) {
+    shape.depth = 1;
+    shape.isDoubleBuffered = false;
+  }
+}
+
+} // namespace
+
+BlockShape fitShape(const ir::Kernel& kernel, const Facts& facts, BlockShape shape) {
+  for (std::size_t dim = kernel.sizes.size(); dim < 3; ++dim) shape.run[dim] = 1;
+  if (!kernel.contains(ir::Op::ExitTest)) shape.unroll = 1;
+  shape.isAcross = shape.isAcross && kernel.isGrouped;
+  if (kernel.isGrouped) {
+    fitToLaunchGroup(facts.declaredIn(kernel), facts.group(), shape);
+  } else if (shape.isStaged()) {
+    fitStaging(facts.declaredIn(kernel), shape);
+  } else {
+    removeStaging(shape);
+  }
+  shape.accumulates = shape.accumulates && !shape.hasGroup() && facts.hasSmallAccumulator();
+  return shape;
+}
+
+std::size_t countTiles(const ir::Kernel& kernel, const Facts& facts, const BlockShape& shape) {
+  return shape.isStaged() ? tilesOf(facts.declaredIn(kernel), shape).size() : 0;
+}
+
+} // namespace kiln::detail

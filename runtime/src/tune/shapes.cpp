@@ -1,0 +1,110 @@
+#include "tune/shapes.hpp"
+
+#include "merge/fit_shape.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace kiln::detail {
+
+namespace {
+
+/// A larger block has more to do in each iteration, so it needs fewer at a time.
+int usualUnroll(int items) { return items >= 32 ? 4 : items >= 4 ? 8 : 16; }
+
+bool fitsRange(const Workload& workload, const BlockShape& shape) {
+  return std::ranges::all_of(std::array{0U, 1U, 2U}, [&](std::size_t dim) {
+    return std::size_t(shape.tile(dim) * (shape.isAcross ? shape.group[dim] : 1)) <=
+           workload.size[dim];
+  });
+}
+
+/// Merging within a group must not leave part of a warp idle.
+bool fillsWarps(const Workload& workload, const BlockShape& shape) {
+  return !shape.isWithinGroup() || shape.items() == 1 ||
+         std::size_t(shape.threadCount()) >= workload.device.traits.warpWidth;
+}
+
+/// In one dimension, few items with a large crew suit a short range with long loops.
+constexpr auto stagedRows = std::to_array<BlockShape>({
+    {.group = {16, 1, 1}, .depth = 256, .crew = 16},
+    {.group = {32, 1, 1}, .depth = 256, .crew = 8},
+    {.group = {64, 1, 1}, .depth = 128, .crew = 4},
+    {.group = {128, 1, 1}, .depth = 64, .crew = 2},
+    {.group = {256, 1, 1}, .depth = 256},
+    {.run = {4, 1, 1}, .group = {512, 1, 1}, .depth = 64},
+});
+
+/// In more, large blocks reuse what loops read, and columns of items move a transposed tile.
+constexpr auto stagedAreas = std::to_array<BlockShape>({
+    {.run = {4, 8, 1}, .strips = 2, .group = {128, 128, 1}, .depth = 8, .isDoubleBuffered = true},
+    {.run = {4, 8, 1}, .group = {64, 128, 1}, .depth = 16, .isDoubleBuffered = true},
+    {.run = {4, 4, 1}, .group = {64, 64, 1}, .depth = 16, .isDoubleBuffered = true},
+    {.run = {2, 2, 1}, .group = {32, 32, 1}, .depth = 32, .isDoubleBuffered = true},
+    {.run = {1, 8, 1}, .strips = 2, .group = {64, 64, 1}, .depth = 8},
+    {.run = {1, 4, 1}, .group = {32, 32, 1}, .depth = 8},
+    {.run = {1, 1, 1}, .group = {128, 1, 1}, .depth = 32},
+});
+
+/// The greatest depth, up to the shape's, that leaves room for as many tiles as a small one.
+BlockShape withRoomForTiles(const Workload& workload, BlockShape shape) {
+  const auto tilesAt = [&](int depth) {
+    shape.depth = depth;
+    return countTiles(workload.kernel, workload.facts,
+                      fitShape(workload.kernel, workload.facts, shape));
+  };
+  int depth = shape.depth;
+  const std::size_t most = tilesAt(std::max(depth / 8, 4));
+  while (tilesAt(depth) < most) depth /= 2;
+  return fitShape(workload.kernel, workload.facts, shape);
+}
+
+} // namespace
+
+std::set<BlockShape> shapesOf(const Workload& workload, int items) {
+  // Adjacent items in x, and strips of them.
+  constexpr std::array<std::pair<int, int>, 9> rows{
+      {{1, 1}, {2, 1}, {4, 1}, {8, 1}, {16, 1}, {1, 2}, {1, 4}, {1, 8}, {4, 2}}};
+  constexpr int tallest = 16;
+  // A program that accumulates cannot be sliced.
+  const bool mayAccumulate =
+      !workload.device.traits.hasWatchdog || !workload.kernel.contains(ir::Op::Loop);
+  std::set<BlockShape> shapes;
+  const auto add = [&](const BlockShape& wanted) {
+    const BlockShape shape = fitShape(workload.kernel, workload.facts, wanted);
+    if (shape.items() == items && fitsRange(workload, shape) && fillsWarps(workload, shape))
+      shapes.insert(shape);
+  };
+  for (const auto& [run, strips] : rows) {
+    for (const int depth : {1, 2, 4}) {
+      BlockShape shape{.run = {run, items / (run * strips * depth), depth},
+                       .strips = strips,
+                       .unroll = usualUnroll(items),
+                       .accumulates = mayAccumulate};
+      if (shape.run[1] == 0 || shape.run[1] > tallest) continue;
+      add(shape);
+      shape.isAcross = true;
+      if (workload.kernel.isGrouped) add(shape);
+    }
+  }
+  return shapes;
+}
+
+std::set<BlockShape> stagedShapes(const Workload& workload) {
+  std::set<BlockShape> shapes;
+  // A CPU's local memory is only more of its cache.
+  if (workload.kernel.isGrouped || workload.device.kind == DeviceKind::Cpu) return shapes;
+  using Shapes = std::span<const BlockShape>;
+  for (BlockShape wanted :
+       workload.kernel.sizes.size() == 1 ? Shapes(stagedRows) : Shapes(stagedAreas)) {
+    wanted.unroll = usualUnroll(wanted.items());
+    if (!fitsRange(workload, wanted) ||
+        std::size_t(wanted.threadCount()) > workload.device.maxGroupSize)
+      continue;
+    if (const BlockShape shape = withRoomForTiles(workload, wanted); shape.isStaged())
+      shapes.insert(shape);
+  }
+  return shapes;
+}
+
+} // namespace kiln::detail
