@@ -42,6 +42,17 @@ struct MatrixVector {
   }
 };
 
+/// The same by columns.
+struct VectorMatrix {
+  int n;
+
+  KILN_SUITE_BODY void operator()(int column, const float* matrix, const float* x, float* y) const {
+    float total = 0;
+    for (int k = 0; k < n; ++k) total += matrix[k * n + column] * x[k];
+    y[column] = total;
+  }
+};
+
 struct Transpose {
   int width, height;
 

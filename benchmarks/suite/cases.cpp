@@ -5,6 +5,7 @@
 #include "measure.hpp"
 #include "openmp_peers.hpp"
 #include "settings.hpp"
+#include "tiled_multiply.hpp"
 
 namespace kiln::bench {
 namespace {
@@ -13,7 +14,11 @@ template <class Body>
 void addCudaPeers(Contest& contest, const Body& body) {
   if (!selectCudaDevice(getDefaultDevice().getName())) return;
   const Problem& problem = contest.problem;
-  contest.addPeer("cuda", makeCudaRunner(body, problem));
+  if constexpr (std::is_same_v<Body, TiledMultiply>) {
+    contest.addPeer("cuda", makeTiledCudaRunner(problem));
+  } else {
+    contest.addPeer("cuda", makeCudaRunner(body, problem));
+  }
   if (std::is_same_v<Body, MatrixMultiply>) contest.addPeer("cublas", makeCublasRunner(problem));
   if (std::is_same_v<Body, Histogram>) contest.addPeer("cub", makeCubRunner(problem));
 }
@@ -31,7 +36,8 @@ void prepare(Contest& contest, int n) {
   contest.problem = std::move(posed.problem);
   contest.kiln.setBody<Case>(posed.body, ParametersOf<Body>{});
   if (!arePeersWanted()) return;
-  if (getDefaultDevice() == Device::threadPool()) addOpenMpPeers(contest, posed.body);
+  if (getDefaultDevice() == Device::threadPool() && contest.problem.groupSide == 0)
+    addOpenMpPeers(contest, posed.body);
   if constexpr (isBuiltWithCuda) addCudaPeers(contest, posed.body);
 }
 
@@ -50,6 +56,7 @@ bool addAll() {
   add<Triad>("triad", {1 << 26, 60'000'000}, {1 << 23, 8'000'000});
   add<MatrixMultiply>("matrix_multiply", {4096, 4000}, {512, 500});
   add<MatrixVector>("matrix_vector", {8192, 10'000}, {2048, 2000});
+  add<VectorMatrix>("vector_matrix", {8192, 10'000}, {2048, 2000});
   add<Transpose>("transpose", {8192, 8003}, {2048, 2003});
   add<Stencil2D>("stencil_2d", {8192, 8000}, {2048, 2000});
   add<Stencil3D>("stencil_3d", {512, 403}, {128, 131});
@@ -65,6 +72,7 @@ bool addAll() {
   add<PaddedConvolution>("extra/padded_convolution", {4096, 4000}, {512, 500});
   add<Gemm>("extra/gemm_in_memory", {2048, 2000}, {256, 300});
   add<RowProducts>("extra/double_a_bt", {2048, 2001}, {256, 301});
+  add<TiledMultiply>("extra/tiled_multiply", {4096, 4000}, {512, 496});
   add<Grey>("extra/rgb_to_grey", {1 << 26, 50'000'017}, {1 << 22, 4'000'037});
   add<Fir>("extra/fir", {1 << 24, 20'000'000}, {1 << 19, 500'000});
   add<NearestCentroid>("extra/k_means", {1 << 22, 4'000'037}, {1 << 16, 60'013});

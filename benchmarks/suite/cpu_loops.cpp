@@ -68,9 +68,9 @@ constexpr std::array<BodyLoop, sizeof...(Bodies)> loopsOf() {
 }
 
 constexpr std::array loops =
-    loopsOf<Copy, Triad, MatrixMultiply, MatrixVector, Transpose, Stencil2D, Stencil3D, Convolution,
-            NBody, Mandelbrot, BlackScholes, Histogram, SparseMatrixVector, Saxpy, Life,
-            PaddedConvolution, Gemm, RowProducts, Grey, Fir, NearestCentroid>();
+    loopsOf<Copy, Triad, MatrixMultiply, MatrixVector, VectorMatrix, Transpose, Stencil2D,
+            Stencil3D, Convolution, NBody, Mandelbrot, BlackScholes, Histogram, SparseMatrixVector,
+            Saxpy, Life, PaddedConvolution, Gemm, RowProducts, Grey, Fir, NearestCentroid>();
 
 #ifdef __FAST_MATH__
 constexpr FloatMath math = FloatMath::Fast;

@@ -93,7 +93,46 @@ private:
   Body body_;
 };
 
+constexpr int tile = 16;
+
+__global__ void multiplyTiles(int n, const float* __restrict__ a, const float* __restrict__ b,
+                              float* __restrict__ product) {
+  __shared__ float left[tile][tile], right[tile][tile];
+  const int x = threadIdx.x, y = threadIdx.y;
+  const int column = blockIdx.x * tile + x, row = blockIdx.y * tile + y;
+  float total = 0;
+  for (int start = 0; start < n; start += tile) {
+    left[y][x] = a[row * n + start + x];
+    right[y][x] = b[(start + y) * n + column];
+    __syncthreads();
+    for (int k = 0; k < tile; ++k) total += left[y][k] * right[k][x];
+    __syncthreads();
+  }
+  product[row * n + column] = total;
+}
+
+class TiledRunner final : public CudaRunner {
+public:
+  using CudaRunner::CudaRunner;
+
+  [[nodiscard]] std::string arrangement() const override {
+    return describe(std::vector{tile, tile});
+  }
+
+private:
+  void enqueue() override {
+    const int n = problem().range[0];
+    multiplyTiles<<<dim3(n / tile, n / tile), dim3(tile, tile)>>>(n, array<float>(0),
+                                                                  array<float>(1), array<float>(2));
+    checkCuda(cudaGetLastError());
+  }
+};
+
 } // namespace
+
+std::unique_ptr<Runner> makeTiledCudaRunner(const Problem& problem) {
+  return std::make_unique<TiledRunner>(problem);
+}
 
 template <class Body>
 std::unique_ptr<Runner> makeCudaRunner(const Body& body, const Problem& problem) {
@@ -106,6 +145,7 @@ template std::unique_ptr<Runner> makeCudaRunner(const Copy&, const Problem&);
 template std::unique_ptr<Runner> makeCudaRunner(const Triad&, const Problem&);
 template std::unique_ptr<Runner> makeCudaRunner(const MatrixMultiply&, const Problem&);
 template std::unique_ptr<Runner> makeCudaRunner(const MatrixVector&, const Problem&);
+template std::unique_ptr<Runner> makeCudaRunner(const VectorMatrix&, const Problem&);
 template std::unique_ptr<Runner> makeCudaRunner(const Transpose&, const Problem&);
 template std::unique_ptr<Runner> makeCudaRunner(const Stencil2D&, const Problem&);
 template std::unique_ptr<Runner> makeCudaRunner(const Stencil3D&, const Problem&);

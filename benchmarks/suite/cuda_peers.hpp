@@ -19,6 +19,9 @@ bool selectCudaDevice(const std::string& name);
 template <class Body>
 std::unique_ptr<Runner> makeCudaRunner(const Body& body, const Problem& problem);
 
+/// The multiply with tiles of 16 by 16 in shared memory, for the problem of `TiledMultiply`.
+std::unique_ptr<Runner> makeTiledCudaRunner(const Problem& problem);
+
 /// SGEMM in plain FP32, for the problem of `MatrixMultiply`. Null if cuBLAS is not installed.
 std::unique_ptr<Runner> makeCublasRunner(const Problem& problem);
 

@@ -11,7 +11,10 @@
 namespace kiln::bench {
 namespace {
 
-Range rangeOf(const std::vector<int>& sides) {
+Range rangeOf(const Problem& problem) {
+  const std::vector<int>& sides = problem.range;
+  if (const int side = problem.groupSide; side != 0)
+    return Range::create2D(sides[0], sides[1], side, side);
   if (sides.size() == 1) return Range::create(sides[0]);
   if (sides.size() == 2) return Range::create2D(sides[0], sides[1]);
   return Range::create3D(sides[0], sides[1], sides[2]);
@@ -35,7 +38,8 @@ std::span<const std::byte> KilnRunner::read(std::size_t result) {
 std::string KilnRunner::arrangement() const {
   const Profile last = profile();
   if (last.device.isOpenCL())
-    return describe(std::span(last.mergedItems).first(problem_.range.size()));
+    return describe(std::span(last.mergedItems).first(problem_.range.size())) +
+           (last.isStaged ? ",staged" : "");
   return last.instructionSet.empty() ? "host" : std::string(last.instructionSet);
 }
 
@@ -49,6 +53,6 @@ void KilnRunner::copyInput(const Input& input, std::span<std::byte> to) {
   }
 }
 
-void KilnRunner::launchAndWait() { kernel_->execute(rangeOf(problem_.range)); }
+void KilnRunner::launchAndWait() { kernel_->execute(rangeOf(problem_)); }
 
 } // namespace kiln::bench

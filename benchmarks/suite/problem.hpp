@@ -30,6 +30,8 @@ struct Problem {
   std::vector<Result> results;
   /// The bytes read and written by a kernel that only streams through memory; otherwise 0.
   std::size_t streamedBytes = 0;
+  /// The side of a square group, for a kernel that uses one; otherwise 0.
+  int groupSide = 0;
 };
 
 template <class Body>

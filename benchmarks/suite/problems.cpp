@@ -2,6 +2,7 @@
 #include "answer.hpp"
 #include "bodies.hpp"
 #include "extra_bodies.hpp"
+#include "tiled_multiply.hpp"
 #include "values.hpp"
 
 #include <array>
@@ -109,7 +110,25 @@ Posed<MatrixVector> pose(int n) {
   const Result y =
       expect<float>(n, {.tolerance = longSum, .samples = std::size_t(n)},
                     [=](std::size_t row) { return dot<float>({&matrix[row * n]}, {&x[0]}, n); });
-  return {{n}, {{n}, {matrix, x}, {y}}};
+  return {{n}, {{n}, {matrix, x}, {y}, sizeof(float) * squared(n)}};
+}
+
+template <>
+Posed<VectorMatrix> pose(int n) {
+  const Values matrix = randomValues(squared(n), 1), x = randomValues(n, 2);
+  const Result y =
+      expect<float>(n, {.tolerance = longSum, .samples = std::size_t(n)}, [=](std::size_t column) {
+        return dot<float>({&matrix[column], std::size_t(n)}, {&x[0]}, n);
+      });
+  return {{n}, {{n}, {matrix, x}, {y}, sizeof(float) * squared(n)}};
+}
+
+template <>
+Posed<TiledMultiply> pose(int n) {
+  n -= n % TiledMultiply::tile;
+  Problem problem = pose<MatrixMultiply>(n).problem;
+  problem.groupSide = TiledMultiply::tile;
+  return {{n}, std::move(problem)};
 }
 
 template <>

@@ -10,6 +10,7 @@ from typing import Any
 # For the kernels whose titles are not their names with spaces.
 TITLES = {
     "matrix_vector": "matrix × vector",
+    "vector_matrix": "vector × matrix",
     "stencil_2d": "2D stencil",
     "stencil_3d": "3D stencil",
     "convolution": "7×7 convolution",
@@ -21,11 +22,12 @@ TITLES = {
     "padded_convolution": "5×5 padded convolution",
     "gemm_in_memory": "gemm summed in memory",
     "double_a_bt": "A·Bᵀ in double",
+    "tiled_multiply": "hand-tiled multiply",
     "rgb_to_grey": "RGB to grey",
     "fir": "65-tap FIR",
     "k_means": "k-means assignment",
 }
-SQUARES_LAUNCHED_IN_1D = {"matrix_vector", "life"}
+SQUARES_LAUNCHED_IN_1D = {"matrix_vector", "vector_matrix", "life"}
 # Those that Kiln's speed is measured against, the fastest of them where a case has several. Only the
 # histogram has CUB or a reduction, and its plain source is no fair peer, as it contends for atomics.
 PEERS = ("cuda", "cub", "openmp", "reduction")

@@ -14,6 +14,7 @@
 #include "merge/passes/map_threads.hpp"
 #include "merge/passes/peel_edges.hpp"
 #include "merge/passes/privatise_atomics.hpp"
+#include "merge/passes/promote_places.hpp"
 #include "merge/passes/specialise.hpp"
 #include "merge/passes/widen_accesses.hpp"
 #include "merge/stage/stage.hpp"
@@ -104,6 +105,7 @@ constexpr auto kernelPasses = std::to_array<KernelPass>({
     {"print-opencl", [](KernelJob& job) { job.out << ir::printOpenCl(job.kernel); }},
     {"forward-stores", [](KernelJob& job) { ir::forwardStores(job.kernel); }},
     {"hide-operands", [](KernelJob& job) { ir::hideOperands(job.kernel); }},
+    {"promote-places", [](KernelJob& job) { ir::promotePlaces(job.kernel); }},
     {"specialise", [](KernelJob& job) { ir::specialise(job.kernel); }},
     {"stage", [](KernelJob& job) { ir::stage(job.kernel, job.shape); }},
     {"coarsen",

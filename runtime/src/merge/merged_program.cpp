@@ -9,6 +9,7 @@
 #include "merge/passes/map_threads.hpp"
 #include "merge/passes/peel_edges.hpp"
 #include "merge/passes/privatise_atomics.hpp"
+#include "merge/passes/promote_places.hpp"
 #include "merge/passes/specialise.hpp"
 #include "merge/passes/widen_accesses.hpp"
 #include "merge/stage/stage.hpp"
@@ -21,6 +22,7 @@ ir::Kernel readForMerging(std::string_view text) {
   ir::verifyPredicated(kernel);
   // First of all, while the kernel is still what the plain program's compiler sees.
   ir::hideOperands(kernel);
+  ir::promotePlaces(kernel);
   if (kernel.sizes.empty()) ir::countGroups(kernel);
   return kernel;
 }

@@ -107,7 +107,8 @@ Estimate estimate(const Workload& workload, BlockShape shape) {
   if (shape.isPlain && loops) prediction.seconds *= plainAdvantage;
   const bool isStarved = count < fewThreads * std::size_t(workload.device.computeUnits);
   shape.isRoomy |= workload.device.traits.registersPerGroup != 0 && loops && !shape.isPlain &&
-                   !shape.accumulates && (isStarved || shape.items() >= largeBlock);
+                   !shape.hasGroup() && !shape.accumulates &&
+                   (isStarved || shape.items() >= largeBlock);
   if (shape.hasGroup()) return {{shape, threadsInGroup(shape)}, prediction.seconds};
   // A thread with several items has more registers, which small groups pack better.
   std::size_t budget = shape.items() == 1 || shape.accumulates ? 256 : 128;

@@ -14,7 +14,10 @@ namespace kiln::detail {
 using State = MergedBuild::State;
 
 MergedBuild& MergedBuilds::find(const BlockShape& shape, const Facts& facts, const Sides& group) {
-  std::size_t groupSize = groupToBuildFor(context_.device(), group[0] * group[1] * group[2]);
+  // One group's barriers leave a compute unit idle, unless it has the registers for another.
+  const std::size_t groups = shape.hasGroup() && !shape.isRoomy && !shape.isPlain ? 2 : 1;
+  std::size_t groupSize =
+      groupToBuildFor(context_.device(), groups * group[0] * group[1] * group[2]);
   if (groupSize == 0 && shape.isRoomy) groupSize = groupOfMostRegisters(context_.device());
   for (MergedBuild& build : builds_) {
     if (build.shape == shape && build.groupSize == groupSize && build.facts.text() == facts.text())

@@ -27,22 +27,22 @@ bool fillsWarps(const Workload& workload, const BlockShape& shape) {
 
 /// In one dimension, few items with a large crew suit a short range with long loops.
 constexpr auto stagedRows = std::to_array<BlockShape>({
-    {.group = {16, 1, 1}, .depth = 256, .crew = 16},
+    {.group = {16, 1, 1}, .depth = 256, .crew = 8},
     {.group = {32, 1, 1}, .depth = 256, .crew = 8},
     {.group = {64, 1, 1}, .depth = 128, .crew = 4},
-    {.group = {128, 1, 1}, .depth = 64, .crew = 2},
-    {.group = {256, 1, 1}, .depth = 256},
-    {.run = {4, 1, 1}, .group = {512, 1, 1}, .depth = 64},
+    {.group = {128, 1, 1}, .depth = 256},
+    {.run = {4, 1, 1}, .group = {512, 1, 1}, .depth = 256},
 });
 
-/// In more, large blocks reuse what loops read, and columns of items move a transposed tile.
+/// In more, large blocks reuse what loops read. A transposed tile is long in the direction in which
+/// it is stored, as the ends of unaligned rows fill only part of a cache line.
 constexpr auto stagedAreas = std::to_array<BlockShape>({
-    {.run = {4, 8, 1}, .strips = 2, .group = {128, 128, 1}, .depth = 8, .isDoubleBuffered = true},
-    {.run = {4, 8, 1}, .group = {64, 128, 1}, .depth = 16, .isDoubleBuffered = true},
+    {.run = {4, 8, 1}, .strips = 2, .group = {128, 128, 1}, .depth = 16, .isDoubleBuffered = true},
+    {.run = {2, 8, 1}, .strips = 2, .group = {64, 128, 1}, .depth = 16, .isDoubleBuffered = true},
     {.run = {4, 4, 1}, .group = {64, 64, 1}, .depth = 16, .isDoubleBuffered = true},
     {.run = {2, 2, 1}, .group = {32, 32, 1}, .depth = 32, .isDoubleBuffered = true},
-    {.run = {1, 8, 1}, .strips = 2, .group = {64, 64, 1}, .depth = 8},
-    {.run = {1, 4, 1}, .group = {32, 32, 1}, .depth = 8},
+    {.run = {1, 16, 1}, .group = {32, 128, 1}, .depth = 8},
+    {.run = {1, 4, 1}, .strips = 4, .group = {128, 32, 1}, .depth = 8},
     {.run = {1, 1, 1}, .group = {128, 1, 1}, .depth = 32},
 });
 

@@ -20,8 +20,11 @@ std::size_t warpsNeeded(const BlockShape& shape, Path path) {
 
 /// Edges are rare, so their code is kept short.
 Unrolling unrollingFor(const Kernel& kernel, const BlockShape& shape, Path path) {
-  Unrolling unrolling = path == Path::Interior ? Unrolling{128, {}, shape.unroll}
-                                               : Unrolling{4, {}, std::min(shape.unroll, 4)};
+  // With a crew there are few groups, and the launch lasts as long as its slowest.
+  const int edgeFactor = shape.crew > 1 ? shape.unroll : 4;
+  Unrolling unrolling = path == Path::Interior
+                            ? Unrolling{128, {}, shape.unroll}
+                            : Unrolling{4, {}, std::min(shape.unroll, edgeFactor)};
   // Nothing is shared between a staged loop's chunks.
   for (const Instruction& each : kernel) {
     if (shape.isStaged() && each.op == Op::Barrier)
