@@ -90,6 +90,19 @@ double cacheLinesTouched(ThreadStride stride, std::int64_t bytes, std::size_t wa
   return std::max(along(stride[0], width) * along(stride[1], 32 / width), double(bytes) / 8);
 }
 
+double sectorsTouched(ThreadStride stride, std::int64_t bytes, std::size_t warpWidth) {
+  constexpr double sectorBytes = 32;
+  std::array threads{double(warpWidth), 32 / double(warpWidth)};
+  for (std::size_t dim = 0; dim < 2; ++dim) {
+    stride[dim] = std::abs(stride[dim]);
+    if (stride[dim] == 0) threads[dim] = 1;
+  }
+  const std::size_t along = stride[1] != 0 && stride[1] < stride[0] ? 1 : 0;
+  const double straddles = std::fmod(stride[1 - along], sectorBytes) != 0 ? 1 : 0;
+  const double span = stride[along] * (threads[along] - 1) + double(bytes);
+  return std::min(std::ceil(span / sectorBytes) + straddles, threads[along]) * threads[1 - along];
+}
+
 /// Local memory has a bank for each word of a line, and one turn serves a word from each bank.
 double turnsOfBanks(ThreadStride stride, std::int64_t bytes, std::size_t warpWidth) {
   const auto along = [&](double step, double threads) {
@@ -98,6 +111,23 @@ double turnsOfBanks(ThreadStride stride, std::int64_t bytes, std::size_t warpWid
     return std::clamp(double(whole & -whole) * threads / cacheLineBytes, 1.0, threads);
   };
   return std::max(along(stride[0], double(warpWidth)), double(bytes) / 8);
+}
+
+void addTraffic(Effort& effort, const Instruction& access, bool isLocal, ThreadStride stride,
+                double times) {
+  const std::int64_t bytes = sizeOf(access.type);
+  for (std::size_t index = 0; const std::size_t width : warpWidths) {
+    Effort::Traffic& traffic = effort.traffic[index++];
+    if (isLocal) {
+      traffic.local += times * turnsOfBanks(stride, bytes, width);
+    } else if (access.op == Op::Load) {
+      traffic.loaded += times * cacheLinesTouched(stride, bytes, width);
+    } else {
+      traffic.stored += times * cacheLinesTouched(stride, bytes, width);
+      if (access.op == Op::Store)
+        traffic.storedSectors += times * sectorsTouched(stride, bytes, width);
+    }
+  }
 }
 
 /// The table's cost, but where the operands make it cheaper or dearer.
@@ -194,17 +224,10 @@ Effort estimateEffort(const ir::Kernel& kernel) {
     if (each.opensRegion() || each.closesRegion() || each.op == Op::Barrier) isWaiting = false;
     if (!moves && !isLocal) continue;
 
-    const bool isLoad = each.op == Op::Load;
-    for (std::size_t index = 0; index < warpWidths.size(); ++index) {
-      Effort::Traffic& traffic = effort.traffic[index];
-      (isLocal  ? traffic.local
-       : isLoad ? traffic.loaded
-                : traffic.stored) +=
-          times * (isLocal ? turnsOfBanks : cacheLinesTouched)(
-                      strides.of(each.operand(0)), sizeOf(each.type), warpWidths[index]);
-    }
-    if (!isLoad || isLocal) continue;
+    addTraffic(effort, each, isLocal, strides.of(each.operand(0)), times);
+    if (each.op != Op::Load || isLocal) continue;
     effort.loads += times;
+    if (std::abs(strides.of(each.operand(0))[0]) >= scattered) effort.gathers += times;
     if (!std::exchange(isWaiting, true)) effort.waits += times;
   }
   return effort;

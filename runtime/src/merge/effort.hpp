@@ -15,6 +15,8 @@ struct Effort {
   struct Traffic {
     double loaded = 0;
     double stored = 0;
+    /// Stores go on to the next cache in parts of 32 bytes, however little of one they fill.
+    double storedSectors = 0;
     /// The turns that its accesses take at the banks of local memory.
     double local = 0;
 
@@ -23,6 +25,8 @@ struct Effort {
 
   double instructions = 0;
   double loads = 0;
+  /// Those of them whose places follow no pattern from one thread to the next.
+  double gathers = 0;
   /// For each of `warpWidths`.
   std::array<Traffic, warpWidths.size()> traffic;
   /// How often it has to wait for loads, if those of one straight stretch are issued together.

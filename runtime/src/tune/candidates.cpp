@@ -17,13 +17,16 @@ constexpr int largeBlock = 16;
 constexpr int largestBlock = 128;
 constexpr int longestUnroll = 32;
 constexpr int mostDepth = 512;
+constexpr std::size_t usualGroup = 256;
 constexpr std::size_t mostPrograms = 8;
 /// These are tried besides, as the model compares them less well with the others.
-constexpr std::size_t mostStagedPrograms = 3;
+constexpr std::size_t mostStagedPrograms = 4;
 /// A shape that is expected to be this much slower than the best is not tried.
 constexpr double hopelessRatio = 2;
 /// The plain program keeps the source's loops, which compilers do a little better with.
 constexpr double plainAdvantage = 0.9;
+/// A compiler can make do with somewhat fewer registers than it would like.
+constexpr double spillTolerance = 1.2;
 /// With fewer threads than this to a compute unit, a GPU mostly waits for their loads.
 constexpr std::size_t fewThreads = 256;
 
@@ -50,6 +53,10 @@ Sides groupOf(const Workload& workload, const Sides& threads, std::size_t budget
   group[0] = side(0, budget / (group[1] * group[2]));
   return group;
 }
+
+/// Neighbouring items tend to gather from the same lines, so the larger a group is, the more often
+/// its compute unit's cache has them.
+bool mostlyGathers(const Effort& effort) { return effort.gathers > effort.loads / 2; }
 
 Sides threadsInGroup(const BlockShape& shape) {
   const auto [x, y, z] = shape.threads();
@@ -100,18 +107,27 @@ Estimate estimate(const Workload& workload, BlockShape shape) {
       launch.hasRows = shape.threads()[1] > 1;
       launch.groupWidth = std::size_t(shape.threads()[0]);
       launch.groupThreads = shape.threadCount();
+      launch.isStaged = shape.isStaged();
     }
     prediction = predict(workload.device, *effort, launch);
   }
   const bool loops = effort && effort->longestLoop > 1;
   if (shape.isPlain && loops) prediction.seconds *= plainAdvantage;
+  const auto registers = double(workload.device.traits.registersPerGroup);
+  if (shape.hasGroup()) {
+    // Otherwise it is built so that two groups fit.
+    shape.isRoomy |= effort && !shape.isPlain && registers != 0 &&
+                     2 * shape.threadCount() * registersOf(*effort) > spillTolerance * registers;
+    return {{shape, threadsInGroup(shape)}, prediction.seconds};
+  }
   const bool isStarved = count < fewThreads * std::size_t(workload.device.computeUnits);
-  shape.isRoomy |= workload.device.traits.registersPerGroup != 0 && loops && !shape.isPlain &&
-                   !shape.hasGroup() && !shape.accumulates &&
+  shape.isRoomy |= registers != 0 && loops && !shape.isPlain && !shape.accumulates &&
                    (isStarved || shape.items() >= largeBlock);
-  if (shape.hasGroup()) return {{shape, threadsInGroup(shape)}, prediction.seconds};
   // A thread with several items has more registers, which small groups pack better.
-  std::size_t budget = shape.items() == 1 || shape.accumulates ? 256 : 128;
+  std::size_t budget = shape.items() == 1 || shape.accumulates ? usualGroup : usualGroup / 2;
+  if (loops && shape.items() == 1 && registers != 0 && mostlyGathers(*effort) &&
+      registersOf(*effort) * double(workload.device.maxGroupSize) <= registers)
+    budget = workload.device.maxGroupSize;
   while (budget > workload.device.traits.warpWidth &&
          count / budget < 4 * std::size_t(workload.device.computeUnits))
     budget /= 2;
@@ -150,7 +166,10 @@ std::vector<Candidate> rankCandidates(const Workload& workload) {
     staged += candidate.shape->isStaged() ? 1 : 0;
   }
   // Only as a challenger need it be built in the background.
-  if (best.front().shape->isPlain) best.front() = {};
+  const Sides& group = best.front().group;
+  if (best.front().shape->isPlain &&
+      (workload.kernel.isGrouped || group[0] * group[1] * group[2] <= usualGroup))
+    best.front() = {};
   return best;
 }
 

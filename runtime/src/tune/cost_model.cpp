@@ -15,6 +15,7 @@ constexpr double cyclesPerThread = 2200;
 constexpr double cyclesPerWait = 100;
 constexpr double cyclesPerLoadedLine = 1.25;
 constexpr double cyclesPerStoredLine = 2;
+constexpr double cyclesPerStoredSector = 2;
 constexpr double cyclesPerBarrier = 40;
 /// A thread that streams its data waits this long for about each so many bytes, or more.
 constexpr double cyclesPerMiss = 500;
@@ -23,6 +24,7 @@ constexpr double bytesPerMiss = 64;
 constexpr double localMemoryShares = 4;
 /// For each doubling of a block: more of the range is edge, and the last groups finish later.
 constexpr double sizePenalty = 0.11;
+constexpr double stagedSizePenalty = 0.01;
 /// For each halving of a warp's width.
 constexpr double narrownessPenalty = 0.02;
 
@@ -33,46 +35,63 @@ double combined(std::initializer_list<double> limits) {
   return std::pow(sum, 0.25);
 }
 
-Prediction predictOnGpu(const ClDevice& device, const Effort& effort, const ModelLaunch& launch) {
-  const auto [cyclesPerSecond, bytesPerCycle, instructionsPerCycle, mostWarps, registersPerLane,
-              mostRegisters] = device.traits.rates;
+/// The warps that the busiest compute unit runs, and how many of them it holds at once.
+struct Occupancy {
+  double warps;
+  double resident;
+  /// Above 1 if registers spill.
+  double slowdown;
+};
+
+Occupancy occupancyOf(const ClDevice& device, const Effort& effort, const ModelLaunch& launch) {
+  const UnitRates& rates = device.traits.rates;
   const auto warpWidth = double(device.traits.warpWidth);
-  const double warps =
-      std::ceil(launch.threads /
-                (launch.groupThreads != 0 ? std::min(launch.groupThreads, warpWidth) : warpWidth) /
-                device.computeUnits);
-  const double registers = 14 + 1.1 * effort.registers;
-  double resident =
-      std::min({mostWarps, registersPerLane / std::min(registers, mostRegisters), warps});
+  const double group = launch.groupThreads != 0 ? launch.groupThreads : warpWidth;
+  const double warpsInGroup = std::ceil(group / warpWidth);
+  const double warps = std::ceil(launch.threads / group / device.computeUnits) * warpsInGroup;
+  const double registers = registersOf(effort);
+  const double mostRegisters = std::min(rates.mostRegisters, rates.registersPerLane / warpsInGroup);
+  double resident = std::min(
+      {rates.mostWarps, rates.registersPerLane / std::min(registers, mostRegisters), warps});
   if (launch.groupThreads != 0) {
     const double groups = localMemoryShares * double(device.localMemorySize) /
                           double(std::max<std::size_t>(effort.localBytes, 1));
-    resident = std::min(resident, std::min(groups, mostWarps / 2) *
-                                      std::ceil(launch.groupThreads / warpWidth));
+    resident = std::min(resident, std::min(groups, rates.mostWarps / 2) * warpsInGroup);
   }
+  return {warps, resident, std::max(1.0, registers / mostRegisters)};
+}
+
+bool canHaveWidth(const ModelLaunch& launch, std::size_t width) {
+  if (!launch.hasRows) return width == warpWidths.front();
+  return launch.groupWidth == 0 || width == std::clamp(std::bit_ceil(launch.groupWidth),
+                                                       warpWidths.back(), warpWidths.front());
+}
+
+Prediction predictOnGpu(const ClDevice& device, const Effort& effort, const ModelLaunch& launch) {
+  const UnitRates& rates = device.traits.rates;
+  const auto [warps, resident, slowdown] = occupancyOf(device, effort, launch);
   const double issuing =
       warps * (instructionsPerThread + effort.instructions + instructionsPerLoad * effort.loads) /
-      instructionsPerCycle * std::max(1.0, registers / mostRegisters);
+      rates.instructionsPerCycle * slowdown;
   const double waiting = warps / resident *
                          (cyclesPerThread + effort.instructions + cyclesPerWait * effort.waits +
                           cyclesPerBarrier * effort.barriers);
   const double missing =
       cyclesPerMiss * std::min(effort.waits, launch.bytes / launch.threads / bytesPerMiss);
-  const double streaming = launch.bytes / device.computeUnits / bytesPerCycle;
+  const double streaming = launch.bytes / device.computeUnits / rates.bytesPerCycle;
+  const double penalty = launch.isStaged ? stagedSizePenalty : sizePenalty;
+  const double modelWarps = warps * double(device.traits.warpWidth) / warpWidths[0];
 
   Prediction best{INFINITY, warpWidths[0]};
-  for (std::size_t index = 0; index < (launch.hasRows ? warpWidths.size() : 1); ++index) {
-    if (launch.groupWidth != 0 && launch.hasRows &&
-        warpWidths[index] !=
-            std::clamp(std::bit_ceil(launch.groupWidth), warpWidths.back(), warpWidths[0]))
-      continue;
+  for (std::size_t index = 0; index < warpWidths.size(); ++index) {
+    if (!canHaveWidth(launch, warpWidths[index])) continue;
     const Effort::Traffic& traffic = effort.traffic[index];
-    const double caching = warps * warpWidth / warpWidths[0] *
-                           (cyclesPerLoadedLine * traffic.loaded +
-                            cyclesPerStoredLine * traffic.stored + traffic.local);
-    const double seconds = combined({issuing, waiting, missing, streaming, caching}) /
-                           cyclesPerSecond *
-                           (1 + sizePenalty * std::log2((1 + launch.itemsPerThread) / 2)) *
+    const double caching = modelWarps * (cyclesPerLoadedLine * traffic.loaded +
+                                         cyclesPerStoredLine * traffic.stored + traffic.local);
+    const double storing = modelWarps * cyclesPerStoredSector * traffic.storedSectors;
+    const double seconds = combined({issuing, waiting, missing, streaming, caching, storing}) /
+                           rates.cyclesPerSecond *
+                           (1 + penalty * std::log2((1 + launch.itemsPerThread) / 2)) *
                            (1 + narrownessPenalty * double(index));
     if (seconds < best.seconds) best = {seconds, warpWidths[index]};
   }
@@ -89,6 +108,8 @@ double secondsOnCpu(const DeviceInfo& device, const Effort& effort, const ModelL
 }
 
 } // namespace
+
+double registersOf(const Effort& effort) { return 14 + 1.1 * effort.registers; }
 
 Prediction predict(const ClDevice& device, const Effort& effort, const ModelLaunch& launch) {
   if (device.kind != DeviceKind::Cpu) return predictOnGpu(device, effort, launch);

@@ -22,7 +22,11 @@ struct ModelLaunch {
   /// For a program that is written for one group: its threads in x, and in all. Otherwise 0.
   std::size_t groupWidth = 0;
   double groupThreads = 0;
+  bool isStaged = false;
 };
+
+/// What a GPU's compiler would like for each thread.
+double registersOf(const Effort& effort);
 
 Prediction predict(const ClDevice& device, const Effort& effort, const ModelLaunch& launch);
 

@@ -9,6 +9,8 @@ namespace kiln::detail {
 
 namespace {
 
+constexpr std::size_t threadsToFillUnit = 1024;
+
 /// A larger block has more to do in each iteration, so it needs fewer at a time.
 int usualUnroll(int items) { return items >= 32 ? 4 : items >= 4 ? 8 : 16; }
 
@@ -98,11 +100,13 @@ std::set<BlockShape> stagedShapes(const Workload& workload) {
   for (BlockShape wanted :
        workload.kernel.sizes.size() == 1 ? Shapes(stagedRows) : Shapes(stagedAreas)) {
     wanted.unroll = usualUnroll(wanted.items());
-    if (!fitsRange(workload, wanted) ||
+    const bool needsCrew = workload.size[0] * std::size_t(wanted.crew) <=
+                           threadsToFillUnit * std::size_t(workload.device.computeUnits);
+    if (!fitsRange(workload, wanted) || (wanted.crew > 1 && !needsCrew) ||
         std::size_t(wanted.threadCount()) > workload.device.maxGroupSize)
       continue;
-    if (const BlockShape shape = withRoomForTiles(workload, wanted); shape.isStaged())
-      shapes.insert(shape);
+    const BlockShape shape = withRoomForTiles(workload, wanted);
+    if (shape.depth > (shape.crew > 1 ? 1 : 0)) shapes.insert(shape);
   }
   return shapes;
 }

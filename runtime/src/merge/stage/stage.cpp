@@ -62,6 +62,12 @@ private:
   Ref number(std::int64_t value) { return out_.constant(Type::I64, value); }
   Ref isBelow(Ref left, Ref right) { return out_.add(Op::UnsignedLess, Type::Bool, {left, right}); }
 
+  [[nodiscard]] double shareOfWarpsThatRun() const {
+    const int threads = shape_.threadCount();
+    return std::min(double(std::max(threads / shape_.crew, BlockShape::stripThreads)) / threads,
+                    1.0);
+  }
+
   /// Every thread must reach the barriers, so items past the range's end only get masks.
   void findItems() {
     const Ref runners = out_.constant(Type::I32, shape_.threadCount() / shape_.crew);
@@ -190,7 +196,7 @@ private:
     const Ref inner = out_.open({.op = Op::Loop,
                                  .type = Type::Bool,
                                  .operands = {out_.both(chunk.mask, isRunner_), chunk.count},
-                                 .weight = 1.0 / shape_.crew});
+                                 .weight = shareOfWarpsThatRun()});
     const Ref iteration = out_.add(Op::Iteration, Type::I64, {});
     const Refs phis = addEach(Op::Phi, state);
     const Ref repeats = out_.add(Op::ExitTest, Type::Bool, {isBelow(iteration, chunk.count)});
