@@ -27,6 +27,7 @@ endfunction()
 # The library's hidden parts.
 kiln_runtime_test_program(runtime_unit_tests
   unit/blocking_reads_test.cpp
+  unit/candidates_test.cpp
   unit/contest_test.cpp
   unit/cpu_count_test.cpp
   unit/device_race_test.cpp

@@ -25,6 +25,8 @@ constexpr std::size_t mostStagedPrograms = 4;
 constexpr double hopelessRatio = 2;
 /// The plain program keeps the source's loops, which compilers do a little better with.
 constexpr double plainAdvantage = 0.9;
+/// Neighbouring items tend to gather from the same lines, which a large group finds in its cache.
+constexpr double gatherAdvantage = 0.8;
 /// A compiler can make do with somewhat fewer registers than it would like.
 constexpr double spillTolerance = 1.2;
 /// With fewer threads than this to a compute unit, a GPU mostly waits for their loads.
@@ -54,13 +56,53 @@ Sides groupOf(const Workload& workload, const Sides& threads, std::size_t budget
   return group;
 }
 
-/// Neighbouring items tend to gather from the same lines, so the larger a group is, the more often
-/// its compute unit's cache has them.
-bool mostlyGathers(const Effort& effort) { return effort.gathers > effort.loads / 2; }
-
 Sides threadsInGroup(const BlockShape& shape) {
   const auto [x, y, z] = shape.threads();
   return toSides({x, y, z});
+}
+
+ModelLaunch modelOf(const Workload& workload, const BlockShape& shape) {
+  const Sides threads = threadsOf(workload, shape);
+  ModelLaunch launch{double(threads[0] * threads[1] * threads[2]), double(shape.items()),
+                     (shape.hasGroup() ? threadsInGroup(shape) : threads)[1] > 1,
+                     double(workload.bytes)};
+  if (shape.hasGroup()) {
+    launch.groupWidth = threadsInGroup(shape)[0];
+    launch.groupThreads = shape.threadCount();
+    launch.isStaged = shape.isStaged();
+  }
+  return launch;
+}
+
+/// Unless it is roomy, such a program is built so that a compute unit holds two groups.
+Estimate inOwnGroup(const Workload& workload, BlockShape shape, const Effort& effort,
+                    double seconds) {
+  const auto registers = double(workload.device.traits.registersPerGroup);
+  shape.isRoomy |= !shape.isPlain && registers != 0 &&
+                   2 * shape.threadCount() * registersOf(effort) > spillTolerance * registers;
+  return {{shape, threadsInGroup(shape)}, seconds};
+}
+
+Estimate inLikelyGroup(const Workload& workload, BlockShape shape, const Effort& effort,
+                       Prediction prediction) {
+  const ClDevice& device = workload.device;
+  const Sides threads = threadsOf(workload, shape);
+  const std::size_t count = threads[0] * threads[1] * threads[2];
+  const auto registers = double(device.traits.registersPerGroup);
+  const bool canChooseRegisters =
+      registers != 0 && effort.longestLoop > 1 && !shape.isPlain && !shape.accumulates;
+  const bool isStarved = count < fewThreads * std::size_t(device.computeUnits);
+  shape.isRoomy |= canChooseRegisters && (isStarved || shape.items() >= largeBlock);
+  // A thread with several items has more registers, which small groups pack better.
+  std::size_t budget = shape.items() == 1 || shape.accumulates ? usualGroup : usualGroup / 2;
+  if (canChooseRegisters && shape.items() == 1 && effort.gathers > effort.loads / 2 &&
+      registersOf(effort) * double(device.maxGroupSize) <= registers)
+    budget = device.maxGroupSize;
+  while (budget > device.traits.warpWidth && count / budget < 4 * std::size_t(device.computeUnits))
+    budget /= 2;
+  return {{shape, groupOf(workload, threads, budget, prediction.warpWidth),
+           shape.accumulates ? 8U : 0U},
+          prediction.seconds * (budget > usualGroup ? gatherAdvantage : 1)};
 }
 
 } // namespace
@@ -94,46 +136,16 @@ std::optional<Candidate> fitCandidate(const Workload& workload, Candidate candid
 
 Estimate estimate(const Workload& workload, BlockShape shape) {
   if (shape.isPlain) shape = fitShape(workload.kernel, workload.facts, shape);
-  const Sides threads = threadsOf(workload, shape);
-  const std::size_t count = threads[0] * threads[1] * threads[2];
   Facts known = workload.facts;
   if (shape.isPlain) known.forgetScalars();
-  const std::optional<Effort> effort = estimateMerged(workload.kernel, shape, known);
+  const std::optional<Effort> found = estimateMerged(workload.kernel, shape, known);
+  const Effort effort = found.value_or(Effort());
   Prediction prediction{INFINITY, warpWidths[0]};
-  if (effort && (shape.isPlain || effort->localBytes <= workload.device.localMemorySize)) {
-    ModelLaunch launch{double(count), double(shape.items()), threads[1] > 1,
-                       double(workload.bytes)};
-    if (shape.hasGroup()) {
-      launch.hasRows = shape.threads()[1] > 1;
-      launch.groupWidth = std::size_t(shape.threads()[0]);
-      launch.groupThreads = shape.threadCount();
-      launch.isStaged = shape.isStaged();
-    }
-    prediction = predict(workload.device, *effort, launch);
-  }
-  const bool loops = effort && effort->longestLoop > 1;
-  if (shape.isPlain && loops) prediction.seconds *= plainAdvantage;
-  const auto registers = double(workload.device.traits.registersPerGroup);
-  if (shape.hasGroup()) {
-    // Otherwise it is built so that two groups fit.
-    shape.isRoomy |= effort && !shape.isPlain && registers != 0 &&
-                     2 * shape.threadCount() * registersOf(*effort) > spillTolerance * registers;
-    return {{shape, threadsInGroup(shape)}, prediction.seconds};
-  }
-  const bool isStarved = count < fewThreads * std::size_t(workload.device.computeUnits);
-  shape.isRoomy |= registers != 0 && loops && !shape.isPlain && !shape.accumulates &&
-                   (isStarved || shape.items() >= largeBlock);
-  // A thread with several items has more registers, which small groups pack better.
-  std::size_t budget = shape.items() == 1 || shape.accumulates ? usualGroup : usualGroup / 2;
-  if (loops && shape.items() == 1 && registers != 0 && mostlyGathers(*effort) &&
-      registersOf(*effort) * double(workload.device.maxGroupSize) <= registers)
-    budget = workload.device.maxGroupSize;
-  while (budget > workload.device.traits.warpWidth &&
-         count / budget < 4 * std::size_t(workload.device.computeUnits))
-    budget /= 2;
-  return {{shape, groupOf(workload, threads, budget, prediction.warpWidth),
-           shape.accumulates ? 8U : 0U},
-          prediction.seconds};
+  if (found && (shape.isPlain || effort.localBytes <= workload.device.localMemorySize))
+    prediction = predict(workload.device, effort, modelOf(workload, shape));
+  if (shape.isPlain && effort.longestLoop > 1) prediction.seconds *= plainAdvantage;
+  return shape.hasGroup() ? inOwnGroup(workload, shape, effort, prediction.seconds)
+                          : inLikelyGroup(workload, shape, effort, prediction);
 }
 
 std::vector<Candidate> rankCandidates(const Workload& workload) {
@@ -166,10 +178,7 @@ std::vector<Candidate> rankCandidates(const Workload& workload) {
     staged += candidate.shape->isStaged() ? 1 : 0;
   }
   // Only as a challenger need it be built in the background.
-  const Sides& group = best.front().group;
-  if (best.front().shape->isPlain &&
-      (workload.kernel.isGrouped || group[0] * group[1] * group[2] <= usualGroup))
-    best.front() = {};
+  if (best.front().shape->isPlain) best.front() = {};
   return best;
 }
 
@@ -178,16 +187,20 @@ std::vector<Candidate> otherDetails(const Workload& workload, const Candidate& c
   if (!candidate.shape || candidate.shape->isPlain) return others;
   const BlockShape& own = *candidate.shape;
   std::vector seen{estimateMerged(workload.kernel, own, workload.facts)};
-  const auto vary = [&]<class T>(T BlockShape::* detail, T value) {
-    BlockShape shape = own;
-    shape.*detail = value;
-    shape = fitShape(workload.kernel, workload.facts, shape);
-    if (shape.isStaged() != own.isStaged()) return;
+  const std::size_t tiles = countTiles(workload.kernel, workload.facts, own);
+  const auto add = [&](const BlockShape& wanted) {
+    const BlockShape shape = fitShape(workload.kernel, workload.facts, wanted);
+    if (countTiles(workload.kernel, workload.facts, shape) < tiles) return;
     // The same effort almost surely means the same program.
     const std::optional<Effort> effort = estimateMerged(workload.kernel, shape, workload.facts);
     if (!effort || std::ranges::count(seen, effort) != 0) return;
     seen.push_back(effort);
     others.push_back({shape, candidate.group, candidate.groupsPerUnit});
+  };
+  const auto vary = [&]<class T>(T BlockShape::* detail, T value) {
+    BlockShape shape = own;
+    shape.*detail = value;
+    add(shape);
   };
   vary(&BlockShape::unroll, std::min(own.unroll * 2, longestUnroll));
   vary(&BlockShape::unroll, std::max(own.unroll / 2, 1));
@@ -196,6 +209,11 @@ std::vector<Candidate> otherDetails(const Workload& workload, const Candidate& c
     vary(&BlockShape::depth, std::min(own.depth * 2, mostDepth));
     vary(&BlockShape::depth, own.depth / 2);
     vary(&BlockShape::isDoubleBuffered, !own.isDoubleBuffered);
+  } else if (own.isStaged() && own.run[1] > 1 && own.run[1] < largeBlock * 2) {
+    BlockShape taller = own;
+    taller.run[1] *= 2;
+    taller.group[1] *= 2;
+    add(taller);
   }
   if (workload.device.traits.registersPerGroup != 0) {
     others.push_back(candidate);

@@ -74,9 +74,10 @@ TEST(CandidateText, ReadsBackAsItWasWritten) {
 }
 
 TEST(CandidateText, AnythingElseIsRefused) {
-  for (const char* text : {"", "4x1x1", "4x1x1 in groups of 0 1 1", "plain or not"})
+  for (const char* text : {"", "4x1x1", "4x1x1 in groups of 1 1", "plain or not"})
     EXPECT_FALSE(Candidate::parse(text)) << text;
-  for (const char* text : {"", "0", "4x", "4x-1", "33", "32x32", "2x2x2x2", "4,unroll", "4,big"})
+  for (const char* text : {"", "0", "4x", "4x-1", "33", "32x32", "2x2x2x2", "4,unroll", "4,big",
+                           "4,stage=0", "4,group=8192x8192"})
     EXPECT_FALSE(BlockShape::parse(text)) << text;
 }
 
