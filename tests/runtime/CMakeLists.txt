@@ -37,6 +37,7 @@ kiln_runtime_test_program(runtime_unit_tests
   unit/grid_test.cpp
   unit/interval_test.cpp
   unit/layout_test.cpp
+  unit/meeting_test.cpp
   unit/offload_race_test.cpp
   unit/printf_records_test.cpp
   unit/text_test.cpp

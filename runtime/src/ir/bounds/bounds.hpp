@@ -27,6 +27,31 @@ struct ArrayRole {
 /// What a value depends on, from least to most.
 enum class Origin : std::uint8_t { Launch, Position, Data };
 
+/// What tells one run of an access from another: an id, or the iteration of a loop round it.
+struct Axis {
+  enum class Kind : std::uint8_t { None, Id, Loop };
+
+  Kind kind = Kind::None;
+  std::int32_t index = 0; ///< A dimension, or the loop.
+
+  friend bool operator==(const Axis&, const Axis&) = default;
+};
+
+/// The offsets that are `origin`, plus a multiple of each step.
+struct Lattice {
+  struct Step {
+    std::int64_t stride;
+    /// Of the multiples. Both ends are included.
+    std::int64_t least;
+    std::int64_t most;
+    /// Set if the multiple is just the place along that.
+    Axis axis;
+  };
+
+  std::int64_t origin;
+  std::vector<Step> steps;
+};
+
 /// An access, for the items and iterations on one path.
 struct Reach {
   /// The access recurs `count` times, `stride` bytes apart.
@@ -42,6 +67,8 @@ struct Reach {
   /// If so, it is made at just the offsets that `repeats` lead to from the least. Shortest first.
   bool isExact;
   std::vector<Repeat> repeats;
+  /// It holds all the offsets, and perhaps more. There is none where a sum may wrap round.
+  std::optional<Lattice> lattice = {};
 };
 
 class BoundsAnalysis {
@@ -55,6 +82,7 @@ public:
     /// Reads the host's memory, or gives nothing where there is none. If this is empty, such values
     /// are unknown, but do not count as data.
     std::function<std::optional<std::int64_t>(const Instruction& load, std::int64_t offset)> load;
+    bool wantsLattices = false;
   };
 
   /// The kernel must be in predicated form.

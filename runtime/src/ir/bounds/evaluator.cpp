@@ -13,6 +13,10 @@ constexpr std::int64_t largestGroup = 8192;
 
 Affine number(std::int64_t value) { return Affine::number(Type::I64, value); }
 
+std::int64_t keyOfQuery(Op op, std::size_t dim) {
+  return -std::int64_t(op) * 3 - std::int64_t(dim);
+}
+
 /// Of the elements from one offset to another, in the table's own bytes.
 Span spanOfTable(const Array& table, Type type, const Span& offsets, std::int64_t step) {
   const std::int64_t size = sizeOf(type);
@@ -69,7 +73,41 @@ Reach Evaluator::reachOf(Ref access) {
       reach.repeats.push_back({std::abs(factor), std::int64_t(span.most - span.least + 1)});
   }
   std::ranges::sort(reach.repeats);
+  if (launch_.wantsLattices) reach.lattice = latticeOf(offset, access);
   return reach;
+}
+
+std::optional<Lattice> Evaluator::latticeOf(const Affine& offset, Ref access) const {
+  // So much can be added up, and taken from another's, with no fear of wrapping round.
+  constexpr WideInt farthest = WideInt{1} << 52;
+  const auto magnitude = [](WideInt value) { return value < 0 ? -value : value; };
+  Lattice lattice{offset.constant, {}};
+  WideInt total = magnitude(offset.constant);
+  for (const auto& [variable, factor] : offset.terms) {
+    const Span& span = path_.spanOfVariable(variable);
+    if (total > farthest || !span.isWithin({-farthest, farthest})) return std::nullopt;
+    total += magnitude(factor) * std::max({magnitude(span.least), span.most, WideInt{1}});
+    lattice.steps.push_back(
+        {factor, std::int64_t(span.least), std::int64_t(span.most), axisOf(variable, access)});
+  }
+  return total <= farthest ? std::optional(std::move(lattice)) : std::nullopt;
+}
+
+Axis Evaluator::axisOf(Ref variable, Ref access) const {
+  const Affine alone = Affine::of(Type::I64, variable);
+  const auto isKnownAs = [&](std::int64_t key) {
+    return std::ranges::any_of(known_, [&](const auto& entry) {
+      return entry.first == key && entry.second.isSameAs(alone);
+    });
+  };
+  for (std::int32_t dim = 0; dim < 3; ++dim) {
+    if (isKnownAs(keyOfQuery(Op::GlobalId, std::size_t(dim)))) return {Axis::Kind::Id, dim};
+  }
+  for (Ref region = kernel_[access].parent; region != none; region = kernel_[region].parent) {
+    if (kernel_[region].isLoop() && isKnownAs(kernel_[region].end))
+      return {Axis::Kind::Loop, region};
+  }
+  return {};
 }
 
 void Evaluator::assume(Ref mask, bool value) {
@@ -207,7 +245,7 @@ Affine Evaluator::queryOf(Op op, std::size_t dim) {
   const std::int64_t group = launch_.group[dim];
   const std::int64_t mostLocal = group != 0 ? group : std::min(size, largestGroup);
   const std::int64_t mostGroups = group != 0 ? size / group : size;
-  return remembered(-std::int64_t(op) * 3 - std::int64_t(dim), [&] {
+  return remembered(keyOfQuery(op, dim), [&] {
     // Without the group, the ids are known one by one, but not how they go together.
     if (op != Op::GlobalId && group == 0 && size > 1) path_.isExact = false;
     switch (op) {

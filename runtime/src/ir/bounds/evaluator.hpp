@@ -19,6 +19,8 @@ public:
 
 private:
   Reach reachOf(Ref access);
+  [[nodiscard]] std::optional<Lattice> latticeOf(const Affine& offset, Ref access) const;
+  [[nodiscard]] Axis axisOf(Ref variable, Ref access) const;
   /// Leaves only the points at which the mask has this value.
   void assume(Ref mask, bool value);
   bool truthOf(Ref test);
