@@ -107,6 +107,7 @@ void SimdUnit::addPlain(SimdKernel& result, const LoweredKernel& lowered, const 
     if (!lowered.usesGroups && !result.facts.hasWordAtomics) addScalar();
     return;
   }
+  result.facts.mayStopAfterStoring = mayStopAfterStoring(kernel);
   result.facts.laneDim = kernel.laneDim;
   result.facts.stripWidth = plan.chooseStripWidth();
   result.facts.isRepeatable = kernel.isRepeatable;

@@ -150,7 +150,7 @@ private:
     return braced(simd.obstacle.empty() ? "nullptr" : stringLiteral(simd.obstacle), findCode_,
                   facts.laneDim, facts.stripWidth, facts.itemSteps, facts.isRepeatable,
                   facts.hasWordAtomics, accumulators, braced(join(programs, ", ")),
-                  spellRoutine(simd.checked));
+                  spellRoutine(simd.checked), facts.mayStopAfterStoring);
   }
 
   std::string newState() {

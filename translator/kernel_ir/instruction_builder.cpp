@@ -36,6 +36,8 @@ void InstructionBuilder::translate(Instruction& instruction) {
   const Ref first = kernel().size();
   Ref ref = valueFor(instruction);
   if (ref >= first) sources_.emplace_back(ref, &instruction);
+  if (isa<LoadInst>(instruction) && (ref < first || instruction.hasMetadata(hoistedMetadata)))
+    kernel().arrays[kernel()[ref].array].isReadEarly = true;
   if (isWrappedIndex(instruction)) ref = add(Op::Conceal, kernel()[ref].type, {ref});
   bind(instruction, ref);
 }

@@ -94,6 +94,8 @@ inline constexpr llvm::StringLiteral reachMetadata = "kiln.reach";
 
 /// On the entry block's branch, if items beyond the range leave by its first edge.
 inline constexpr llvm::StringLiteral guardMetadata = "kiln.guard";
+/// On a load that was moved out of a loop, and so past that loop's stores to other arrays.
+inline constexpr llvm::StringLiteral hoistedMetadata = "kiln.hoisted";
 
 /// `i64(...)` stands for something that has been refused. It keeps the operands alive, and gives a
 /// word about which nothing is known.

@@ -120,7 +120,7 @@ struct Parameter {
 /// constant data in the program.
 enum class Space : std::uint8_t { Global, Constant, Local, Private, Table };
 
-/// No two arrays overlap, unless neither is written.
+/// Code may take it that no byte which is written through one array is accessed through another.
 struct Array {
   std::string name;
   Space space = Space::Global;
@@ -133,6 +133,8 @@ struct Array {
   std::string bytes = {}; ///< A table's.
   /// Nothing reads it once the kernel has ended.
   bool isDead = false;
+  /// One of its loads also stands for a later one in the source, perhaps beyond a store.
+  bool isReadEarly = false;
 };
 
 /// All of a kernel but its code.

@@ -67,10 +67,10 @@ std::string printRange(const std::optional<Range>& range) {
 }
 
 std::string printArray(const Array& array) {
-  std::string text =
-      concat(spaceNames.at(std::size_t(array.space)), array.isWritten ? " written" : "",
-             array.isAligned ? " aligned" : "", array.isDead ? " dead" : "",
-             array.size != 0 ? concat(" size=", array.size) : "");
+  std::string text = concat(spaceNames.at(std::size_t(array.space)),
+                            array.isWritten ? " written" : "", array.isAligned ? " aligned" : "",
+                            array.isDead ? " dead" : "", array.isReadEarly ? " early" : "",
+                            array.size != 0 ? concat(" size=", array.size) : "");
   if (!array.bytes.empty()) text += " bytes=";
   for (const char byte : array.bytes) text += hexadecimal(0x100 | std::uint8_t(byte)).substr(3);
   return text;
@@ -266,6 +266,7 @@ private:
     Array array{std::string(name), Space(indexIn(spaceNames, line.next())), -1,
                 line.flag("written"), line.flag("aligned")};
     array.isDead = line.flag("dead");
+    array.isReadEarly = line.flag("early");
     array.size = line.integer("size");
     const Word digits = line.value("bytes").value_or("");
     for (std::size_t index = 0; index < digits.size(); index += 2)

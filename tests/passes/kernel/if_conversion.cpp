@@ -54,3 +54,14 @@ void groups(std::vector<int>& data) {
     data[i] = tile[63 - kiln::getLocalId()];
   });
 }
+
+// The second load of `twice` is dropped, which is right only while `out` is another array.
+// CHECK-LABEL: kernel reloads
+// CHECK-DAG: parameter @once global{{$}}
+// CHECK-DAG: parameter @twice global early
+void reloads(std::vector<int>& out, const std::vector<int>& once, const std::vector<int>& twice) {
+  kiln::parallelFor(out.size() / 2, [&](int i) {
+    out[2 * i] = once[i] + twice[i];
+    out[2 * i + 1] = twice[i];
+  });
+}

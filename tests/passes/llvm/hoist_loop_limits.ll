@@ -1,7 +1,7 @@
 ; RUN: kiln-opt hoist-loop-limits %s | FileCheck %s
 
 ; CHECK-LABEL: @limit_in_memory(
-; CHECK: load i32, ptr %size
+; CHECK: load i32, ptr %size{{.*}} !kiln.hoisted
 ; CHECK-NEXT: sdiv
 ; CHECK-NEXT: br label %test
 define void @limit_in_memory(ptr %size, ptr %out) {

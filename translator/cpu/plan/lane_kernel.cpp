@@ -96,11 +96,10 @@ bool hasLastingEffect(const LaneKernel& kernel, const ir::Instruction& each) {
          kernel.arrayOf(each).space != Space::Private;
 }
 
-/// A block can be given up, and run again another way, at any instruction before this one.
+/// A block has had no effect, and so can be run again another way, before this instruction.
 Ref pointOfNoReturn(const LaneKernel& kernel, bool hasRows) {
   const ir::Kernel& code = kernel.code;
   if (kernel.usesGroups) return 0;
-  if (kernel.isRepeatable) return code.size();
   Ref point = 0;
   bool mayBeSplit = false;
   bool isRowByRow = false;
@@ -180,7 +179,9 @@ const char* analyseForLanes(LaneKernel& kernel, const LoweredKernel& lowered,
 
 Spread spreadOf(const LaneKernel& kernel, bool isWide, bool hasRows) {
   const ir::Kernel& code = kernel.code;
-  const Ref limit = isWide ? pointOfNoReturn(kernel, hasRows) : 0;
+  const Ref limit = !isWide               ? 0
+                    : kernel.isRepeatable ? code.size()
+                                          : pointOfNoReturn(kernel, hasRows);
   // Items that compare a loop's counter with their ids are sure to disagree in the end.
   const std::vector<bool> endsLoop = findTestsOf(code, {Op::Repeat});
   const std::vector<bool> branches = findTestsOf(code, {Op::If, Op::Loop});
@@ -198,6 +199,16 @@ Spread spreadOf(const LaneKernel& kernel, bool isWide, bool hasRows) {
   };
   if (hasRows) spread.across = findStrides(code, *kernel.forms, {kernel.rowDim(), true, across});
   return spread;
+}
+
+bool mayStopAfterStoring(const LaneKernel& kernel) {
+  const auto testsLate = [&](bool hasRows) {
+    const Spread spread = spreadOf(kernel, true, hasRows);
+    return any_of(seq(pointOfNoReturn(kernel, hasRows), kernel.code.size()), [&](Ref ref) {
+      return spread.along[ref].isTested || spread.across[ref].isTested;
+    });
+  };
+  return kernel.isRepeatable && (testsLate(false) || (kernel.dims > 1 && testsLate(true)));
 }
 
 bool accessesColumns(const LaneKernel& kernel, const Spread& spread, const ir::Instruction& each) {

@@ -68,6 +68,8 @@ struct BlockForm {
 };
 
 Spread spreadOf(const LaneKernel& kernel, bool isWide, bool hasRows);
+/// As in `detail::SimdCode`.
+bool mayStopAfterStoring(const LaneKernel& kernel);
 
 /// Whether the lanes of this access are far apart, but each lane's rows are neighbours in memory.
 bool accessesColumns(const LaneKernel& kernel, const Spread& spread, const ir::Instruction& each);

@@ -47,6 +47,8 @@ private:
       if (!loop.hasLoopInvariantOperands(each) || !canMove(*each)) continue;
       each->moveBefore(*loop.getLoopPreheader(),
                        loop.getLoopPreheader()->getTerminator()->getIterator());
+      if (isa<LoadInst>(each))
+        each->setMetadata(hoistedMetadata, MDNode::get(each->getContext(), {}));
       changed_ = true;
     }
   }

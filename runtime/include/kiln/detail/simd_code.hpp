@@ -104,6 +104,8 @@ struct SimdCode {
   std::span<const Accumulator> accumulators;
   SimdProgram plain[instructionSetCount];
   SimdRoutine checked; ///< One item at a time, for the baseline.
+  /// A wide routine may stop at a block that has already stored something. Only if `isRepeatable`.
+  bool mayStopAfterStoring;
 };
 
 // NOLINTEND(*-avoid-c-arrays)
