@@ -30,11 +30,13 @@ add_library(kiln_objects OBJECT
   src/plan/job.cpp
   src/plan/layout.cpp
   src/plan/lookup.cpp
+  src/plan/overlap.cpp
   src/plan/packing.cpp
   src/plan/patches.cpp
   src/plan/patterns.cpp
   src/plan/piece.cpp
   src/plan/results.cpp
+  src/plan/sharing_kernel.cpp
   src/plan/windows.cpp
   ${KILN_MERGE_SOURCES}
   src/fuse/access_forms.cpp

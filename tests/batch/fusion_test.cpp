@@ -163,6 +163,38 @@ TEST(Fusion, SweepsAlongRowsAndColumnsBecomeLoops) {
   }
 }
 
+TEST(Fusion, OneBufferUnderTwoNamesIsOneArray) {
+  constexpr int side = 38;
+  const Buffer<int> to(std::vector<int>(side * side, 1));
+  const Buffer<int> from = to; // NOLINT(*-unnecessary-copy-*): the second name
+  EXPECT_EQ(fused([&] {
+              for (int step = 0; step < 3; ++step)
+                parallelFor(side * side, [&](int i) { to[i] = 2 * from[i]; });
+            }),
+            3U);
+  // Whether a row is adjacent to the one before, or apart, depends on its alignment.
+  EXPECT_GT(fused([&] {
+              for (int y = 1; y < side; ++y)
+                parallelFor(side, [&](int x) { to[y * side + x] += from[(y - 1) * side + x]; });
+            }),
+            0U);
+  for (int index = 0; const int sum : to.read()) ASSERT_EQ(sum, 8 * (index++ / side + 1));
+}
+
+TEST(Fusion, HalvesOfABufferThatNeedTheirNeighboursStayApart) {
+  constexpr int half = count + 4;
+  const Buffer<unsigned> to(counting(2 * half));
+  const Buffer<unsigned> from = to; // NOLINT(*-unnecessary-copy-*): the second name
+  EXPECT_EQ(fused([&] {
+              for (int step = 0; step < 4; ++step) {
+                const int now = step % 2 * half, next = half - now;
+                parallelFor(count, [&](int i) { to[next + i] = from[now + i + 1]; });
+              }
+            }),
+            0U);
+  EXPECT_THAT(to.read(0, 2), ElementsAre(4, 5));
+}
+
 TEST(Fusion, ItemsThatNeedTheirNeighboursStayApart) {
   Buffer<unsigned> now(counting(count + 1)), next(count + 1);
   EXPECT_EQ(fused([&] {

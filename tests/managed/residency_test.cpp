@@ -207,6 +207,26 @@ TEST(Residency, PartsOfABlockStayThere) {
   EXPECT_EQ(words.back(), 2U);
 }
 
+TEST(Residency, LaunchesThatReachABlockInTwoWaysFuse) {
+  Words words = counting(count);
+  leaveOnDevice(words);
+  const unsigned* const in = words.data();
+  unsigned* const out = words.data();
+  const std::span<const unsigned> odd = std::span(words).subspan(1);
+  const auto steps = [&] {
+    for (int step = 0; step < 3; ++step) {
+      parallelFor(count / 2, [=](int i) { out[2 * i + 1] = 2 * in[2 * i + 1]; });
+      parallelFor(count / 2, [&](int i) { words[2 * i] += odd[2 * i]; });
+    }
+  };
+  EXPECT_EQ(fusedIn("always", steps), 6U);
+  EXPECT_TRUE(isAbsent(&words.front()) && isAbsent(&words.back()));
+  for (unsigned i = 0; i < count; i += 2) {
+    ASSERT_EQ(words[i], i + 1 + 14 * (i + 2));
+    ASSERT_EQ(words[i + 1], 8 * (i + 2));
+  }
+}
+
 TEST(Residency, LongRowsStayThere) {
   constexpr int width = 40'000;
   std::vector<Words> rows{counting(width), Words(width), Words(width + 5)};

@@ -3,7 +3,7 @@ find_package(OpenCL REQUIRED)
 find_program(KILN_OCLGRIND oclgrind REQUIRED)
 
 add_library(merging_cases OBJECT adopted_memory_test.cpp atomic_cases.cpp flow_cases.cpp
-  group_cases.cpp index_cases.cpp lane_cases.cpp memory_cases.cpp staging_cases.cpp)
+  group_cases.cpp index_cases.cpp lane_cases.cpp memory_cases.cpp overlap_cases.cpp staging_cases.cpp)
 kiln_own_target(merging_cases)
 kiln_add_kernels(merging_cases)
 target_link_libraries(merging_cases PRIVATE GTest::gtest OpenCL::OpenCL)
@@ -26,7 +26,7 @@ endfunction()
 
 # Oclgrind builds a program many times faster than a real driver, so it gets most of the ways.
 set(oclgrind KILN_ZERO_COPY=0 ${KILN_OCLGRIND} --data-races)
-foreach(suite IN ITEMS Atomics Flow Groups Indices Memory Staging)
+foreach(suite IN ITEMS Atomics Flow Groups Indices Memory Overlap Staging)
   # By default PoCL hides a division by zero.
   add_merging_test(${suite} POCL_SIGFPE_HANDLER=0 $<TARGET_FILE:merging> --gtest_filter=${suite}.*)
   add_merging_test(${suite}.Oclgrind KILN_TEST_SEED=1 KILN_TEST_WAYS=3 ${oclgrind}
@@ -35,7 +35,7 @@ endforeach()
 
 # Nothing is built at run time, so each instruction set gets many inputs.
 add_test(NAME merging.Lanes COMMAND ${CMAKE_COMMAND} -E env KILN_DEVICE=threads KILN_TEST_WAYS=24
-  $<TARGET_FILE:merging> --gtest_filter=Atomics.*:Flow.*:Indices.*:Lanes.*:Memory.*-*.Adopted*)
+  $<TARGET_FILE:merging> --gtest_filter=Atomics.*:Flow.*:Indices.*:Lanes.*:Memory.*:Overlap.*-*.Adopted*)
 
 add_executable(pool pool_test.cpp)
 kiln_own_target(pool)

@@ -53,7 +53,7 @@ bool mayUpdateConstant(const KernelDescriptor& descriptor, const Variant& varian
 const char* planInPlace(const Footprint& footprint, const Range& range, Layout& layout) {
   const KernelDescriptor& descriptor = footprint.descriptor();
   try {
-    layout = planLayout(footprint, range, Narrowing::ToAvoidOverlap);
+    layout = planLayoutOnHost(footprint, range);
   } catch (const DeviceError&) {
     return footprint.unbounded() != nullptr ? "a pointer's indices have no useful bounds"
                                             : "its data overlaps";
@@ -82,7 +82,8 @@ public:
     if (std::ranges::max(job_.size()) > longestSimdSide) return "its range is too long";
     threads_ = usefulThreads(job_, device_.computeUnits, stepsForThread);
     if (mayDecline && !fillsLanes()) return tooSmall;
-    return planInPlace(footprint_, job_.range(), layout_);
+    if (const char* obstacle = planInPlace(footprint_, job_.range(), layout_)) return obstacle;
+    return layout_.overwritesInput ? keepToOrderedRoutines() : nullptr;
   }
 
   /// Gives the reason if it did not run.
@@ -95,6 +96,14 @@ public:
   }
 
 private:
+  /// Leaves only those that run each item once, and make no load later than the kernel IR does.
+  /// A routine without lanes is not made from that IR, and promises no order between two arrays.
+  const char* keepToOrderedRoutines() {
+    program_.isRepeatable = false;
+    if (code_.mayStopAfterStoring) program_.wide = {};
+    return program_.narrow.routine->width == 1 ? "its data overlaps" : nullptr;
+  }
+
   [[nodiscard]] bool repaysLayout() const {
     return descriptor_.usesGroups || code_.itemSteps == 0 ||
            job_.range().getItemCount() >= stepsForLayout / code_.itemSteps / job_.passes();
@@ -117,7 +126,7 @@ private:
     SimdArguments arguments(layout_, job_.range(),
                             isChecked_ ? std::span<const Accumulator>() : code_.accumulators,
                             walk.scratchBytes(), shares.threads());
-    const bool streams = shouldStream(layout_, shares.threads());
+    const bool streams = !layout_.overwritesInput && shouldStream(layout_, shares.threads());
     profile.instructionSet = nameOf(program_.set);
 
     std::optional<TimedSpan> span;
@@ -152,7 +161,7 @@ private:
   /// The item must need no others, and must find all that it reads as it did before.
   [[nodiscard]] bool wouldThrowAgain(const Report& report, const Variant& variant) const {
     const auto isUpdated = [](const Use& use) { return use.read && use.written; };
-    return !isChecked_ && !descriptor_.usesGroups &&
+    return !isChecked_ && !descriptor_.usesGroups && !layout_.overwritesInput &&
            std::ranges::none_of(variant.uses, isUpdated) &&
            report.failure <= variant.failureSites.size() &&
            std::string_view(variant.failureSites[report.failure - 1].what).starts_with("threw");

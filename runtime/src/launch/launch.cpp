@@ -301,7 +301,8 @@ void Launch::attemptOn(Context& context, HeapLoan& heap) {
   if (isBatched) noteBatchUses({&backlog, backlog.latest() + 1});
   // Outside a batch its time should be its own, and earlier events should not have to wait for it.
   if (!isQueued && return_ != Return::Early) backlog.settle();
-  DeviceRun run(context, job_, heap.layout(), residency_, profile_,
+  const Job job = job_.translatedAs(*layout_->kernel);
+  DeviceRun run(context, job, heap.layout(), residency_, profile_,
                 isQueued ? Pace::Queue : Pace::Wait);
   heap.checkSent();
   try {

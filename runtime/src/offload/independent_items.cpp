@@ -55,8 +55,8 @@ const char* obstacleToIndependence(const KernelDescriptor& descriptor, void* obj
   if (!descriptor.plain.printFormats.empty()) return "it prints";
   Layout layout;
   try {
-    layout = planLayout(Footprint(descriptor, object, range, 1, Footprint::Purpose::InPlace), range,
-                        Narrowing::ToAvoidOverlap);
+    layout = planLayoutOnHost(Footprint(descriptor, object, range, 1, Footprint::Purpose::InPlace),
+                              range);
   } catch (const DeviceError&) {
     return "its data has no bounds, or overlaps";
   }

@@ -102,6 +102,9 @@ public:
   [[nodiscard]] const Window* window(std::size_t region) const {
     return windows_ && windows_->byRegion[region] ? &*windows_->byRegion[region] : nullptr;
   }
+  /// Null for a footprint that is not a launch's.
+  [[nodiscard]] const Range* range() const noexcept { return range_ ? &*range_ : nullptr; }
+  [[nodiscard]] int passes() const noexcept { return passes_; }
   /// Each large array has a settled heap block to itself, so a layout can take them whole. Finding
   /// and following windows would cost more than the rest of the launch.
   [[nodiscard]] bool areBlocksSettled() const noexcept { return areBlocksSettled_; }

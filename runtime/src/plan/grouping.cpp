@@ -17,7 +17,8 @@ public:
     groupHandles();
     groupHostRanges(sharing);
     for (RegionPlan& plan : regions) plan.leader = rootOf(plan.leader);
-    hasAliasing = hasAliasing || writesAValue();
+    writesAValue = findIfValueIsWritten();
+    hasAliasing |= writesAValue;
     return std::move(static_cast<Grouping&>(*this));
   }
 
@@ -129,7 +130,7 @@ private:
   }
 
   /// The translator knows which bytes of a region the kernel writes through that region itself.
-  [[nodiscard]] bool writesAValue() const {
+  [[nodiscard]] bool findIfValueIsWritten() const {
     for (const Argument& argument : variant_.arguments) {
       if (argument.kind != ArgumentKind::Value) continue;
       const std::uintptr_t begin =

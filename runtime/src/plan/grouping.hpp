@@ -49,6 +49,8 @@ struct Grouping {
   QuickVector<HostRange> ranges;
   /// Whether something written can be reached in two ways.
   bool hasAliasing = false;
+  /// Whether one of those ways is an argument's value.
+  bool writesAValue = false;
 };
 
 /// Whether a block may hold just the window of a region that has one.

@@ -36,6 +36,12 @@ public:
   [[nodiscard]] Kernel& kernel() const noexcept { return kernel_; }
   /// Null unless the kernel has device code, and so is known in full.
   [[nodiscard]] const KernelDescriptor* translation() const noexcept { return translation_; }
+  /// The same execution, by code that was made from that.
+  [[nodiscard]] Job translatedAs(const KernelDescriptor& rewritten) const noexcept {
+    Job job = *this;
+    job.translation_ = &rewritten;
+    return job;
+  }
   [[nodiscard]] const Range& range() const noexcept { return range_; }
   [[nodiscard]] int passes() const noexcept { return passes_; }
   [[nodiscard]] bool isEmpty() const noexcept { return passes_ == 0 || range_.getItemCount() == 0; }

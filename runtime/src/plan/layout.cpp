@@ -1,8 +1,10 @@
 #include "plan/layout.hpp"
 
+#include "plan/overlap.hpp"
 #include "plan/packing.hpp"
 #include "plan/patches.hpp"
 #include "plan/results.hpp"
+#include "plan/sharing_kernel.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"
 
@@ -118,6 +120,63 @@ void checkInputs(const Packing& packing) {
   }
 }
 
+/// Arrays that overlap stay in one block.
+std::optional<Layout> shareOnDevice(Packing& packing, const HarmlessOverlap& overlap,
+                                    const Range& range) {
+  const KernelDescriptor* const kernel = findSharingKernel(packing, overlap);
+  if (kernel == nullptr) return std::nullopt;
+  packing.layout().kernel = kernel;
+  packing.layout().variant = &kernel->plain;
+  packing.layout().overwritesInput = overlap.overwritesInput;
+  return finish(packing, range);
+}
+
+/// Each gets a block of its own, and those overlap as the arrays do.
+std::optional<Layout> shareOnHost(Packing& packing, const HarmlessOverlap& overlap,
+                                  const Range& range) {
+  Packing apart(packing.footprint(), *packing.layout().variant, Sharing::Never);
+  if (!apart.regionsStartBuffers()) return std::nullopt;
+  apart.layout().overwritesInput = overlap.overwritesInput;
+  return finish(apart, range);
+}
+
+Layout planWith(const Footprint& footprint, const Range& range, Narrowing narrowing,
+                decltype(shareOnDevice)& share) {
+  const KernelDescriptor& descriptor = footprint.descriptor();
+  if (const Region* region = footprint.unbounded()) {
+    throw DeviceError(concat("the indices of '", region->name,
+                             region->isOpen
+                                 ? "' come from data, and it does not point into the managed heap"
+                                 : "' have no useful bounds in this launch"));
+  }
+  const Variant& preferred = preferredVariant(descriptor);
+  const bool isPlain = &preferred == &descriptor.plain;
+  Packing first(footprint, preferred, Sharing::WhenOverlapping);
+  if (isPlain && narrowing != Narrowing::Never && !footprint.areBlocksSettled() &&
+      (suitsPlain(first) ? narrowing == Narrowing::Always && footprint.windows() != nullptr &&
+                               wouldMoveLess(footprint)
+                         : footprint.windows() != nullptr)) {
+    Packing narrowed(footprint, preferred, Sharing::NeverAndNarrowed);
+    if (suitsPlain(narrowed)) return finish(narrowed, range);
+  }
+  if (isPlain && suitsPlain(first)) return finish(first, range);
+  if (footprint.hasRawArrays() && footprint.windows() != nullptr) checkInputs(first);
+  if (!isPlain) return finish(first, range);
+  if (const std::optional<HarmlessOverlap> overlap = proveHarmless(first)) {
+    if (std::optional<Layout> layout = share(first, *overlap, range)) return std::move(*layout);
+  }
+  if (descriptor.aliased.source != nullptr) {
+    Packing aliased(footprint, descriptor.aliased, Sharing::WhenOverlapping);
+    return finish(aliased, range);
+  }
+  Packing apart(footprint, descriptor.plain, Sharing::Never);
+  if (!suitsPlain(apart)) {
+    throw DeviceError(concat("kernel '", descriptor.name,
+                             "' has no code for data that overlaps, as this launch's does"));
+  }
+  return finish(apart, range);
+}
+
 } // namespace
 
 std::int64_t Layout::scalarAt(std::size_t argument) const {
@@ -146,36 +205,11 @@ const char* obstacleToRewriting(const KernelDescriptor& descriptor, const char* 
 }
 
 Layout planLayout(const Footprint& footprint, const Range& range, Narrowing narrowing) {
-  const KernelDescriptor& descriptor = footprint.descriptor();
-  if (const Region* region = footprint.unbounded()) {
-    throw DeviceError(concat("the indices of '", region->name,
-                             region->isOpen
-                                 ? "' come from data, and it does not point into the managed heap"
-                                 : "' have no useful bounds in this launch"));
-  }
-  const Variant& preferred = preferredVariant(descriptor);
-  const bool isPlain = &preferred == &descriptor.plain;
-  Packing first(footprint, preferred, Sharing::WhenOverlapping);
-  if (isPlain && narrowing != Narrowing::Never && !footprint.areBlocksSettled() &&
-      (suitsPlain(first) ? narrowing == Narrowing::Always && footprint.windows() != nullptr &&
-                               wouldMoveLess(footprint)
-                         : footprint.windows() != nullptr)) {
-    Packing narrowed(footprint, preferred, Sharing::NeverAndNarrowed);
-    if (suitsPlain(narrowed)) return finish(narrowed, range);
-  }
-  if (isPlain && suitsPlain(first)) return finish(first, range);
-  if (footprint.hasRawArrays() && footprint.windows() != nullptr) checkInputs(first);
-  if (!isPlain) return finish(first, range);
-  if (descriptor.aliased.source != nullptr) {
-    Packing aliased(footprint, descriptor.aliased, Sharing::WhenOverlapping);
-    return finish(aliased, range);
-  }
-  Packing apart(footprint, descriptor.plain, Sharing::Never);
-  if (!suitsPlain(apart)) {
-    throw DeviceError(concat("kernel '", descriptor.name,
-                             "' has no code for data that overlaps, as this launch's does"));
-  }
-  return finish(apart, range);
+  return planWith(footprint, range, narrowing, shareOnDevice);
+}
+
+Layout planLayoutOnHost(const Footprint& footprint, const Range& range) {
+  return planWith(footprint, range, Narrowing::ToAvoidOverlap, shareOnHost);
 }
 
 } // namespace kiln::detail

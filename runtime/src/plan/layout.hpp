@@ -67,7 +67,11 @@ struct Layout {
     std::uint32_t scalarOffset = 0;
   };
 
+  /// The launch's own, or one that was rewritten for arrays that overlap. The variant is its.
+  const KernelDescriptor* kernel = nullptr;
   const Variant* variant = nullptr;
+  /// An item stores through one array what it has loaded through another, so it must not run twice.
+  bool overwritesInput = false;
   QuickVector<Block> blocks;
   QuickVector<Source> arguments;
   /// Copied from the host when the layout is made.
@@ -96,5 +100,9 @@ enum class Narrowing : std::uint8_t {
 /// Throws `DeviceError` if only the host compiler's code can run the launch.
 Layout planLayout(const Footprint& footprint, const Range& range,
                   Narrowing narrowing = Narrowing::Never);
+
+/// The same for SIMD code, which is given each array where it lies on the host. The kernel is
+/// always the launch's own.
+Layout planLayoutOnHost(const Footprint& footprint, const Range& range);
 
 } // namespace kiln::detail

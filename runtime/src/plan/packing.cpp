@@ -17,6 +17,7 @@ Packing::Packing(const Footprint& footprint, const Variant& variant, Sharing sha
     : footprint_(footprint), grouping_(groupRegions(footprint, variant, sharing)),
       isPlain_(&variant == &footprint.descriptor().plain),
       isNarrowed_(sharing == Sharing::NeverAndNarrowed) {
+  layout_.kernel = &footprint.descriptor();
   layout_.variant = &variant;
   makeBlocks();
   packHostRanges();
@@ -125,6 +126,10 @@ void Packing::packGroupMemory() {
     layout_.groupMemorySize = offset + block.size;
     plan.offset = isPlain_ ? 0 : offset;
   }
+}
+
+bool Packing::isAlone(std::size_t region) const {
+  return std::ranges::count(grouping_.regions, planOf(region).leader, &RegionPlan::leader) == 1;
 }
 
 std::uint64_t Packing::deviceAddressOf(std::size_t region) const {

@@ -11,6 +11,9 @@ public:
   Packing(const Footprint& footprint, const Variant& variant, Sharing sharing);
 
   [[nodiscard]] bool hasAliasing() const { return grouping_.hasAliasing; }
+  [[nodiscard]] bool writesAValue() const { return grouping_.writesAValue; }
+  /// Whether no other region is in its block.
+  [[nodiscard]] bool isAlone(std::size_t region) const;
   /// Whether each region that is not a family starts at its buffer's first byte.
   [[nodiscard]] bool regionsStartBuffers() const { return regionsStartBuffers_; }
 

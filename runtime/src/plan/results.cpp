@@ -113,8 +113,8 @@ void markOverwritten(Packing& packing, const Range& range) {
     Block& block = layout.blocks[packing.planOf(index).block];
     if (!block.guardedResults.empty()) continue;
     const Window* window = packing.windowOf(index);
-    const bool isAlone = layout.variant == &footprint.descriptor().plain;
-    if (window != nullptr && isAlone && window->exactWrites && !window->isRead)
+    if (window != nullptr && window->exactWrites && !window->isRead &&
+        layout.variant == &layout.kernel->plain && packing.isAlone(index))
       block.isOverwritten = true;
     const std::size_t size = footprint.extent(index).size;
     if (!use.coverage.known || block.isRead || size != block.size) continue;

@@ -3,6 +3,7 @@
 #include "ir/bounds/roles.hpp"
 #include "ir/text.hpp"
 #include "plan/footprint.hpp"
+#include "plan/kept_state.hpp"
 #include "support/managed_heap.hpp"
 #include "support/safe_read.hpp"
 
@@ -23,7 +24,12 @@ std::int32_t regionOf(const ir::Array& array, const KernelDescriptor& descriptor
   return argument.kind == ArgumentKind::Memory ? std::int32_t(argument.index) : -1;
 }
 
-ir::BoundsAnalysis analyse(const KernelDescriptor& descriptor) {
+ir::ArrayRole roleForReaches(const Region& region) {
+  using enum ir::ArrayRole::Wanted;
+  return {region.isFamily || region.source == Source::Local ? No : Yes};
+}
+
+ir::BoundsAnalysis analyse(const KernelDescriptor& descriptor, KeptPart part) {
   const OwnWork own;
   ir::Kernel kernel = ir::parse(descriptor.bounds.text);
   std::vector<std::int32_t> regions;
@@ -34,7 +40,9 @@ ir::BoundsAnalysis analyse(const KernelDescriptor& descriptor) {
   for (const std::int32_t index : regions) {
     roles.push_back(
         index < 0 ? ir::ArrayRole()
-                  : ir::roleOfRegion(descriptor.regions, descriptor.plain.uses, regions, index));
+        : part == KeptPart::Reaches
+            ? roleForReaches(descriptor.regions[std::size_t(index)])
+            : ir::roleOfRegion(descriptor.regions, descriptor.plain.uses, regions, index));
   }
   return {std::move(kernel), std::move(roles)};
 }
@@ -44,9 +52,9 @@ struct Answer {
   std::shared_ptr<const Windows> windows;
 };
 
-/// What is kept for a kernel. It is never freed, as nothing says when a library is unloaded.
 struct WindowState {
-  explicit WindowState(const KernelDescriptor& descriptor) : analysis(analyse(descriptor)) {}
+  WindowState(const KernelDescriptor& descriptor, KeptPart part)
+      : analysis(analyse(descriptor, part)) {}
 
   ir::BoundsAnalysis analysis;
   /// A thread that finds it taken does without the answers, so a `fork` cannot leave it stuck.
@@ -56,12 +64,9 @@ struct WindowState {
   std::size_t latest = 0;
 };
 
-WindowState& stateOf(const KernelDescriptor& descriptor) {
-  void* known = descriptor.bounds.state->load(std::memory_order_acquire);
-  if (known != nullptr) return *static_cast<WindowState*>(known);
-  auto made = std::make_unique<WindowState>(descriptor);
-  if (descriptor.bounds.state->compare_exchange_strong(known, made.get())) return *made.release();
-  return *static_cast<WindowState*>(known);
+WindowState& stateOf(const KernelDescriptor& descriptor, WindowDetail detail) {
+  const KeptPart part = detail == WindowDetail::Reaches ? KeptPart::Reaches : KeptPart::Windows;
+  return keptIn<WindowState>(slotOf(descriptor, part), descriptor, part);
 }
 
 std::optional<std::int64_t> read(const Footprint& footprint, const Windows::Input& input) {
@@ -181,11 +186,27 @@ Window windowOf(std::int32_t array, std::span<const ir::Reach> reaches, const ir
   return window;
 }
 
+/// Takes the array's reaches.
+Window windowWithReaches(std::int32_t array, std::span<ir::Reach> reaches,
+                         const ir::Kernel& kernel) {
+  Window window;
+  std::vector<ir::Reach> own;
+  for (ir::Reach& reach : reaches) {
+    if (kernel[reach.access].array != array) continue;
+    window.used.include(stretchOf(reach, sizeOf(kernel[reach.access].type)));
+    own.push_back(std::move(reach));
+  }
+  window.reaches = std::make_shared<const std::vector<ir::Reach>>(std::move(own));
+  return window;
+}
+
 Windows evaluate(const ir::BoundsAnalysis& analysis, ir::BoundsAnalysis::Launch launch,
                  const Footprint& footprint, WindowDetail detail) {
   const ir::Kernel& kernel = analysis.kernel();
   const KernelDescriptor& descriptor = footprint.descriptor();
-  Windows windows{std::vector<std::optional<Window>>(footprint.regionCount()), {}, {}, detail};
+  Windows windows{
+      std::vector<std::optional<Window>>(footprint.regionCount()), {}, {}, detail, &kernel};
+  launch.wantsLattices = detail == WindowDetail::Reaches;
   launch.load = [&](const ir::Instruction& load, std::int64_t offset) {
     const auto region = std::uint32_t(regionOf(kernel.arrayOf(load), descriptor));
     for (const Windows::Input& known : windows.loads) {
@@ -197,11 +218,12 @@ Windows evaluate(const ir::BoundsAnalysis& analysis, ir::BoundsAnalysis::Launch 
         windows.loads.emplace_back(Windows::Input{region, offset, load.type, {}, isUnconditional});
     return input.value = read(footprint, input);
   };
-  const std::vector<ir::Reach> reaches = analysis.evaluate(launch);
+  std::vector<ir::Reach> reaches = analysis.evaluate(launch);
   for (std::int32_t array = 0; array < std::ssize(kernel.arrays); ++array) {
     if (analysis.covers(array))
       windows.byRegion[std::size_t(regionOf(kernel.arrays[std::size_t(array)], descriptor))] =
-          windowOf(array, reaches, kernel, detail);
+          launch.wantsLattices ? windowWithReaches(array, reaches, kernel)
+                               : windowOf(array, reaches, kernel, detail);
   }
   return windows;
 }
@@ -228,6 +250,7 @@ std::optional<Windows> shifted(const Answer& earlier, const ir::BoundsAnalysis& 
       if (!stretch->empty()) move(*stretch);
     }
     if (window->exactWrites) std::ranges::for_each(*window->exactWrites, move);
+    window->shift += shift;
   }
   return windows;
 }
@@ -250,7 +273,7 @@ void noteArguments(Windows& windows, const ir::BoundsAnalysis& analysis,
 std::shared_ptr<const Windows> findWindows(const Footprint& footprint, const Range& range,
                                            int passes, WindowDetail detail) {
   const KernelDescriptor& descriptor = footprint.descriptor();
-  WindowState& state = stateOf(descriptor);
+  WindowState& state = stateOf(descriptor, detail);
   // The parameters, and then each dimension's size and group.
   QuickVector<ir::Range> key(descriptor.plain.arguments.size() + 3, {0, 0});
   for (std::size_t index = 0; const Argument& argument : descriptor.plain.arguments) {

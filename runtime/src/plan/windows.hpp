@@ -22,10 +22,18 @@ struct Window {
   bool isRead = false;
   /// Just the bytes that the launch writes, if they are known.
   std::optional<std::vector<Stretch>> exactWrites;
+  /// Only with `WindowDetail::Reaches`. Each lies `shift` bytes further on than it says.
+  std::shared_ptr<const std::vector<ir::Reach>> reaches;
+  std::int64_t shift = 0;
 };
 
-/// With `Extents` there are no exact writes, which take time for each row.
-enum class WindowDetail : std::uint8_t { Extents, Writes };
+enum class WindowDetail : std::uint8_t {
+  Extents,
+  Writes, ///< With exact writes, which take time for each row.
+  /// For telling arrays apart: with the reaches, and for `Buffer`s and objects too. They rest on no
+  /// value that the kernel loads, and count from the start of a region's extent as it is.
+  Reaches,
+};
 
 struct Windows {
   /// A place whose value the windows rest on.
@@ -43,10 +51,13 @@ struct Windows {
   std::vector<Input> arguments;
   std::vector<Input> loads;
   WindowDetail detail;
+  /// Whose accesses the reaches are.
+  const ir::Kernel* kernel;
 };
 
-/// The kernel must have its IR. The footprint's raw arrays must still start at their pointers. A
-/// launch like one of the kernel's last few gets the same answer, and costs little.
+/// The kernel must have its IR. But for `Reaches`, the footprint's raw arrays must still start at
+/// their pointers. A launch like one of the kernel's last few gets the same answer, and costs
+/// little.
 std::shared_ptr<const Windows> findWindows(const Footprint& footprint, const Range& range,
                                            int passes, WindowDetail detail = WindowDetail::Writes);
 

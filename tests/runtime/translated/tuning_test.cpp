@@ -179,7 +179,10 @@ TEST_F(Tuning, TheLogSaysWhyItemsAreNotMerged) {
     std::vector<int> values(64);
     parallelFor(64, [&](int i) { values[i] = groupReduce(i); });
     const std::span<int> from(values), to(values);
-    parallelFor(64, [=](int i) { to[i] = from[i] + 1; });
+    parallelFor(64, [=](int i) {
+      to[i] = 1;
+      to[i] += from[i];
+    });
   });
   EXPECT_THAT(log, AllOf(HasSubstr("not merged: it uses a group function"),
                          HasSubstr("not merged: its data overlaps")));
