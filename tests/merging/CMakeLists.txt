@@ -35,7 +35,7 @@ endforeach()
 
 # Nothing is built at run time, so each instruction set gets many inputs.
 add_test(NAME merging.Lanes COMMAND ${CMAKE_COMMAND} -E env KILN_DEVICE=threads KILN_TEST_WAYS=24
-  $<TARGET_FILE:merging> --gtest_filter=Atomics.*:Flow.*:Indices.*:Lanes.*:Memory.*:Overlap.*-*.Adopted*)
+  $<TARGET_FILE:merging> --gtest_filter=Atomics.*:Flow.*:Groups.*:Indices.*:Lanes.*:Memory.*:Overlap.*:Staging.*-*.Adopted*)
 
 add_executable(pool pool_test.cpp)
 kiln_own_target(pool)
@@ -67,9 +67,11 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 
 if(KILN_LONG_TESTS)
-  # The suites that are left out mostly use groups, and so are not merged.
+  # The algorithms mostly use group functions, and so are not merged.
   add_merging_test(Conformance.Oclgrind KILN_MERGE=4x2,unroll=2,bold,accumulate ${oclgrind}
-    $<TARGET_FILE:conformance> --gtest_filter=-Algorithms.*:Group*)
+    $<TARGET_FILE:conformance> --gtest_filter=-Algorithms.*)
+  add_merging_test(Conformance.Staged KILN_MERGE=2x2,across,group=16x4,stage=4,crew=2 ${oclgrind}
+    $<TARGET_FILE:conformance> --gtest_filter=-Algorithms.*)
 
   add_test(NAME csmith.Lanes COMMAND ${PROJECT_SOURCE_DIR}/scripts/csmith.py 1 8 --batch 8 --functions 2
     --build ${PROJECT_BINARY_DIR})
