@@ -27,8 +27,10 @@ endfunction()
 # Oclgrind builds a program many times faster than a real driver, so it gets most of the ways.
 set(oclgrind KILN_ZERO_COPY=0 ${KILN_OCLGRIND} --data-races)
 foreach(suite IN ITEMS Atomics Flow Groups Indices Memory Overlap Staging)
-  # By default PoCL hides a division by zero.
-  add_merging_test(${suite} POCL_SIGFPE_HANDLER=0 $<TARGET_FILE:merging> --gtest_filter=${suite}.*)
+  # By default PoCL hides a division by zero. It takes seconds to build a staged program.
+  if(KILN_LONG_TESTS OR NOT suite STREQUAL Staging)
+    add_merging_test(${suite} POCL_SIGFPE_HANDLER=0 $<TARGET_FILE:merging> --gtest_filter=${suite}.*)
+  endif()
   add_merging_test(${suite}.Oclgrind KILN_TEST_SEED=1 KILN_TEST_WAYS=3 ${oclgrind}
     $<TARGET_FILE:merging> --gtest_filter=${suite}.*)
 endforeach()

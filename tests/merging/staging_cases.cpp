@@ -171,6 +171,35 @@ MERGING_CASE(Staging, Volumes) {
       c);
 }
 
+MERGING_CASE(Staging, TheRangeLacksADimension) {
+  const int n = trial.length(), inner = trial.multiple(1, 9);
+  const auto in = trial.values(n * inner);
+  auto out = trial.values(n);
+  trial.run(
+      n,
+      [&](int x) {
+        const int y = kiln::getGlobalId(1), z = kiln::getGlobalId(2);
+        for (int k = 0; k < inner; ++k) out[x + y + z] += in[(x + y + z) * inner + k];
+      },
+      out);
+}
+
+MERGING_CASE(Staging, EdgesSkipTheirStores) {
+  const auto size = trial.area();
+  const int w = size.first, h = size.second + 1;
+  const auto in = trial.values(w * h);
+  auto out = trial.values(w * h);
+  trial.run(
+      Range::create2D(w, h),
+      [&](int x, int y) {
+        std::array<int, 4> picked{1, 2, 3, 4};
+        picked[in[y * w + x] & 3] = x;
+        if (y < 5 && x - y < 9 && x >= 3) return;
+        out[x * h + y] = picked[y & 3];
+      },
+      out);
+}
+
 MERGING_CASE(Staging, AnItemSeesItsOwnStores) {
   const int n = trial.length(), inner = trial.multiple(2, 9);
   const auto picks = trial.values(n, 0, 2);

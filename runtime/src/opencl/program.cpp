@@ -57,7 +57,7 @@ std::string buildOptions(const ClDevice& device, const KernelDescriptor& descrip
   } else if (device.traits.roundsDivisionCorrectly) {
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   }
-  if (!mayOptimise(device, descriptor)) options += " -cl-opt-disable";
+  if (!choice.isOptimised || !mayOptimise(device, descriptor)) options += " -cl-opt-disable";
   if (choice.space == ConstantSpace::Global) options += " -DKILN_CONSTANT=__global";
   return options + optionsForGroup(device, choice.groupSize);
 }

@@ -22,6 +22,7 @@ struct BuildChoice {
   ConstantSpace space = ConstantSpace::Constant;
   /// From `groupToBuildFor`.
   std::size_t groupSize = 0;
+  bool isOptimised = true;
 
   friend bool operator==(const BuildChoice&, const BuildChoice&) = default;
 };

@@ -160,6 +160,8 @@ void addPocl(const Queries& device, DeviceTraits& traits) {
   // In an optimised kernel with several paths to barriers, it can lose a sum that a loop with
   // barriers leaves behind. The radix sort's shape for GPUs shows it.
   if (device.driverMajor() >= 7) traits.unoptimised = DeviceTraits::Unoptimised::WithGroups;
+  // Any version can get a program wrong whose interior and edges each have barriers.
+  traits.optimisesMergedGroups = false;
 }
 
 void addOclgrind(DeviceInfo& info, DeviceTraits& traits) {

@@ -53,6 +53,8 @@ struct DeviceTraits {
   /// The programs that must be built with no optimisation.
   enum class Unoptimised : std::uint8_t { None, WithGroups, WithLoops, All };
   Unoptimised unoptimised = Unoptimised::None;
+  /// If not, staged programs and those that merge a kernel with groups are among them.
+  bool optimisesMergedGroups = true;
   bool hasReusableBinaries = true;
 
   // The driver.

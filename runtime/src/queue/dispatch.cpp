@@ -4,6 +4,7 @@
 #include "support/settings.hpp"
 #include "support/statistics.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace kiln::detail {
@@ -47,12 +48,14 @@ void Dispatch::enqueue(cl_command_queue queue, bool& hasStarted) const {
       }
       ++index;
     }
+    // A staged group may have threads in a dimension that the range lacks.
+    const int used = std::max(dims, slice.local[2] > 1 ? 3 : slice.local[1] > 1 ? 2 : 1);
     if (built.slicer) {
-      built.slicer->enqueue(queue, built.kernel.get(), dims, slice, magnitudesOf(operands),
+      built.slicer->enqueue(queue, built.kernel.get(), used, slice, magnitudesOf(operands),
                             hasStarted);
       continue;
     }
-    KILN_CL(clEnqueueNDRangeKernel, queue, built.kernel.get(), cl_uint(dims), nullptr,
+    KILN_CL(clEnqueueNDRangeKernel, queue, built.kernel.get(), cl_uint(used), nullptr,
             slice.global.data(), slice.local.data(), 0, nullptr, nullptr);
     hasStarted = true;
   }

@@ -44,8 +44,9 @@ std::unique_ptr<BuiltKernel> MergedBuilds::buildFrom(const std::string& source,
   KernelDescriptor descriptor = kernel();
   descriptor.usesGroups = shape.hasGroup();
   descriptor.countsGroups |= shape.accumulates;
-  std::unique_ptr<BuiltKernel> built = buildKernel(
-      context_, descriptor, {&descriptor.plain, space_, build.groupSize}, source.c_str());
+  const BuildChoice choice{&descriptor.plain, space_, build.groupSize,
+                           !shape.hasGroup() || context_.device().traits.optimisesMergedGroups};
+  std::unique_ptr<BuiltKernel> built = buildKernel(context_, descriptor, choice, source.c_str());
   const bool fits = std::size_t(shape.threadCount()) <= built->maxGroupSize &&
                     std::ranges::equal(
                         shape.threads(), context_.device().traits.maxGroupSides,

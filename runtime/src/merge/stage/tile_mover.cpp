@@ -92,7 +92,7 @@ TileMover::TileMover(const Kernel& source, const BlockShape& shape, Tile tile, B
     : source_(source), shape_(shape), tile_(std::move(tile)), builder_(builder),
       array_(std::int32_t(builder.kernel().arrays.size())) {
   builder.kernel().arrays.push_back(
-      {.name = concat(array_, "_tile_", source.arrayOf(source[tile_.pattern.first()]).name),
+      {.name = concat(array_, "tile_", source.arrayOf(source[tile_.pattern.first()]).name),
        .space = Space::Local,
        .isWritten = true,
        .isAligned = true,
