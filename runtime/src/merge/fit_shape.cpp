@@ -1,7 +1,6 @@
 #include "merge/fit_shape.hpp"
 
 #include "merge/passes/specialise.hpp"
-#include "merge/stage/tiles.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -42,13 +41,8 @@ void fitToLaunchGroup(const ir::Kernel& known, const std::array<int, 3>& group, 
   shape.isAcross = shape.isAcross && shape.items() > 1;
 }
 
-std::vector<ir::Tile> tilesOf(ir::Kernel known, const BlockShape& shape) {
-  ir::specialise(known);
-  return ir::planTiles(known, ir::findPatterns(known), shape);
-}
-
-void fitStaging(const ir::Kernel& known, BlockShape& shape) {
-  const std::size_t dims = known.sizes.size();
+void fitStaging(const ir::Kernel& kernel, const Facts& facts, BlockShape& shape) {
+  const std::size_t dims = kernel.sizes.size();
   const std::array<int, 3> usualThreads{BlockShape::stripThreads, 4, 1};
   for (std::size_t dim = 0; dim < 3; ++dim) {
     const int side = shape.extents()[dim];
@@ -56,7 +50,7 @@ void fitStaging(const ir::Kernel& known, BlockShape& shape) {
         shape.group[dim] != 0 ? (shape.group[dim] + side - 1) / side : usualThreads[dim];
     shape.group[dim] = dim < dims ? threads * side : 1;
   }
-  const std::vector<ir::Tile> tiles = tilesOf(known, shape);
+  const std::vector<ir::Tile> tiles = TilePlanner(kernel, facts).tilesFor(shape);
   if (tiles.empty()) return removeStaging(shape);
   if (std::ranges::all_of(tiles,
                           [](const ir::Tile& tile) { return tile.pattern.loop == ir::none; })) {
@@ -74,7 +68,7 @@ BlockShape fitShape(const ir::Kernel& kernel, const Facts& facts, BlockShape sha
   if (kernel.isGrouped) {
     fitToLaunchGroup(facts.declaredIn(kernel), facts.group(), shape);
   } else if (shape.isStaged()) {
-    fitStaging(facts.declaredIn(kernel), shape);
+    fitStaging(kernel, facts, shape);
   } else {
     removeStaging(shape);
   }
@@ -82,8 +76,14 @@ BlockShape fitShape(const ir::Kernel& kernel, const Facts& facts, BlockShape sha
   return shape;
 }
 
-std::size_t countTiles(const ir::Kernel& kernel, const Facts& facts, const BlockShape& shape) {
-  return shape.isStaged() ? tilesOf(facts.declaredIn(kernel), shape).size() : 0;
+TilePlanner::TilePlanner(const ir::Kernel& kernel, const Facts& facts)
+    : known_(facts.declaredIn(kernel)) {
+  ir::specialise(known_);
+  patterns_ = ir::findPatterns(known_);
+}
+
+std::vector<ir::Tile> TilePlanner::tilesFor(const BlockShape& shape) const {
+  return shape.isStaged() ? ir::planTiles(known_, patterns_, shape) : std::vector<ir::Tile>();
 }
 
 } // namespace kiln::detail

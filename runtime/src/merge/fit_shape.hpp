@@ -2,6 +2,7 @@
 
 #include "merge/block_shape.hpp"
 #include "merge/facts.hpp"
+#include "merge/stage/tiles.hpp"
 
 namespace kiln::detail {
 
@@ -9,7 +10,16 @@ namespace kiln::detail {
 /// launch in groups of 6, a block of 4 becomes one of 2.
 BlockShape fitShape(const ir::Kernel& kernel, const Facts& facts, BlockShape shape);
 
-/// How many tiles a fitted shape has.
-std::size_t countTiles(const ir::Kernel& kernel, const Facts& facts, const BlockShape& shape);
+/// Says what tiles a kernel would have in one shape after another.
+class TilePlanner {
+public:
+  TilePlanner(const ir::Kernel& kernel, const Facts& facts);
+
+  [[nodiscard]] std::vector<ir::Tile> tilesFor(const BlockShape& shape) const;
+
+private:
+  ir::Kernel known_;
+  std::vector<ir::Pattern> patterns_;
+};
 
 } // namespace kiln::detail

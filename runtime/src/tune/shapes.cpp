@@ -43,22 +43,19 @@ constexpr auto stagedAreas = std::to_array<BlockShape>({
     {.run = {2, 8, 1}, .strips = 2, .group = {64, 128, 1}, .depth = 16, .isDoubleBuffered = true},
     {.run = {4, 4, 1}, .group = {64, 64, 1}, .depth = 16, .isDoubleBuffered = true},
     {.run = {2, 2, 1}, .group = {32, 32, 1}, .depth = 32, .isDoubleBuffered = true},
+    {.run = {1, 1, 1}, .group = {16, 16, 1}, .depth = 64, .isDoubleBuffered = true},
     {.run = {1, 16, 1}, .group = {32, 128, 1}, .depth = 8},
     {.run = {1, 4, 1}, .strips = 4, .group = {128, 32, 1}, .depth = 8},
     {.run = {1, 1, 1}, .group = {128, 1, 1}, .depth = 32},
 });
 
-/// The greatest depth, up to the shape's, that leaves room for as many tiles as a small one.
-BlockShape withRoomForTiles(const Workload& workload, BlockShape shape) {
-  const auto tilesAt = [&](int depth) {
-    shape.depth = depth;
-    return countTiles(workload.kernel, workload.facts,
-                      fitShape(workload.kernel, workload.facts, shape));
-  };
-  int depth = shape.depth;
-  const std::size_t most = tilesAt(std::max(depth / 8, 4));
-  while (tilesAt(depth) < most) depth /= 2;
-  return fitShape(workload.kernel, workload.facts, shape);
+/// Halves the depth until there is room for as many tiles as at a small one. Says if there are any.
+bool makeRoomForTiles(const TilePlanner& planner, BlockShape& shape) {
+  BlockShape shallow = shape;
+  shallow.depth = std::max(shape.depth / 8, 4);
+  const std::size_t most = planner.tilesFor(shallow).size();
+  while (planner.tilesFor(shape).size() < most) shape.depth /= 2;
+  return most != 0;
 }
 
 } // namespace
@@ -96,6 +93,7 @@ std::set<BlockShape> stagedShapes(const Workload& workload) {
   std::set<BlockShape> shapes;
   // A CPU's local memory is only more of its cache.
   if (workload.kernel.isGrouped || workload.device.kind == DeviceKind::Cpu) return shapes;
+  const TilePlanner planner(workload.kernel, workload.facts);
   using Shapes = std::span<const BlockShape>;
   for (BlockShape wanted :
        workload.kernel.sizes.size() == 1 ? Shapes(stagedRows) : Shapes(stagedAreas)) {
@@ -103,9 +101,10 @@ std::set<BlockShape> stagedShapes(const Workload& workload) {
     const bool needsCrew = workload.size[0] * std::size_t(wanted.crew) <=
                            threadsToFillUnit * std::size_t(workload.device.computeUnits);
     if (!fitsRange(workload, wanted) || (wanted.crew > 1 && !needsCrew) ||
-        std::size_t(wanted.threadCount()) > workload.device.maxGroupSize)
+        std::size_t(wanted.threadCount()) > workload.device.maxGroupSize ||
+        !makeRoomForTiles(planner, wanted))
       continue;
-    const BlockShape shape = withRoomForTiles(workload, wanted);
+    const BlockShape shape = fitShape(workload.kernel, workload.facts, wanted);
     if (shape.depth > (shape.crew > 1 ? 1 : 0)) shapes.insert(shape);
   }
   return shapes;
