@@ -13,9 +13,20 @@ RANGES = {
 }
 PROMOTED = ["int", "unsigned", "int64_t", "uint64_t"]  # In order of rank.
 ELEMENTS = ["int", "int", "int", "unsigned", "int8_t", "uint8_t", "int16_t", "int64_t"]
-MOST_ITEMS = 2048
 MOST_ROUNDS = 40
 MARGIN = 16
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Of the ranges that `Trial` gives."""
+
+    side: int
+    items: int
+
+
+USUAL = Limits(400, 2048)
+LARGE = Limits(32768, 32768)
 
 
 @dataclass(frozen=True)
@@ -70,15 +81,15 @@ def divided(left: Value, sign: str, right: Value) -> Value:
 
 
 class CaseWriter:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, limits: Limits) -> None:
         self.seed = seed
         self.random = random.Random(seed)
         self.pick = self.random.choice
         self.dims = self.pick([1, 1, 1, 2, 2, 3])
         self.offset = self.pick([0, 0, 300])
-        self.ids = [Value(name, "int", -self.offset, 400 + self.offset) for name in "xyz"[: self.dims]]
-        self.flat = Value("flat", "int", 0, MOST_ITEMS)
-        self.sizes = [Value(name, "int", 1, MOST_ITEMS) for name in ("w", "n", "length", "few")]
+        self.ids = [Value(name, "int", -self.offset, limits.side + self.offset) for name in "xyz"[: self.dims]]
+        self.flat = Value("flat", "int", 0, limits.items)
+        self.sizes = [Value(name, "int", 1, limits.items) for name in ("w", "n", "length", "few")]
         self.scalars = [Value("small", "int", 0, 16), Value("shift", "int", -64, 96), *self.sizes]
         self.locals: list[Value] = []
         self.inputs = [self.pick(ELEMENTS) for _ in range(3)]
@@ -305,6 +316,7 @@ last[flat] = int(a * 5 + b + scratch[1]);
 """
 
 
-def cases(seeds: range) -> str:
+def cases(seeds: range, limits: Limits = USUAL) -> str:
     """A source file with a case for each seed."""
-    return '#include "trial.hpp"\n#include <algorithm>\n#include <tuple>\n' + "".join(CaseWriter(seed).write() for seed in seeds)
+    return '#include "trial.hpp"\n#include <algorithm>\n#include <tuple>\n' + "".join(
+        CaseWriter(seed, limits).write() for seed in seeds)

@@ -17,6 +17,12 @@ target_compile_options(merging_cases PRIVATE -O0)
 target_compile_options(merging PRIVATE -O0)
 target_compile_definitions(merging_cases PRIVATE KILN_SIMD=1)
 
+# For scripts/time_lanes.py, which links it with random cases.
+add_library(time_cases OBJECT time_cases.cpp trial.cpp)
+kiln_own_target(time_cases)
+target_link_libraries(time_cases PRIVATE Kiln::kiln)
+target_compile_options(time_cases PRIVATE -O1)
+
 # Oclgrind only prints what it finds, and a program that a driver rejects is only a warning.
 function(add_merging_test name)
   add_test(NAME merging.${name} COMMAND ${CMAKE_COMMAND} -E env KILN_DEVICE=opencl ${ARGN})

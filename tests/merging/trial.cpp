@@ -16,15 +16,20 @@ int Trial::multiple(int least, int most) {
   return value + (scale_.grain - value % scale_.grain) % scale_.grain;
 }
 
-int Trial::length() { return scale_.isTiny ? number(1, 5) : multiple(130, 330); }
+int Trial::length() {
+  if (scale_.isLarge) return number(24'000, 32'000);
+  return scale_.isTiny ? number(1, 5) : multiple(130, 330);
+}
 
 std::pair<int, int> Trial::area() {
+  if (scale_.isLarge) return {number(200, 300), number(80, 100)};
   if (scale_.isTiny) return {number(1, 5), number(1, 3)};
   const int width = multiple(33, 80);
   return {width, scale_.grain > 1 ? 4 * number(2, 3) : number(7, 13)};
 }
 
 std::array<int, 3> Trial::volume() {
+  if (scale_.isLarge) return {number(60, 80), number(16, 20), number(16, 20)};
   if (scale_.isTiny) return {number(1, 5), number(1, 3), number(1, 3)};
   return {multiple(13, 32), scale_.grain > 1 ? 8 : number(5, 8), number(4, 7)};
 }

@@ -12,8 +12,9 @@
 
 /// What a program may be specialised on.
 struct Scale {
-  int grain;           ///< Sizes in x, and `Trial::multiple`, are multiples of it.
-  bool isTiny = false; ///< The range is smaller than most blocks.
+  int grain;            ///< Sizes in x, and `Trial::multiple`, are multiples of it.
+  bool isTiny = false;  ///< The range is smaller than most blocks.
+  bool isLarge = false; ///< It has up to 2¹⁵ items, which is enough to time.
 };
 
 struct Outcome {
