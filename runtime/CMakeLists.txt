@@ -47,10 +47,13 @@ add_library(kiln_objects OBJECT
   src/cpu/cache_size.cpp
   src/cpu/cpu_count.cpp
   src/cpu/fiber.cpp
+  src/cpu/form_race.cpp
   src/cpu/host_devices.cpp
+  src/cpu/host_layout.cpp
   src/cpu/item_runner.cpp
   src/cpu/lane_launch.cpp
   src/cpu/local_arena.cpp
+  src/cpu/overlap.cpp
   src/cpu/simd_arguments.cpp
   src/cpu/simd_choice.cpp
   src/cpu/simd_run.cpp

@@ -29,30 +29,31 @@ void expectChosenCode(const kiln::Profile& profile) {
   const std::string_view set = given != nullptr ? given : "";
   if (set.empty() || set == "auto" || set == "off" || profile.device != kiln::Device::threadPool())
     return;
-  // These have overlapping or nested data, printf, ordered atomics, a jump into a loop, or no
-  // items.
+  // These have overlapping data, printf, ordered atomics, a jump into a loop, or no items.
   constexpr std::array declined{"OverlappingViewsAlias",
                                 "ScalarThatLiesInAWrittenContainerIsNotACopy",
                                 "ViewsOfDifferentTypesAlias",
-                                "NestedContainers",
                                 "ShortAndLongStrings",
                                 "OverlappingPointersAlias",
-                                "RowsOfATableAreFollowed",
-                                "ContainersChosenAtRunTime",
-                                "SortingRowsInPlace",
                                 "CopiesOfALocalAreOneMemory",
                                 "PrintfFormatsAsTheHostDoes",
                                 "AtomicsOnGlobalMemory",
                                 "StandardAtomicsOfEveryWidth",
                                 "TheLastItemToArriveSeesWhatOtherGroupsWrote",
                                 "GotoIntoALoop",
-                                "NestedViewsKeepTheirGaps",
-                                "NestedViewsMayLieAnywhereIfEachIsUsedByItself",
                                 "NarrowAtomicsFindTheirBytesInAViewWhoseAddressIsUsed",
                                 "GlobalsAreReadAndWrittenInPlace",
                                 "ALocalReferenceOrViewMayAliasAGlobal",
                                 "NoItemsMeansNothingRuns"};
   const std::string_view test = testing::UnitTest::GetInstance()->current_test_info()->name();
-  if (std::ranges::count(declined, test.substr(0, test.find('/'))) != 0) return;
+  const std::string_view name = test.substr(0, test.find('/'));
+  // These follow pointers in their data, and so have no routine with checks.
+  constexpr std::array nested{
+      "NestedContainers",          "RowsOfATableAreFollowed",
+      "ContainersChosenAtRunTime", "SortingRowsInPlace",
+      "NestedViewsKeepTheirGaps",  "NestedViewsMayLieAnywhereIfEachIsUsedByItself"};
+  if (std::ranges::count(declined, name) != 0 ||
+      (std::getenv("KILN_CHECK") != nullptr && std::ranges::count(nested, name) != 0))
+    return;
   EXPECT_EQ(profile.instructionSet, set);
 }

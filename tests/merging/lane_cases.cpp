@@ -5,6 +5,7 @@
 #include <array>
 #include <climits>
 #include <cmath>
+#include <span>
 
 namespace {
 
@@ -266,6 +267,211 @@ MERGING_CASE(Lanes, TilesWithGuardedEdges) {
         if (row < n && column < n) product[row * n + column] = total;
       },
       product);
+}
+
+MERGING_CASE(Lanes, BranchesThatEndInStores) {
+  const int n = trial.multiple(200, 300);
+  const auto in = trial.values(n, 0, 5);
+  auto pairs = trial.values(2 * n), out = trial.values(n);
+  trial.run(
+      n,
+      [&](int i) {
+        const int slot = 2 * i + in[i] % 2;
+        for (int k = 0; k < in[i]; ++k)
+          if (pairs[2 * i] % 2 == 0) {
+            pairs[slot] += k;
+            pairs[2 * i] += 3;
+          } else {
+            pairs[2 * i] -= 7;
+            pairs[slot] ^= k;
+          }
+        switch (in[i]) {
+        case 0: pairs[slot] = 1, out[i] = pairs[2 * i]; break;
+        case 1: pairs[slot] = 2, out[i] = -pairs[2 * i + 1]; break;
+        case 2: out[i] = 5, pairs[slot] = out[i] + i; break;
+        case 3: pairs[slot] = 4, out[i] = i; break;
+        default: break;
+        }
+      },
+      pairs, out);
+}
+
+template <class T = int>
+std::vector<std::vector<T>> gridOf(Trial& trial, int width, int height) {
+  std::vector<std::vector<T>> rows(height);
+  for (std::vector<T>& row : rows) row = trial.values<T>(width);
+  return rows;
+}
+
+template <class Rows>
+void keepRows(Trial& trial, const Rows& rows) {
+  for (const auto& row : rows) trial.keep(row);
+}
+
+MERGING_CASE(Lanes, NestedRowsAlongAndAcross) {
+  const auto size = largeArea(trial);
+  const int w = size.first, h = size.second;
+  const auto in = gridOf(trial, w, h);
+  const auto turned = gridOf<short>(trial, h, w);
+  auto out = gridOf<long>(trial, w, h);
+  trial.run(Range::create2D(w, h), [&](int x, int y) {
+    out[y][x] += in[std::max(y - 1, 0)][std::min(x + 1, w - 1)] + 3 * turned[x][y];
+    for (int k = 0; k < h; ++k) out[y][x] += long{in[y][k]} * in[k][x];
+  });
+  keepRows(trial, out);
+}
+
+MERGING_CASE(Lanes, StructsThatHoldVectors) {
+  struct Node {
+    int weight;
+    std::vector<int> edges;
+    std::vector<std::vector<char>> labels;
+    int total;
+  };
+  const int n = trial.multiple(100, 200);
+  std::vector<Node> nodes(n);
+  for (Node& node : nodes)
+    node = {trial.number(-9, 9), trial.values(trial.number(0, 6), 0, n - 1),
+            gridOf<char>(trial, trial.number(0, 3), trial.number(0, 2)), 0};
+  trial.run(n, [&](int i) {
+    for (const int edge : nodes[i].edges) nodes[i].total += nodes[edge].weight;
+    for (std::vector<char>& label : nodes[i].labels)
+      for (char& letter : label) nodes[i].total += ++letter;
+  });
+  for (const Node& node : nodes) {
+    trial.keep(std::array{node.total});
+    keepRows(trial, node.labels);
+  }
+}
+
+MERGING_CASE(Lanes, TablesOfRowPointers) {
+  const auto size = largeArea(trial);
+  const int w = size.first, h = size.second;
+  const auto shared = trial.values(w + h);
+  auto rows = gridOf(trial, w, h);
+  std::vector<const int*> sources;
+  std::vector<int*> targets;
+  for (int y = 0; y < h; ++y) {
+    sources.push_back(&shared[y + 1]);
+    targets.push_back(rows[h - 1 - y].data());
+  }
+  trial.run(Range::create2D(w, h), [from = sources.data(), to = targets.data()](int x, int y) {
+    to[y][x] += from[y][x - 1] * y;
+  });
+  keepRows(trial, rows);
+}
+
+MERGING_CASE(Lanes, GridsThatTakeTurns) {
+  const auto size = largeArea(trial);
+  const int w = size.first, h = size.second;
+  auto even = gridOf(trial, w, h), odd = gridOf(trial, w, h);
+  trial.passes = 3;
+  trial.run(Range::create2D(w, h), [&](int x, int y) {
+    const bool isOdd = kiln::getPassId() % 2 != 0;
+    (isOdd ? even : odd)[y][x] = (isOdd ? odd : even)[(y + 1) % h][w - 1 - x] + x;
+  });
+  keepRows(trial, even);
+  keepRows(trial, odd);
+}
+
+MERGING_CASE(Lanes, AnItemSeesItsOwnStoreThroughEitherGrid) {
+  const int h = trial.multiple(100, 200);
+  const auto picks = trial.values(h);
+  auto left = gridOf(trial, 5, h), right = gridOf(trial, 5, h);
+  trial.run(h, [&](int y) {
+    std::vector<int>& row = picks[y] > 0 ? left[y] : right[y];
+    for (int x = 1; x < int(row.size()); ++x) {
+      row[0] += right[y][0] % 7;
+      left[y][x] += row[x - 1] + right[y][0];
+    }
+  });
+  keepRows(trial, left);
+  keepRows(trial, right);
+}
+
+MERGING_CASE(Lanes, AtomicsInRowsAndBesideThem) {
+  const int n = trial.multiple(300, 500);
+  const auto keys = trial.values(n, 0, 20);
+  auto counts = gridOf(trial, 7, 3);
+  auto totals = trial.values(3);
+  trial.run(
+      n,
+      [&](int i) {
+        kiln::atomicAdd(counts[keys[i] / 7][keys[i] % 7], i);
+        kiln::atomicAdd(totals[keys[i] / 7], 1);
+      },
+      totals);
+  keepRows(trial, counts);
+}
+
+MERGING_CASE(Lanes, AnAtomicInEitherArrayNeedsTheHostsCode) {
+  const int n = trial.multiple(300, 500);
+  const auto keys = trial.values(n, 0, 5);
+  auto rows = gridOf(trial, 1, 3);
+  auto flat = trial.values(3);
+  trial.canUseLanes = false;
+  trial.run(
+      n, [&](int i) { kiln::atomicAdd(keys[i] < 3 ? flat[keys[i]] : rows[keys[i] - 3][0], i); },
+      flat);
+  keepRows(trial, rows);
+}
+
+MERGING_CASE(Lanes, RowsThroughGroupMemory) {
+  constexpr int group = 16;
+  const int h = trial.number(3, 9);
+  auto rows = gridOf(trial, group, h);
+  const kiln::Local<int> shared{group};
+  runInGroups(trial, Range::create(group * h, group), [&](int) {
+    const int x = kiln::getLocalId();
+    std::vector<int>& row = rows[kiln::getGroupId()];
+    shared[x] = row[x];
+    kiln::localBarrier();
+    const int* source = x % 3 == 0 ? &row[x] : &shared[group - 1 - x];
+    row[x] = *source + *(x % 2 == 0 ? source : &shared[0]);
+  });
+  keepRows(trial, rows);
+}
+
+/// Each item reads back, through `seen`, what it may have stored through `rows`.
+void storeAndReadBack(Trial& trial, const std::vector<std::span<int>>& rows,
+                      const std::vector<std::span<const int>>& seen) {
+  trial.run(Range::create2D(rows[0].size(), rows.size()), [&](int x, int y) {
+    const int before = seen[y][x];
+    rows[y][x] += 5;
+    rows[y][x] += seen[y][x] - before;
+  });
+}
+
+MERGING_CASE(Lanes, RowsMayInterleaveWithOthersButNotOverlapThem) {
+  const auto size = largeArea(trial);
+  const int w = size.first, h = size.second;
+  auto all = trial.values(2 * w * h);
+  std::vector<std::span<int>> rows;
+  std::vector<std::span<const int>> seen;
+  for (int y = 0; y < h; ++y) {
+    const std::span<int> pair = std::span(all).subspan((y + h / 2) % h * 2 * w, 2 * w);
+    rows.push_back(pair.first(w));
+    seen.emplace_back(pair.last(w));
+  }
+  trial.canUseLanes = trial.number(0, 1) == 0;
+  if (const int y = trial.number(0, h - 1); !trial.canUseLanes) seen[y] = rows[y];
+  storeAndReadBack(trial, rows, seen);
+  trial.keep(all);
+}
+
+MERGING_CASE(Lanes, AScalarMayLieBetweenWrittenRowsButNotInOne) {
+  const int n = trial.multiple(100, 200);
+  auto all = trial.values(2 * n + 1), out = trial.values(n);
+  const std::vector rows{std::span(all).first(n), std::span(all).last(n)};
+  trial.canUseLanes = trial.number(0, 1) == 0;
+  const int& last = all[trial.canUseLanes ? n : n - 1];
+  trial.run(
+      n,
+      [&](int i) {
+        rows[i % 2][i] = rows[1 - i % 2][i] = i;
+        if (i == n - 1) out[i] = last;
+      },
+      all, out);
 }
 
 } // namespace

@@ -164,7 +164,6 @@ MERGING_CASE(Memory, TablesAndConstantsAreRead) {
 }
 
 MERGING_CASE(Memory, RowsOfANestedVectorStayApart) {
-  trial.canUseLanes = false;
   const auto size = trial.area();
   std::vector<std::vector<int>> rows(size.second);
   for (std::vector<int>& row : rows) row = trial.values(trial.number(0, size.first));

@@ -13,6 +13,7 @@
 #include <filesystem>
 #include <fstream>
 #include <numeric>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -71,6 +72,98 @@ TEST(Pool, GathersInUnevenLoopsRunAnItemAtATime) {
   });
   EXPECT_EQ(set, "baseline");
   EXPECT_EQ(y, expected);
+}
+
+TEST(Pool, NestedContainersRunInLanesUnlessTheyOverlap) {
+  constexpr int side = 700;
+  using Grid = std::vector<std::vector<int>>;
+  const auto add = [](const Grid& from, Grid& to) {
+    return run(Range::create2D(side, side), [&](int x, int y) {
+      to[y][x] += isTranslated;
+      to[y][x] += from[y][x];
+    });
+  };
+  Grid first(side, std::vector(side, 3)), second(side, std::vector(side, 10));
+  EXPECT_NE(add(first, second), "");
+  EXPECT_EQ(second, Grid(side, std::vector(side, 14)));
+  EXPECT_EQ(add(first, first), "");
+  EXPECT_EQ(first, Grid(side, std::vector(side, 6)));
+}
+
+TEST(Pool, ARowInAWrittenBufferIsAnOverlap) {
+  constexpr int n = 50'000;
+  const kiln::Buffer<int> buffer(n);
+  const std::vector<int> other(n, 2);
+  const auto add = [&](const std::vector<std::span<const int>>& rows) {
+    return run(Range::create2D(n, 1), [&](int x, int y) {
+      buffer[x] = 1;
+      buffer[x] += rows[y][x];
+    });
+  };
+  EXPECT_NE(add({other}), "");
+  EXPECT_EQ(std::ranges::count(buffer.read(), 3), n);
+  EXPECT_EQ(add({buffer.read()}), "");
+  EXPECT_EQ(std::ranges::count(buffer.read(), 2), n);
+}
+
+TEST(Pool, CountingRunsAnItemAtATimeInEachThreadsOwnBins) {
+  std::vector<std::uint8_t> keys(256 * 400);
+  std::iota(keys.begin(), keys.end(), 0);
+  std::vector<int> bins(256, 1);
+  const auto count = [&](int i) { kiln::atomicAdd(bins[keys[i]], 1); };
+  EXPECT_EQ(run(keys.size(), count), "baseline");
+  EXPECT_EQ(bins, std::vector(256, 401));
+}
+
+/// Its multiplications fuse in some instruction sets, and it has lanes that may well lose.
+TEST(Pool, TheRaceOfFormsEndsAndChangesNoBit) {
+  constexpr int n = 40'000;
+  std::vector<float> table(n), out(n);
+  std::vector<int> keys(n);
+  for (int i = 0; i < n; ++i) {
+    table[i] = 1 / float(i + 3);
+    keys[i] = i * 7 % n;
+  }
+  auto kernel = kiln::makeKernel([&](int i) {
+    const float value = table[keys[i]];
+    out[i] = ((value * value + 0.3f) * value + 0.7f) * value + 1.1f * table[i];
+  });
+  const kiln::Profile first = kernel.setDevice(kiln::Device::threadPool()).execute(n).getProfile();
+  EXPECT_TRUE(first.isTuning);
+  const std::vector<float> expected = out;
+  for (int launch = 0; launch < 30; ++launch) {
+    std::ranges::fill(out, 0);
+    EXPECT_EQ(kernel.execute(n).getProfile().instructionSet, first.instructionSet);
+    ASSERT_EQ(out, expected) << launch;
+  }
+  EXPECT_FALSE(kernel.getProfile().isTuning);
+}
+
+TEST(Pool, PassesTakeTurnsInTheRaceAndEachRunsOnce) {
+  constexpr int n = 40'000, passes = 30;
+  const std::vector<unsigned> table(n, 3), keys(n, 7);
+  std::vector<unsigned> out(n);
+  auto kernel = kiln::makeKernel([&](int i) {
+    out[i] = (out[i] * table[keys[i]] + unsigned(kiln::getPassId())) % (keys[i] + 1000);
+  });
+  kernel.setDevice(kiln::Device::threadPool());
+  EXPECT_TRUE(kernel.execute(n).getProfile().isTuning);
+  EXPECT_FALSE(kernel.execute(n, passes).getProfile().isTuning);
+  unsigned expected = 0;
+  for (unsigned pass = 0; pass < passes; ++pass) expected = (expected * 3 + pass) % 1007;
+  EXPECT_EQ(out, std::vector(n, expected));
+}
+
+TEST(Pool, FormsThatRoundDifferentlyNeverRace) {
+  constexpr int n = 40'000;
+  std::vector<float> table(n, 1), out(n);
+  const std::vector<int> keys(n);
+  auto kernel = kiln::makeKernel([&](int i) {
+    for (int k = 0; k < 4; ++k) out[i] += table[keys[keys[i] + k]];
+    out[i] = std::exp(out[i]);
+  });
+  EXPECT_FALSE(kernel.setDevice(kiln::Device::threadPool()).execute(n).getProfile().isTuning);
+  EXPECT_NE(kernel.getProfile().instructionSet, "");
 }
 
 TEST(Pool, BarriersAreLoopsEvenWhereLanesAreNot) {

@@ -113,6 +113,8 @@ private:
     const Finished plain = finish(tested, plainWay(way), seed, scale);
     expectRanAs(tested, plain.trial, plainWay(way), true);
     expectSame(got, plain, "the plain way");
+    if (!way.simd.empty())
+      expectSame(got, finish(tested, scalarWay(way), seed, scale), "the scalar routine");
     if (got.trial.isExact) expectSame(got, finish(tested, hostWay(), seed, scale), "the host");
   }
 

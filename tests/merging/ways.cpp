@@ -107,6 +107,8 @@ Way plainWay(const Way& way) {
   return {.device = way.device, .simd = way.simd.empty() ? "" : way.simd + ",narrow"};
 }
 
+Way scalarWay(const Way& way) { return {.device = way.device, .simd = way.simd + ",scalar"}; }
+
 std::vector<Way> waysToRun(std::size_t count, std::size_t turn, Staging staging) {
   const kiln::Device device = deviceUnderTest();
   if (!device.isOpenCL()) return laneWays(count);

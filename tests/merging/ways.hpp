@@ -33,6 +33,8 @@ enum class Staging : std::uint8_t { Sometimes, Always };
 Way hostWay();
 /// The device that `way` uses, running one item, or on the thread pool one vector, at a time.
 Way plainWay(const Way& way);
+/// The instruction set that `way` names, without lanes where the kernel has such a routine too.
+Way scalarWay(const Way& way);
 /// Successive values of `turn` start from different ways, so that a small `count` is enough for
 /// many kernels to cover them all.
 std::vector<Way> waysToRun(std::size_t count, std::size_t turn,

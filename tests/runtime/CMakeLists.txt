@@ -33,6 +33,7 @@ kiln_runtime_test_program(runtime_unit_tests
   unit/device_race_test.cpp
   unit/disk_cache_test.cpp
   unit/facts_test.cpp
+  unit/form_race_test.cpp
   unit/fuse_test.cpp
   unit/grid_test.cpp
   unit/interval_test.cpp

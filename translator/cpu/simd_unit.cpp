@@ -2,6 +2,7 @@
 
 #include "cpu/plan/lane_plan.hpp"
 #include "cpu/plan/variant_facts.hpp"
+#include "cpu/sink_stores.hpp"
 #include "passes/finish/lower_work_items.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -42,7 +43,7 @@ SimdUnit::SimdUnit(const Module* host, SimdPolicy policy, raw_ostream* trace)
 
 MachineCode& SimdUnit::code() { return code_ ? *code_ : code_.emplace(*host_, trace_); }
 
-SimdKernel SimdUnit::add(const LoweredKernel& lowered, const VariantIr& plainIr,
+SimdKernel SimdUnit::add(LoweredKernel& lowered, const VariantIr& plainIr,
                          const std::string& name) {
   SimdKernel result;
   const auto& [plain, aliased, checked] = lowered.variants;
@@ -57,11 +58,15 @@ SimdKernel SimdUnit::add(const LoweredKernel& lowered, const VariantIr& plainIr,
     return result;
   }
   result.facts.hasWordAtomics = hasAtomics(*plain);
+  result.facts.addresses = addressesFor(lowered);
 
+  std::optional<VariantIr> changedIr;
+  if (plainIr.isShort() && sinkStores(*plain->function)) changedIr.emplace(lowered, name);
   if (plain->function->hasFnAttribute(skipLanesAttribute))
     result.obstacle = detail::needsNoLanes;
   else
-    addPlain(result, lowered, plainIr, dropOutclassed(all, policy_.march), "kiln_" + name + "_");
+    addPlain(result, lowered, changedIr ? *changedIr : plainIr, dropOutclassed(all, policy_.march),
+             "kiln_" + name + "_");
   if (checked && !obstacleInData(lowered, *checked))
     result.checked = buildRoutine(code(), {.variant = &*checked, .usesGroups = lowered.usesGroups},
                                   {&all.front(), BlockKind::Scalar}, "kiln_" + name + "_checked");
@@ -75,9 +80,10 @@ void SimdUnit::addPlain(SimdKernel& result, const LoweredKernel& lowered, const 
     return result.plain[static_cast<std::size_t>(processor.set)];
   };
   const auto addScalar = [&] {
-    programFor(processors.front()).narrow =
-        buildRoutine(code(), {.variant = &plain, .usesGroups = lowered.usesGroups},
-                     {&processors.front(), BlockKind::Scalar}, stem + "scalar");
+    programFor(processors.front()).narrow = buildRoutine(
+        code(),
+        {.variant = &plain, .usesGroups = lowered.usesGroups, .accumulators = result.accumulators},
+        {&processors.front(), BlockKind::Scalar}, stem + "scalar");
   };
 
   if (lowered.worksAlone) {
@@ -101,22 +107,42 @@ void SimdUnit::addPlain(SimdKernel& result, const LoweredKernel& lowered, const 
   }
   const LanePlan plan(kernel);
   result.facts.itemSteps = plan.countItemSteps();
+  result.accumulators = kernel.accumulators;
   if (policy_.use != SimdUse::Always && !plan.areLanesWorthwhile()) {
     result.obstacle = "its items would gain little from lanes";
-    // The host's loop finds every array again for each item, but has better atomics.
-    if (!lowered.usesGroups && !result.facts.hasWordAtomics) addScalar();
+    // The host's loop finds every array again for each item, but has better shared atomics.
+    if (!lowered.usesGroups && (!result.facts.hasWordAtomics || !result.accumulators.empty()))
+      addScalar();
     return;
   }
   result.facts.mayStopAfterStoring = mayStopAfterStoring(kernel);
   result.facts.laneDim = kernel.laneDim;
   result.facts.stripWidth = plan.chooseStripWidth();
   result.facts.isRepeatable = kernel.isRepeatable;
-  result.accumulators = kernel.accumulators;
   for (const Processor& processor : processors) {
     SimdKernel::Program& program = programFor(processor);
     program.narrow = buildRoutine(code(), kernel, {&processor}, stem + processor.name);
     if (const std::optional<BlockForm> form = plan.chooseWideForm(processor))
       program.wide = buildRoutine(code(), kernel, *form, stem + processor.name + "_wide");
+  }
+  if (!hasSameBitsWithoutLanes(kernel)) return;
+  result.isRaced = plan.mayLanesLose() || plan.mayWideLose();
+  if (plan.mayLanesLose()) addScalarRivals(result, kernel, processors, stem);
+}
+
+/// Processors share a routine unless they round differently.
+void SimdUnit::addScalarRivals(SimdKernel& result, const LaneKernel& kernel,
+                               ArrayRef<Processor> processors, const std::string& stem) {
+  const LaneKernel alone{
+      .variant = kernel.variant, .accumulators = kernel.accumulators, .mustMatchLanes = true};
+  const bool mayFuse = any_of(
+      kernel.code, [](const ir::Instruction& each) { return each.has(ir::Instruction::maySplit); });
+  Routine routine;
+  for (const Processor& processor : processors) {
+    if (routine.symbol.empty() || (mayFuse && routine.form.processor->rounds != processor.rounds))
+      routine = buildRoutine(code(), alone, {&processor, BlockKind::Scalar},
+                             stem + processor.name + "_scalar");
+    result.plain[static_cast<std::size_t>(processor.set)].scalar = routine;
   }
 }
 
@@ -130,6 +156,7 @@ LinkedCode SimdUnit::link(ArrayRef<SimdKernel*> kernels) {
     for (SimdKernel::Program& program : kernel->plain) {
       place(program.narrow);
       place(program.wide);
+      place(program.scalar);
     }
     place(kernel->checked);
   }

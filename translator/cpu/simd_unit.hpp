@@ -23,6 +23,7 @@ struct SimdKernel {
   struct Program {
     Routine narrow;
     Routine wide;
+    Routine scalar;
   };
 
   std::string obstacle;
@@ -30,13 +31,15 @@ struct SimdKernel {
   std::vector<detail::Accumulator> accumulators;
   std::array<Program, detail::instructionSetCount> plain;
   Routine checked;
+  bool isRaced = false; ///< The runtime should time its forms against one another.
 };
 
 class SimdUnit {
 public:
   SimdUnit(const llvm::Module* host, SimdPolicy policy, llvm::raw_ostream* trace);
 
-  SimdKernel add(const LoweredKernel& lowered, const VariantIr& plainIr, const std::string& name);
+  /// It may change the plain function, so all that is printed from that must come first.
+  SimdKernel add(LoweredKernel& lowered, const VariantIr& plainIr, const std::string& name);
   /// Compiles all that was added, and tells each of `kernels` where its routines are.
   LinkedCode link(llvm::ArrayRef<SimdKernel*> kernels);
 
@@ -44,6 +47,8 @@ private:
   MachineCode& code();
   void addPlain(SimdKernel& result, const LoweredKernel& lowered, const VariantIr& plainIr,
                 llvm::ArrayRef<Processor> processors, const std::string& stem);
+  void addScalarRivals(SimdKernel& result, const LaneKernel& kernel,
+                       llvm::ArrayRef<Processor> processors, const std::string& stem);
 
   const llvm::Module* host_;
   SimdPolicy policy_;

@@ -144,13 +144,16 @@ private:
     SmallVector<std::string> programs;
     for (const SimdKernel::Program& program : simd.plain) {
       const std::string narrow = spellRoutine(program.narrow);
-      programs.push_back(braced(narrow, spellRoutine(program.wide)));
+      const std::string wide = spellRoutine(program.wide);
+      programs.push_back(braced(narrow, wide, spellRoutine(program.scalar)));
     }
+    const std::string state = simd.isRaced ? newState() : "nullptr";
     const detail::SimdCode& facts = simd.facts;
     return braced(simd.obstacle.empty() ? "nullptr" : stringLiteral(simd.obstacle), findCode_,
                   facts.laneDim, facts.stripWidth, facts.itemSteps, facts.isRepeatable,
-                  facts.hasWordAtomics, accumulators, braced(join(programs, ", ")),
-                  spellRoutine(simd.checked), facts.mayStopAfterStoring);
+                  facts.hasWordAtomics, "Addresses" + braced(static_cast<int>(facts.addresses)),
+                  accumulators, braced(join(programs, ", ")), spellRoutine(simd.checked),
+                  facts.mayStopAfterStoring, state);
   }
 
   std::string newState() {

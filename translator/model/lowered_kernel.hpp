@@ -93,6 +93,15 @@ struct FailureSite {
   detail::Ending ending = detail::Ending::Error;
 };
 
+/// What would become of a variant's accesses if all the host's memory had one tag.
+enum class HostTags : std::uint8_t {
+  Unused,
+  /// Some would go through the wrong array, but to the right place, as each case subtracts the
+  /// address of the array that it then indexes.
+  Tested,
+  Needed, ///< Some would go wrong.
+};
+
 struct LoweredVariant {
   Mode mode = Mode::Plain;
   llvm::Function* function = nullptr;
@@ -106,6 +115,7 @@ struct LoweredVariant {
   bool synchronises = false; ///< Has barriers or fences.
   bool usesDouble = false;
   bool usesLongAtomics = false;
+  HostTags hostTags = HostTags::Unused;
 
   [[nodiscard]] bool hasRawArrays() const {
     return llvm::any_of(arrays,

@@ -13,9 +13,6 @@ namespace kiln::detail {
 
 namespace {
 
-/// About what it costs to bring in another thread.
-constexpr std::int64_t hostStepsForThread = 1 << 13;
-
 DeviceInfo* describeHost(const char* name, DeviceKind kind, int threads) {
   const auto memory = std::size_t(sysconf(_SC_PHYS_PAGES)) * std::size_t(sysconf(_SC_PAGESIZE));
   return new DeviceInfo{.name = name,
@@ -85,7 +82,7 @@ void runOnHost(const DeviceInfo& device, const Job& job, Profile& profile) {
   const Triple group = job.groupOnHost();
   job.checkGroup(group, device.maxGroupSize, device.name);
   const std::int64_t groups = job.range().getItemCount() / (group[0] * group[1] * group[2]);
-  WorkShares shares(groups, usefulThreads(job, device.computeUnits, hostStepsForThread));
+  WorkShares shares(groups, usefulThreads(job, device.computeUnits, scalarStepsForThread));
   HostItem start = describeRange(job, group);
 
   const TimedSpan span(profile.kernelTime, "kernel", job.name(), device.name);

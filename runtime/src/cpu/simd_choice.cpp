@@ -29,17 +29,26 @@ InstructionSet bestInstructionSet() {
   return InstructionSet::Baseline;
 }
 
+/// Removes the suffix that names it.
+Form takeForm(std::string& text) {
+  using Suffix = std::pair<std::string_view, Form>;
+  for (const auto& [suffix, form] : {Suffix{",narrow", Form::Narrow}, {",scalar", Form::Scalar}}) {
+    if (!text.ends_with(suffix)) continue;
+    text.resize(text.size() - suffix.size());
+    return form;
+  }
+  return Form::Wide;
+}
+
 std::optional<SimdSetting> parse(std::string_view given) {
-  constexpr std::string_view narrow = ",narrow";
   std::string text = lowerCase(given);
-  const bool isNarrowOnly = text.ends_with(narrow);
-  if (isNarrowOnly) text.resize(text.size() - narrow.size());
+  const Form form = takeForm(text);
   const InstructionSet best = bestInstructionSet();
   if (text.empty() || text == "auto" || text == "off")
-    return SimdSetting{text == "off", false, isNarrowOnly, best};
+    return SimdSetting{text == "off", false, form, best};
   const auto set = std::ranges::find(names, text) - names.begin();
   if (set > static_cast<int>(best)) return std::nullopt;
-  return SimdSetting{false, true, isNarrowOnly, static_cast<InstructionSet>(set)};
+  return SimdSetting{false, true, form, static_cast<InstructionSet>(set)};
 }
 
 std::atomic<SimdSetting>& current() {
@@ -75,6 +84,13 @@ LoadedRoutine loadRoutine(const SimdCode& code, const SimdRoutine& routine) {
   return {&routine, reinterpret_cast<SimdFunction>(start)};
 }
 
+/// A kernel that has lanes may still lack a routine with checks.
+const char* whyNoRoutine(const SimdCode& code) {
+  if (code.obstacle != nullptr) return code.obstacle;
+  return code.addresses == Addresses::Host ? "it follows pointers that lie in its data"
+                                           : "it has no such code";
+}
+
 } // namespace
 
 SimdSetting simdSetting() { return current().load(std::memory_order_relaxed); }
@@ -92,15 +108,24 @@ LoadedProgram loadProgram(const SimdCode& code, const SimdSetting& setting, bool
   auto set = isChecked ? 0 : static_cast<std::size_t>(setting.set);
   while (set > 0 && code.plain[set].narrow.width == 0) --set;
   const SimdRoutine& narrow = isChecked ? code.checked : code.plain[set].narrow;
-  if (narrow.width == 0) return {code.obstacle != nullptr ? code.obstacle : "it has no such code"};
+  if (narrow.width == 0) return {whyNoRoutine(code)};
 
   LoadedProgram program{nullptr, static_cast<InstructionSet>(set), loadRoutine(code, narrow)};
   if (program.narrow.function == nullptr) return {"the C library lacks one of its functions"};
   if (isChecked) return program;
-  if (!setting.isNarrowOnly) program.wide = loadRoutine(code, code.plain[set].wide);
+  program.wide = loadRoutine(code, code.plain[set].wide);
+  program.scalar = loadRoutine(code, code.plain[set].scalar);
   program.laneDim = code.laneDim;
   program.stripWidth = code.stripWidth;
   program.isRepeatable = code.isRepeatable;
+  return setting.form == Form::Wide ? program : program.in(setting.form);
+}
+
+LoadedProgram LoadedProgram::in(Form form) const {
+  if (form == Form::Scalar && scalar.function != nullptr) return {nullptr, set, scalar};
+  LoadedProgram program = *this;
+  program.scalar = {};
+  if (form != Form::Wide) program.wide = {};
   return program;
 }
 

@@ -8,12 +8,16 @@
 
 namespace kiln::detail {
 
+/// The routines that run a launch. A wide one leaves the edges to the narrow one.
+enum class Form : std::uint8_t { Wide, Narrow, Scalar };
+inline constexpr std::size_t formCount = 3;
+
 /// As `KILN_SIMD` says, or `overrideSimd`.
 struct alignas(4) SimdSetting {
   bool isOff = false;
   /// A set that was named is used for every launch that can use it, however small.
   bool isForced = false;
-  bool isNarrowOnly = false;
+  Form form = Form::Wide;
   InstructionSet set = InstructionSet::Baseline;
 };
 
@@ -37,10 +41,17 @@ struct LoadedProgram {
   const char* obstacle = nullptr;
   InstructionSet set = InstructionSet::Baseline;
   LoadedRoutine narrow = {};
-  LoadedRoutine wide = {}; ///< May have no function.
+  LoadedRoutine wide = {};   ///< May have no function.
+  LoadedRoutine scalar = {}; ///< So may this.
   std::uint32_t laneDim = 0;
   std::uint32_t stripWidth = 0;
   bool isRepeatable = false;
+
+  [[nodiscard]] bool hasChoice() const {
+    return wide.function != nullptr || scalar.function != nullptr;
+  }
+  /// Without the routines that this form does not use. One that it lacks gives way to `narrow`.
+  [[nodiscard]] LoadedProgram in(Form form) const;
 };
 
 /// The best routines that the setting allows, with their imports found.

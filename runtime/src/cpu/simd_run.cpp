@@ -1,7 +1,9 @@
 #include "cpu/simd_run.hpp"
 
 #include "cpu/cache_size.hpp"
+#include "cpu/form_race.hpp"
 #include "cpu/host_devices.hpp"
+#include "cpu/host_layout.hpp"
 #include "cpu/simd_arguments.hpp"
 #include "cpu/simd_walk.hpp"
 #include "cpu/work_shares.hpp"
@@ -17,9 +19,10 @@ namespace kiln::detail {
 
 namespace {
 
-/// About what it costs to bring in another thread, and to lay out the arguments.
+/// About what it costs to bring in another thread, to lay out the arguments, and to test a row.
 constexpr std::int64_t stepsForThread = 1 << 15;
-constexpr std::int64_t stepsForLayout = 1 << 11;
+constexpr std::int64_t stepsForLayout = 1 << 12;
+constexpr std::int64_t stepsForRow = 1 << 6;
 constexpr std::int64_t fewestLanes = 4;
 constexpr std::size_t mostScratchBytes = std::size_t{64} << 20;
 constexpr const char* tooSmall = "its range is too small";
@@ -49,16 +52,29 @@ bool mayUpdateConstant(const KernelDescriptor& descriptor, const Variant& varian
   return false;
 }
 
-/// Fills `layout`, or else says why routines cannot use the data where it lies.
-const char* planInPlace(const Footprint& footprint, const Range& range, Layout& layout) {
+/// Fills `layout`, unless written data overlaps other data.
+bool tryLayOut(const Footprint& footprint, const Range& range, bool mayBeHeld, Layout& layout) {
   const KernelDescriptor& descriptor = footprint.descriptor();
+  const Addresses addresses =
+      isChecked(descriptor) ? Addresses::Tagged : descriptor.simdCode.addresses;
+  if (addresses == Addresses::Host) return tryLayOutAsOnHost(footprint, range, layout);
+  // That is the quicker way, but cannot tell arrays apart by their windows, and fusing needs tags.
+  if (addresses == Addresses::Either && !mayBeHeld && tryLayOutAsOnHost(footprint, range, layout))
+    return true;
   try {
     layout = planLayoutOnHost(footprint, range);
   } catch (const DeviceError&) {
-    return footprint.unbounded() != nullptr ? "a pointer's indices have no useful bounds"
-                                            : "its data overlaps";
+    return false;
   }
-  if (layout.variant != &preferredVariant(descriptor)) return "its data overlaps";
+  return layout.variant == &preferredVariant(descriptor);
+}
+
+/// Fills `layout`, or else says why routines cannot use the data where it lies.
+const char* planInPlace(const Footprint& footprint, const Range& range, bool mayBeHeld,
+                        Layout& layout) {
+  const KernelDescriptor& descriptor = footprint.descriptor();
+  if (footprint.unbounded() != nullptr) return "a pointer's indices have no useful bounds";
+  if (!tryLayOut(footprint, range, mayBeHeld, layout)) return "its data overlaps";
   if (!SimdArguments::canBind(layout, descriptor.simdCode) ||
       mayUpdateConstant(descriptor, *layout.variant))
     return "its data cannot be used in place";
@@ -72,17 +88,18 @@ public:
         code_(descriptor_.simdCode), isChecked_(isChecked(descriptor_)) {}
 
   /// Lays out the data, or says why `run` must not be called.
-  const char* plan(SimdUse use) {
+  const char* plan(SimdUse use, bool mayBeHeld) {
     const bool mayDecline = use == SimdUse::WhereFaster && !setting_.isForced && !isChecked_;
-    if (mayDecline && !repaysLayout()) return tooSmall;
     program_ = loadProgram(code_, setting_, isChecked_);
     if (program_.obstacle != nullptr) return program_.obstacle;
     if (!suitsSimdCode(job_.floatEnvironment()))
       return "floating-point traps are on, or rounding is not to nearest";
     if (std::ranges::max(job_.size()) > longestSimdSide) return "its range is too long";
-    threads_ = usefulThreads(job_, device_.computeUnits, stepsForThread);
-    if (mayDecline && !fillsLanes()) return tooSmall;
-    if (const char* obstacle = planInPlace(footprint_, job_.range(), layout_)) return obstacle;
+    threads_ = usefulThreads(job_, device_.computeUnits,
+                             mayRunScalar() ? scalarStepsForThread : stepsForThread);
+    if (mayDecline && !(repaysLayout() && fillsLanes())) return tooSmall;
+    if (const char* obstacle = planInPlace(footprint_, job_.range(), mayBeHeld, layout_))
+      return obstacle;
     return layout_.overwritesInput ? keepToOrderedRoutines() : nullptr;
   }
 
@@ -90,23 +107,71 @@ public:
   const char* run(Profile& profile, const LaneHolder& hold) {
     const Triple group = job_.groupOnHost();
     job_.checkGroup(group, device_.maxGroupSize, device_.name);
-    return descriptor_.usesGroups
-               ? runPasses(GroupWalk(program_, job_.size(), group), profile, {})
-               : runPasses(BlockWalk(program_, job_.size(), threads_), profile, hold);
+    const Passes all{0, job_.passes()};
+    if (descriptor_.usesGroups) {
+      const GroupWalk walk(program_, job_.size(), group);
+      if (walk.scratchBytes() > mostScratchBytes) return "its groups need too much private memory";
+      runPasses(program_, walk, all, profile, {});
+    } else if (code_.state != nullptr && program_.hasChoice() && !setting_.isForced) {
+      runInRace(profile, hold);
+    } else {
+      runBlocks(program_, all, profile, hold);
+    }
+    return nullptr;
   }
 
 private:
+  struct Passes {
+    int begin;
+    int end;
+  };
+
   /// Leaves only those that run each item once, and make no load later than the kernel IR does.
   /// A routine without lanes is not made from that IR, and promises no order between two arrays.
   const char* keepToOrderedRoutines() {
     program_.isRepeatable = false;
+    program_.scalar = {};
     if (code_.mayStopAfterStoring) program_.wide = {};
     return program_.narrow.routine->width == 1 ? "its data overlaps" : nullptr;
   }
 
+  [[nodiscard]] bool mayRunScalar() const {
+    return !descriptor_.usesGroups &&
+           (program_.scalar.function != nullptr || program_.narrow.routine->width == 1);
+  }
+
+  void runBlocks(const LoadedProgram& program, Passes passes, Profile& profile,
+                 const LaneHolder& hold) {
+    runPasses(program, BlockWalk(program, job_.size(), threads_), passes, profile, hold);
+  }
+
+  /// Until there is a verdict, and in a heat, each pass is a turn. One that is held has no time of
+  /// its own.
+  void runInRace(Profile& profile, const LaneHolder& hold) {
+    const std::int64_t items = job_.range().getItemCount();
+    FormRace& race = FormRace::of(code_, items);
+    for (Passes turn{0, 0}; turn.end < job_.passes();) {
+      turn = {turn.end, race.isSettled() ? job_.passes() : turn.end + 1};
+      const Form form = race.next();
+      const std::chrono::nanoseconds before = profile.kernelTime;
+      runBlocks(program_.in(form), turn, profile, hold);
+      if (job_.isCancelled()) return;
+      if (!hasHeld_)
+        race.record(form, (profile.kernelTime - before) / (turn.end - turn.begin), items);
+    }
+    profile.isTuning = !hasHeld_ && !race.hasVerdict();
+  }
+
+  /// Where the gain may be nothing, the layout must be a small part of the launch. One thread
+  /// tests every row of a family for overlap while the others wait.
   [[nodiscard]] bool repaysLayout() const {
-    return descriptor_.usesGroups || code_.itemSteps == 0 ||
-           job_.range().getItemCount() >= stepsForLayout / code_.itemSteps / job_.passes();
+    if (descriptor_.usesGroups || code_.itemSteps == 0) return true;
+    const bool isGainSure = !mayRunScalar() || !code_.accumulators.empty();
+    const auto rows = std::int64_t(footprint_.extentCount() -
+                                   std::min(footprint_.extentCount(), footprint_.regionCount()));
+    const std::int64_t steps =
+        (stepsForLayout + rows * stepsForRow * threads_) * (isGainSure ? 1 : 16);
+    return job_.range().getItemCount() >= steps / code_.itemSteps / job_.passes();
   }
 
   /// Lanes must not take the work of whole threads. Even one lane is faster than fibers.
@@ -120,8 +185,8 @@ private:
   }
 
   template <class Walk>
-  const char* runPasses(const Walk& walk, Profile& profile, const LaneHolder& hold) {
-    if (walk.scratchBytes() > mostScratchBytes) return "its groups need too much private memory";
+  void runPasses(const LoadedProgram& program, const Walk& walk, Passes passes, Profile& profile,
+                 const LaneHolder& hold) {
     WorkShares shares(walk.units(), threads_);
     SimdArguments arguments(layout_, job_.range(),
                             isChecked_ ? std::span<const Accumulator>() : code_.accumulators,
@@ -130,12 +195,14 @@ private:
     profile.instructionSet = nameOf(program_.set);
 
     std::optional<TimedSpan> span;
-    for (int pass = 0; job_.tryStartPass(pass); ++pass) {
+    for (int pass = passes.begin; pass < passes.end && job_.tryStartPass(pass); ++pass) {
       arguments.setPass(pass);
       if (hold && hold(layout_, pass,
-                       {job_.name(), program_, job_.size(), job_.floatEnvironment(), threads_,
-                        streams, arguments.words()}))
+                       {job_.name(), program, job_.size(), job_.floatEnvironment(), threads_,
+                        streams, arguments.words()})) {
+        hasHeld_ = true;
         continue;
+      }
       if (!span) span.emplace(profile.kernelTime, "kernel", job_.name(), device_.name);
       FirstError error;
       shares.run([&](WorkShares::Cursor cursor) noexcept {
@@ -155,7 +222,6 @@ private:
         throw KernelError(describe(arguments.report(), *layout_.variant, pass));
       error.rethrow();
     }
-    return nullptr;
   }
 
   /// The item must need no others, and must find all that it reads as it did before.
@@ -191,6 +257,7 @@ private:
   const KernelDescriptor& descriptor_;
   const SimdCode& code_;
   bool isChecked_;
+  bool hasHeld_ = false;
   int threads_ = 1;
   SimdSetting setting_ = simdSetting();
   LoadedProgram program_;
@@ -214,12 +281,12 @@ bool isBuiltForPool(const KernelDescriptor& descriptor) {
 const char* tryRunInLanes(const DeviceInfo& device, const Job& job, const Footprint& footprint,
                           SimdUse use, Profile& profile, const LaneHolder& hold) {
   SimdRun run(device, job, footprint);
-  const char* const obstacle = run.plan(use);
+  const char* const obstacle = run.plan(use, hold != nullptr);
   return obstacle != nullptr ? obstacle : run.run(profile, hold);
 }
 
 const char* obstacleToLanes(const DeviceInfo& device, const Job& job, const Footprint& footprint) {
-  return SimdRun(device, job, footprint).plan(SimdUse::WherePossible);
+  return SimdRun(device, job, footprint).plan(SimdUse::WherePossible, false);
 }
 
 int widthOfLanes(const Footprint& footprint) {
@@ -229,7 +296,7 @@ int widthOfLanes(const Footprint& footprint) {
   const LoadedProgram program = loadProgram(descriptor.simdCode, setting, isChecked(descriptor));
   Layout layout;
   if (program.obstacle != nullptr || !suitsSimdCode(FloatEnvironment::current()) ||
-      planInPlace(footprint, 1, layout) != nullptr)
+      planInPlace(footprint, 1, false, layout) != nullptr)
     return 0;
   const std::uint32_t width =
       (program.wide.function != nullptr ? program.wide : program.narrow).routine->width;

@@ -9,6 +9,7 @@ namespace {
 /// Two misses in a row are just the two edges of a grid.
 constexpr int toleratedMisses = 2;
 constexpr int mostSkippedBlocks = 16;
+constexpr int bandsToTrustEdge = 31;
 
 } // namespace
 
@@ -40,7 +41,7 @@ std::size_t BlockWalk::scratchBytes() const noexcept {
 
 /// Units are numbered along a strip, then down it, then by strip, then by plane.
 bool BlockWalk::run(SimdCall& call, std::int64_t begin, std::int64_t end) const noexcept {
-  int misses = 0;
+  Misses misses;
   while (begin < end) {
     call.first[2] = begin / (columns_ * bands_);
     const std::int64_t inPlane = begin % (columns_ * bands_);
@@ -68,14 +69,14 @@ void BlockWalk::runBox(SimdCall& call, const Triple& begin, const Triple& end) c
   const Span across{begin[1 - program_.laneDim], end[1 - program_.laneDim]};
   // `runTile` may step back by a block to cover what is left over.
   const bool holdsBlock = along.end - along.begin >= width_ && across.end - across.begin >= rows_;
-  int misses = 0;
+  Misses misses;
   for (std::int64_t plane = begin[2]; plane < end[2]; ++plane) {
     call.first[2] = plane;
     holdsBlock ? runTile(call, along, across, misses) : runNarrow(call, along, across);
   }
 }
 
-void BlockWalk::runTile(SimdCall& call, Span along, Span across, int& misses) const noexcept {
+void BlockWalk::runTile(SimdCall& call, Span along, Span across, Misses& misses) const noexcept {
   if (!isWide_) return runNarrow(call, along, across);
   for (; across.begin + rows_ <= across.end; across.begin += rows_)
     runBand(call, along, across.begin, misses);
@@ -85,25 +86,41 @@ void BlockWalk::runTile(SimdCall& call, Span along, Span across, int& misses) co
     runNarrow(call, along, across);
 }
 
-void BlockWalk::runBand(SimdCall& call, Span along, std::int64_t row, int& misses) const noexcept {
+void BlockWalk::runBand(SimdCall& call, Span along, std::int64_t row,
+                        Misses& misses) const noexcept {
   const std::int64_t wholeEnd = along.end - (along.end - along.begin) % width_;
   const Span across{row, row + rows_};
-  while (along.begin < wholeEnd) {
-    const std::int64_t stop = runWide(call, {along.begin, wholeEnd}, row);
-    if (stop != along.begin) misses = 0;
-    along.begin = stop;
-    if (stop == wholeEnd) break;
-    // What the wide routine has begun is wasted, so it is tried less often while it keeps missing.
-    misses = std::min(misses + 1, toleratedMisses + mostSkippedBlocks);
-    along.begin = std::min(stop + std::max(misses - toleratedMisses, 1) * width_, wholeEnd);
-    runNarrow(call, {stop, along.begin}, across);
-  }
+  runWholeBlocks(call, {along.begin, wholeEnd}, row, misses);
   if (wholeEnd == along.end) return;
   if (!program_.isRepeatable) return runNarrow(call, {wholeEnd, along.end}, across);
-  // Running some items twice is quicker than running a few at a time. After a miss they may have
-  // stored a first value and not their last, so all of them run once more.
+  // Running some items twice is quicker than running a few at a time.
+  if (const std::int64_t lanes = program_.narrow.routine->width;
+      rows_ == 1 && along.end - wholeEnd <= lanes)
+    return runNarrow(call, {along.end - lanes, along.end}, across);
+  // After a miss they may have stored a first value and not their last, so all run once more.
   const Span last{along.end - width_, along.end};
   if (runWide(call, last, row) != last.end) runNarrow(call, last, across);
+}
+
+void BlockWalk::runWholeBlocks(SimdCall& call, Span along, std::int64_t row,
+                               Misses& misses) const noexcept {
+  const Span across{row, row + rows_};
+  if (along.begin == 0 && misses.bandsWithEdge > 0) {
+    --misses.bandsWithEdge;
+    runNarrow(call, {0, width_}, across);
+    along.begin = width_;
+  }
+  while (along.begin < along.end) {
+    const std::int64_t stop = runWide(call, along, row);
+    if (stop != along.begin) misses.inSuccession = 0;
+    if (stop == along.end) break;
+    if (stop == 0 && along.end > width_) misses.bandsWithEdge = bandsToTrustEdge;
+    // The wide routine is tried less often while it keeps missing.
+    misses.inSuccession = std::min(misses.inSuccession + 1, toleratedMisses + mostSkippedBlocks);
+    along.begin =
+        std::min(stop + std::max(misses.inSuccession - toleratedMisses, 1) * width_, along.end);
+    runNarrow(call, {stop, along.begin}, across);
+  }
 }
 
 std::int64_t BlockWalk::runWide(SimdCall& call, Span along, std::int64_t row) const noexcept {

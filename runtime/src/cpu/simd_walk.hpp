@@ -26,8 +26,16 @@ private:
     std::int64_t end;
   };
 
-  void runTile(SimdCall& call, Span along, Span across, int& misses) const noexcept;
-  void runBand(SimdCall& call, Span along, std::int64_t row, int& misses) const noexcept;
+  /// Where the wide routine has lately given up. What it had begun there was wasted.
+  struct Misses {
+    int inSuccession = 0;
+    /// For this many more bands, the first block is taken for an edge without trying.
+    int bandsWithEdge = 0;
+  };
+
+  void runTile(SimdCall& call, Span along, Span across, Misses& misses) const noexcept;
+  void runBand(SimdCall& call, Span along, std::int64_t row, Misses& misses) const noexcept;
+  void runWholeBlocks(SimdCall& call, Span along, std::int64_t row, Misses& misses) const noexcept;
   std::int64_t runWide(SimdCall& call, Span along, std::int64_t row) const noexcept;
   void runNarrow(SimdCall& call, Span along, Span across) const noexcept;
 

@@ -10,6 +10,9 @@
 
 namespace kiln::detail {
 
+/// About what it costs to bring in another thread, for code that runs an item at a time.
+inline constexpr std::int64_t scalarStepsForThread = 1 << 13;
+
 /// At most `available`, and fewer if the job is known to be too small to repay them.
 int usefulThreads(const Job& job, int available, std::int64_t stepsForThread);
 

@@ -70,3 +70,34 @@ void members(std::vector<std::array<float, 6>>& bodies) {
     for (int axis = 0; axis < 3; ++axis) bodies[i][axis] += bodies[i][3 + axis];
   });
 }
+
+// A row's pointer is loaded once for all the lanes, and its elements as vectors.
+// RUN: check nested NESTED gather
+// NESTED: load <16 x float>
+// NESTED: store <16 x float>
+void nested(std::vector<Floats>& out, const std::vector<Floats>& in, int n) {
+  kiln::parallelFor(kiln::Range::create2D(n, n), [&](int x, int y) { out[y][x] += in[y][x]; });
+}
+
+// Lanes would gather from a row each, so there is a scalar routine too. It knows that the arrays
+// are apart, and so has its inner loop vectorised with no test for overlap.
+// RUN: sed -n "/^define .*@kiln_whole_kernel[a-z0-9_]*_scalar(/,/^}/p" <<<"$trace" |
+// RUN:   FileCheck %s --check-prefix=WHOLE --implicit-check-not="icmp ult ptr"
+// WHOLE: store <{{[0-9]+}} x float>
+void whole(std::vector<Floats>& out, const std::vector<Floats>& in, int n) {
+  kiln::parallelFor(out.size(), [&](int y) {
+    for (int x = 0; x < n; ++x) out[y][x] = 2 * in[y][x] + 1;
+  });
+}
+
+// Both branches store to one place, so they share a store that needs no mask.
+// RUN: check either EITHER masked.store
+// EITHER: store <16 x float>
+void either(Floats& out, const Floats& in, const Floats& others) {
+  kiln::parallelFor(out.size(), [&](int i) {
+    if (in[i] > 0)
+      out[i] = others[i];
+    else
+      out[i] = 3 * in[i] * in[i];
+  });
+}

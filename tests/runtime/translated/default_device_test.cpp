@@ -82,9 +82,9 @@ TEST(DefaultDevice, ANamedDeviceOrNoSimdCodeMeansOpenCl) {
     quietly(environment, [] { EXPECT_TRUE(runSuccessor(size).device.isOpenCL()); });
   }
   quietly({}, [] {
-    std::vector<std::vector<int>> rows(4, std::vector<int>(1));
-    auto nested = makeKernel([&](int i) { rows[i][0] = i; });
-    EXPECT_EQ(nested.execute(4).getProfile().device, Device::best());
+    std::vector<int> out(4);
+    auto unsuited = makeKernel([&](int i) { static_cast<volatile int&>(out[i]) = i; });
+    EXPECT_EQ(unsuited.execute(4).getProfile().device, Device::best());
     setDefaultDevice(Device::best());
     EXPECT_EQ(runSuccessor(size).device, Device::best());
   });
@@ -144,9 +144,8 @@ TEST(DefaultDevice, ABufferOnLoanStaysOnItsDevice) {
 
 TEST(DefaultDevice, AsynchronousLaunchesKeepTheirOrderBetweenTheTwo) {
   quietly({{"KILN_CACHE_SIZE", "0"}}, [] {
-    std::vector<std::vector<int>> rows(4, std::vector<int>(1));
-    std::vector<int> in(size), out(size);
-    auto onOpenCl = makeKernel([&](int i) { ++rows[i][0]; });
+    std::vector<int> in(size), out(size), other(4);
+    auto onOpenCl = makeKernel([&](int i) { static_cast<volatile int&>(other[i]) = i; });
     Successor onPool(in, out);
     const Event first = onOpenCl.executeAsync(4);
     onPool.executeAsync(size).wait();

@@ -28,6 +28,16 @@ Value* update(Builder& builder, ir::Op op, Value* address, ArrayRef<Value*> valu
   return old;
 }
 
+Value* isUpdatedAlone(LaneBuilder& builder, const LaneKernel& kernel, const Array& array) {
+  // A group stays on one thread.
+  if (array.space != Space::Global) return builder.getTrue();
+  const std::optional<std::size_t> bit = kernel.accumulatorOf(array);
+  if (!bit) return builder.getFalse();
+  Value* own = builder.given(builder.getInt64Ty(), offsetof(detail::SimdCall, ownAccumulators));
+  return builder.once(
+      [&] { return builder.CreateIsNotNull(builder.CreateAnd(own, std::uint64_t{1} << *bit)); });
+}
+
 Vectors updateInLanes(LaneBuilder& builder, ArrayPlaces& places, const LaneKernel& kernel,
                       ir::Ref atomic, ArrayRef<LaneValue> operands, const Vectors& mask) {
   const ir::Instruction& each = kernel.code[atomic];
@@ -43,15 +53,9 @@ Vectors updateInLanes(LaneBuilder& builder, ArrayPlaces& places, const LaneKerne
       return update(builder, each.op, builder.CreatePtrAdd(start, scalars[0]), values, isShared);
     });
   };
-
-  // A group stays on one thread.
-  Value* isAlone = builder.getInt1(array.space != Space::Global);
-  if (const std::optional<std::size_t> bit = kernel.accumulatorOf(each))
-    isAlone = builder.CreateIsNotNull(builder.CreateAnd(
-        builder.given(builder.getInt64Ty(), offsetof(detail::SimdCall, ownAccumulators)),
-        std::uint64_t{1} << *bit));
   return builder.choose(
-      isAlone, [&] { return inEachLane(false); }, [&] { return inEachLane(true); });
+      isUpdatedAlone(builder, kernel, array), [&] { return inEachLane(false); },
+      [&] { return inEachLane(true); });
 }
 
 } // namespace kiln::translator

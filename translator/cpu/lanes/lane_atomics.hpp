@@ -13,4 +13,7 @@ llvm::Value* update(Builder& builder, ir::Op op, llvm::Value* address,
 Vectors updateInLanes(LaneBuilder& builder, ArrayPlaces& places, const LaneKernel& kernel,
                       ir::Ref atomic, llvm::ArrayRef<LaneValue> operands, const Vectors& mask);
 
+/// Whether no other thread can update the array, so that its atomics need not be atomic.
+llvm::Value* isUpdatedAlone(LaneBuilder& builder, const LaneKernel& kernel, const Array& array);
+
 } // namespace kiln::translator

@@ -19,6 +19,12 @@ using namespace llvm;
 constexpr StringLiteral tidyPasses = "adce,early-cse,simplifycfg,jump-threading,simplifycfg,"
                                      "early-cse,adce";
 constexpr StringLiteral loopPasses = "loop(loop-rotate),loop-mssa(licm),early-cse,simplifycfg,sink";
+/// The core of `-O2`, less the passes that make calls of `memset` and the like.
+constexpr StringLiteral scalarPasses =
+    "instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),"
+    "simplifycfg,loop(indvars,loop-deletion,loop-unroll-full),gvn,dse,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),loop-vectorize,simplifycfg,slp-vectorizer,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
 
 std::unique_ptr<TargetMachine> makeTarget(const compat::TargetTriple& triple, Effort effort) {
   static std::once_flag once;
@@ -33,10 +39,12 @@ std::unique_ptr<TargetMachine> makeTarget(const compat::TargetTriple& triple, Ef
   if (!target) throw std::runtime_error(error + "; -DKILN_SIMD=0 builds without SIMD code");
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Standard;
+  // A loop of a few instructions runs at half speed if it straddles a cache line.
+  if (effort == Effort::Full) options.LoopAlignment = 32;
   return std::unique_ptr<TargetMachine>(target->createTargetMachine(
       triple, "", "", options, Reloc::PIC_,
       Triple(triple).isAArch64() ? CodeModel::Tiny : CodeModel::Small,
-      effort == Effort::Full ? CodeGenOptLevel::Less : CodeGenOptLevel::None));
+      effort == Effort::Least ? CodeGenOptLevel::None : CodeGenOptLevel::Less));
 }
 
 } // namespace
@@ -74,9 +82,9 @@ void Compiler::tidy(Function& function) { tools_->run(function, tidyPasses); }
 std::string Compiler::compile(Module& module, raw_ostream* trace) {
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
-    if (effort_ == Effort::Full) {
+    if (effort_ != Effort::Least) {
       tidy(function);
-      tools_->run(function, loopPasses);
+      tools_->run(function, effort_ == Effort::Full ? scalarPasses : loopPasses);
     }
     if (trace) *trace << "; in lanes\n" << function << '\n';
   }

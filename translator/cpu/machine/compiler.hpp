@@ -7,8 +7,11 @@
 
 namespace kiln::translator {
 
-/// `Least` takes a tenth of the time, for code that only runs while debugging.
-enum class Effort : std::uint8_t { Least, Full };
+enum class Effort : std::uint8_t {
+  Least, ///< A tenth of the time, for code that only runs while debugging.
+  Light,
+  Full, ///< For scalar code, which has to keep up with the host compiler's.
+};
 
 class Compiler {
 public:

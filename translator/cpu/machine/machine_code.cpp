@@ -39,7 +39,7 @@ Compiled compileBitcode(const std::string& bitcode, const std::string& triple, E
 
 MachineCode::MachineCode(const Module& host, raw_ostream* trace)
     : context_(host.getContext()), triple_(Triple(host.getTargetTriple()).str()), trace_(trace),
-      compiler_(triple_, Effort::Full) {}
+      compiler_(triple_, Effort::Light) {}
 
 Function& MachineCode::addFunction(const std::string& name, const Processor& processor,
                                    Effort effort) {

@@ -1,5 +1,6 @@
 #include "cpu/plan/lane_kernel.hpp"
 
+#include "cpu/plan/library_calls.hpp"
 #include "cpu/plan/variant_facts.hpp"
 #include "ir/analysis/accumulation.hpp"
 #include "ir/analysis/dependence.hpp"
@@ -83,10 +84,13 @@ detail::Accumulation accumulationOf(Op update) {
   }
 }
 
-void findAccumulators(LaneKernel& kernel) {
+/// The rows of a family are not one stretch of memory, and so have no copy.
+void findAccumulators(LaneKernel& kernel, ArrayRef<Region> regions) {
   constexpr std::size_t mostAccumulators = 64;
-  for (const auto& [array, found] : zip(kernel.code.arrays, ir::findAccumulations(kernel.code)))
-    if (found && kernel.accumulators.size() < mostAccumulators)
+  for (const auto& [array, source, found] :
+       zip(kernel.code.arrays, kernel.variant->arrays, ir::findAccumulations(kernel.code)))
+    if (found && !(source.region >= 0 && regions[source.region].isFamily) &&
+        kernel.accumulators.size() < mostAccumulators)
       kernel.accumulators.push_back({std::uint32_t(array.parameter), accumulationOf(found->update),
                                      std::uint32_t(sizeOf(found->type)), found->identity});
 }
@@ -143,9 +147,10 @@ bool LaneKernel::isOnlyWritten(const Array& array) const {
   return array.region >= 0 && !variant->uses[array.region].read;
 }
 
-std::optional<std::size_t> LaneKernel::accumulatorOf(const ir::Instruction& access) const {
+std::optional<std::size_t> LaneKernel::accumulatorOf(const Array& array) const {
+  const std::uint32_t argument = argumentOf(array.placeholder);
   for (const auto& [index, accumulator] : enumerate(accumulators))
-    if (std::cmp_equal(accumulator.argument, code.arrayOf(access).parameter)) return index;
+    if (accumulator.argument == argument) return index;
   return std::nullopt;
 }
 
@@ -173,8 +178,17 @@ const char* analyseForLanes(LaneKernel& kernel, const LoweredKernel& lowered,
   kernel.isRepeatable = !kernel.usesGroups && all_of(kernel.code, [&](const ir::Instruction& each) {
     return !hasLastingEffect(kernel, each) || kernel.isOnlyWritten(kernel.arrayOf(each));
   });
-  findAccumulators(kernel);
+  findAccumulators(kernel, lowered.regions);
   return nullptr;
+}
+
+/// libmvec rounds otherwise than libm; `fmin` and `fmax` may give either zero; and a group's items
+/// may combine their values in an order that depends on the block.
+bool hasSameBitsWithoutLanes(const LaneKernel& kernel) {
+  return !kernel.usesGroups && none_of(kernel.code, [](const ir::Instruction& each) {
+    return (callsLibrary(each.op) && !callsScalarLibrary(each.op)) ||
+           is_contained({Op::Fmin, Op::Fmax}, each.op);
+  });
 }
 
 Spread spreadOf(const LaneKernel& kernel, bool isWide, bool hasRows) {

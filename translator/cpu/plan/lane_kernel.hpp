@@ -9,7 +9,8 @@
 
 namespace kiln::translator {
 
-/// A variant whose items can run in SIMD lanes. A scalar routine needs only the first two members.
+/// A variant whose items can run in SIMD lanes. A scalar routine needs only the first two members,
+/// and heeds the last two.
 struct LaneKernel {
   const LoweredVariant* variant = nullptr;
   bool usesGroups = false;
@@ -27,6 +28,8 @@ struct LaneKernel {
   unsigned dims = 1; ///< In which its items differ.
   unsigned laneDim = 0;
   std::vector<detail::Accumulator> accumulators = {};
+  /// Arithmetic is done as written, even under `-ffast-math`, as it is in lanes.
+  bool mustMatchLanes = false;
 
   [[nodiscard]] unsigned rowDim() const { return 1 - laneDim; }
   [[nodiscard]] std::uint32_t argumentOf(const llvm::Value* placeholder) const;
@@ -34,14 +37,17 @@ struct LaneKernel {
     return variant->arrays[access.array];
   }
   [[nodiscard]] bool isOnlyWritten(const Array& array) const;
-  /// The access's place in `accumulators`, if it has one.
-  [[nodiscard]] std::optional<std::size_t> accumulatorOf(const ir::Instruction& access) const;
+  /// The array's place in `accumulators`, if it has one.
+  [[nodiscard]] std::optional<std::size_t> accumulatorOf(const Array& array) const;
 };
 
 /// Fills `kernel`, which must not move afterwards, or else says why the plain variant cannot run in
 /// lanes.
 const char* analyseForLanes(LaneKernel& kernel, const LoweredKernel& lowered,
                             const VariantIr& plain, unsigned mostInstructions);
+
+/// Whether a scalar routine's results could not be told from those of lanes.
+bool hasSameBitsWithoutLanes(const LaneKernel& kernel);
 
 /// How values differ within a block.
 struct Spread {

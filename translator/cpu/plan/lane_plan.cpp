@@ -15,6 +15,7 @@ using ir::Ref;
 constexpr double inLanes = 1.0 / 8;
 constexpr double libraryCall = 20;
 constexpr double oneByOne = 4;
+constexpr double cacheMiss = 8;
 constexpr double iterationsOfLoop = 8;
 /// How much longer a loop takes when it must wait for its slowest lane.
 constexpr double divergence = 2;
@@ -44,6 +45,9 @@ public:
   }
   [[nodiscard]] double costInLanes() const {
     return total([&](Ref ref) { return laneCost(ref); }, divergence);
+  }
+  [[nodiscard]] double worstCostInLanes() const {
+    return total([&](Ref ref) { return worstLaneCost(ref); }, divergence);
   }
 
   /// Of the live instructions.
@@ -75,6 +79,14 @@ public:
     return any([&](Ref ref, const ir::Instruction& each) {
       return each.op == Op::Load && kernel_.depths[ref] > 0 &&
              spread_.along[each.operand(0)].kind == Stride::Kind::Variable;
+    });
+  }
+
+  /// The accesses for which each item needs a cache line of its own.
+  [[nodiscard]] std::size_t countLinesOfItem() const {
+    return count([&](Ref, const ir::Instruction& each) {
+      return each.isAccess() && spread_.along[each.operand(0)].kind == Stride::Kind::Variable &&
+             !accessesColumns(kernel_, spread_, each);
     });
   }
 
@@ -110,6 +122,8 @@ private:
 
   [[nodiscard]] double scalarCost(Ref ref) const {
     const ir::Instruction& each = code_[ref];
+    if (each.isAtomic() && !kernel_.usesGroups && kernel_.accumulatorOf(kernel_.arrayOf(each)))
+      return 2;
     if (callsLibrary(each.op) || each.isAtomic()) return libraryCall;
     // Addressing modes do these.
     return isAddress_[ref] || is_contained({Op::SignExtend, Op::ZeroExtend, Op::Truncate}, each.op)
@@ -120,8 +134,8 @@ private:
   [[nodiscard]] double laneCost(Ref ref) const {
     const ir::Instruction& each = code_[ref];
     if (each.isAtomic()) {
-      const bool isShared =
-          kernel_.arrayOf(each).space == Space::Global && !kernel_.accumulatorOf(each);
+      const bool isShared = kernel_.arrayOf(each).space == Space::Global &&
+                            !kernel_.accumulatorOf(kernel_.arrayOf(each));
       return oneByOne + (isShared ? libraryCall : 0);
     }
     if (loadsSequence(kernel_, spread_, ref)) return 5 * inLanes;
@@ -131,6 +145,16 @@ private:
         !spread_.along[ref].isRegular())
       return each.type == ir::Type::I64 ? oneByOne : 1;
     return inLanes * scalarCost(ref) * (sizeOf(each.type) == 8 ? 2 : 1);
+  }
+
+  /// Gathers, and all else that goes lane by lane, differ the most between processors and data. A
+  /// quotient that a block is taken to share may be of that kind too.
+  [[nodiscard]] double worstLaneCost(Ref ref) const {
+    const ir::Instruction& each = code_[ref];
+    const bool mayBeDivided = each.operation().effect == ir::Effect::MayTrap &&
+                              needsGuard(code_, each) && spread_.along[ref].isTentative;
+    const double cost = mayBeDivided ? 1 : laneCost(ref);
+    return cost < 1 ? cost : 3 * cost;
   }
 
   [[nodiscard]] double accessCost(const ir::Instruction& access) const {
@@ -190,6 +214,19 @@ bool LanePlan::areLanesWorthwhile() const {
          CostModel(kernel_, spread_).costInLanes() < 0.75 * CostModel(kernel_, spread_).costAlone();
 }
 
+bool LanePlan::mayLanesLose() const {
+  const CostModel model(kernel_, spread_);
+  return model.worstCostInLanes() > 0.3 * model.costAlone();
+}
+
+/// Where items have loops, what a block wastes before it gives up hardly counts.
+bool LanePlan::mayWideLose() const {
+  return !kernel_.usesGroups && !is_contained(kernel_.depths, 1) &&
+         CostModel(kernel_, spread_).any([&](Ref ref, const ir::Instruction&) {
+           return spread_.along[ref].isTested && !spread_.along[ref].isGuess;
+         });
+}
+
 std::optional<BlockForm> LanePlan::chooseWideForm(const Processor& processor) const {
   const unsigned dims = kernel_.dims;
   const CostModel model(kernel_, spread_);
@@ -223,9 +260,9 @@ std::uint32_t LanePlan::chooseStripWidth() const {
 }
 
 std::uint32_t LanePlan::countItemSteps() const {
-  return is_contained(kernel_.depths, 1)
-             ? 0
-             : std::uint32_t(1 + CostModel(kernel_, spread_).costAlone());
+  if (is_contained(kernel_.depths, 1)) return 0;
+  const CostModel model(kernel_, spread_);
+  return std::uint32_t(1 + model.costAlone() + cacheMiss * double(model.countLinesOfItem()));
 }
 
 } // namespace kiln::translator

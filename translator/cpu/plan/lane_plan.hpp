@@ -12,6 +12,10 @@ public:
 
   /// Whether lanes should beat a loop over the items.
   [[nodiscard]] bool areLanesWorthwhile() const;
+  /// Whether that is in doubt, so that the runtime should time both.
+  [[nodiscard]] bool mayLanesLose() const;
+  /// The same for a wide routine against the narrow one, as its assumptions may often fail.
+  [[nodiscard]] bool mayWideLose() const;
   /// Nothing if a second routine would not repay its compilation.
   [[nodiscard]] std::optional<BlockForm> chooseWideForm(const Processor& processor) const;
   /// As in `detail::SimdCode`.

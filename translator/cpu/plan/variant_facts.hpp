@@ -5,6 +5,7 @@
 
 namespace kiln::translator {
 
+detail::Addresses addressesFor(const LoweredKernel& lowered);
 /// Why no routine can use the host's memory as it lies, or null.
 const char* obstacleInData(const LoweredKernel& lowered, const LoweredVariant& variant);
 

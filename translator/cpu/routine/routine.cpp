@@ -24,6 +24,17 @@ Vectors lanesBefore(LaneBuilder& builder, Value* place, Value* end) {
   return {builder.toMask(builder.CreateICmpSLT(lanes[0], left))};
 }
 
+/// That would only make lanes again, where they are thought to be slow.
+void forbidVectorising(Instruction& latch) {
+  LLVMContext& context = latch.getContext();
+  MDNode* isDone = MDNode::get(
+      context, {MDString::get(context, "llvm.loop.isvectorized"),
+                ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), 1))});
+  MDNode* loop = MDNode::getDistinct(context, {nullptr, isDone});
+  loop->replaceOperandWith(0, loop);
+  latch.setMetadata(LLVMContext::MD_loop, loop);
+}
+
 /// This and the next two give the bytes of scratch that they need.
 std::uint64_t buildBody(LaneBuilder& builder, const LaneKernel& kernel, const BlockSetting& setting,
                         Value* scratch) {
@@ -39,21 +50,28 @@ std::uint64_t buildRow(LaneBuilder& builder, const LaneKernel& kernel) {
   BlockSetting setting;
   for (const auto& [dim, id] : enumerate(setting.globalIds))
     id = givenWord(builder, offsetof(SimdCall, first), dim);
+  // An item's own code has an `int` for its id, and LLVM must see that count up.
+  const bool isScalar = builder.form().kind == BlockKind::Scalar;
+  Type* counter = isScalar ? builder.getInt32Ty() : builder.getInt64Ty();
   Value* end = givenWord(builder, offsetof(SimdCall, end));
+  Value* first = builder.CreateTrunc(setting.globalIds[kernel.laneDim], counter);
+  Value* limit = builder.CreateTrunc(end, counter);
   BasicBlock* block = builder.newBlock();
   BasicBlock* before = builder.CreateBr(block)->getParent();
   builder.SetInsertPoint(block);
-  PHINode* place = builder.CreatePHI(builder.getInt64Ty(), 2);
-  place->addIncoming(std::exchange(setting.globalIds[kernel.laneDim], place), before);
+  PHINode* count = builder.CreatePHI(counter, 2);
+  count->addIncoming(first, before);
+  Value* place = setting.globalIds[kernel.laneDim] = builder.CreateSExt(count, end->getType());
   setting.mask = lanesBefore(builder, place, end);
   setting.failure = builder.newBlock();
 
   const std::uint64_t scratchBytes = buildBody(
       builder, kernel, setting, builder.given(builder.getPtrTy(), offsetof(SimdCall, scratch)));
-  Value* next = builder.CreateNSWAdd(place, builder.getInt64(builder.form().width()));
-  place->addIncoming(next, builder.GetInsertBlock());
+  Value* next = builder.CreateNSWAdd(count, ConstantInt::get(counter, builder.form().width()));
+  count->addIncoming(next, builder.GetInsertBlock());
   BasicBlock* done = builder.newBlock();
-  builder.CreateCondBr(builder.CreateICmpSLT(next, end), block, done);
+  Instruction* latch = builder.CreateCondBr(builder.CreateICmpSLT(next, limit), block, done);
+  if (isScalar) forbidVectorising(*latch);
   Builder(done).CreateRet(end);
   Builder(setting.failure).CreateRet(place);
   return scratchBytes;
@@ -86,12 +104,16 @@ std::uint64_t buildGroup(LaneBuilder& builder, const LaneKernel& kernel, Machine
   return splitAtBarriers(builder, scratchBytes);
 }
 
+Effort effortFor(const LaneKernel& kernel, const BlockForm& form) {
+  if (kernel.variant->mode == Mode::Checked) return Effort::Least;
+  return form.kind == BlockKind::Scalar && !kernel.usesGroups ? Effort::Full : Effort::Light;
+}
+
 } // namespace
 
 Routine buildRoutine(MachineCode& code, const LaneKernel& kernel, const BlockForm& form,
                      const std::string& name) {
-  Function& function = code.addFunction(
-      name, *form.processor, kernel.variant->mode == Mode::Checked ? Effort::Least : Effort::Full);
+  Function& function = code.addFunction(name, *form.processor, effortFor(kernel, form));
   LaneBuilder builder(function, form);
   const std::uint64_t scratchBytes =
       kernel.usesGroups ? buildGroup(builder, kernel, code) : buildRow(builder, kernel);

@@ -2,6 +2,7 @@
 
 #include "cpu/lanes/lane_atomics.hpp"
 #include "cpu/lanes/lane_math.hpp"
+#include "cpu/routine/alias_scopes.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
@@ -16,10 +17,11 @@ class ScalarBuilder {
 public:
   ScalarBuilder(LaneBuilder& builder, ArrayPlaces& places, const LaneKernel& kernel,
                 const BlockSetting& setting)
-      : builder_(builder), kernel_(kernel), setting_(setting), done_(builder.newBlock()) {
+      : builder_(builder), kernel_(kernel), setting_(setting), scopes_(*kernel.variant),
+        done_(builder.newBlock()) {
     for (const Array& array : kernel.variant->arrays) {
       copies_[array.placeholder] = places.startOf(array);
-      spaces_[array.placeholder] = array.space;
+      arrays_[array.placeholder] = &array;
     }
   }
 
@@ -57,24 +59,44 @@ private:
     const SmallVector<Value*> operands = copiesOf(original.operands());
     // Only the old value of a compare-exchange is ever taken.
     if (isa<ExtractValueInst>(original)) return operands[0];
-    if (isa<AtomicRMWInst, AtomicCmpXchgInst>(original))
-      return update(builder_, operationOf(original).op, operands[0],
-                    ArrayRef(operands).drop_front(),
-                    spaces_.lookup(&arrayOfElement(*original.getOperand(0))) == Space::Global);
-    // The original may count on a device's buffers, which are aligned better than the host's.
-    if (isa<LoadInst>(original))
-      return builder_.CreateAlignedLoad(original.getType(), operands[0], Align(),
-                                        original.isVolatile());
-    if (isa<StoreInst>(original))
-      return builder_.CreateAlignedStore(operands[0], operands[1], Align(), original.isVolatile());
+    if (isa<AtomicRMWInst, AtomicCmpXchgInst>(original)) return copyAtomic(original, operands);
+    if (isa<LoadInst, StoreInst>(original)) return copyAccess(original, operands);
 
     Instruction* copied = builder_.Insert(original.clone());
     copied->dropUnknownNonDebugMetadata();
     copied->setDebugLoc({});
+    if (kernel_.mustMatchLanes && isa<FPMathOperator>(copied))
+      copied->copyFastMathFlags(FastMathFlags());
     for (const auto& [use, operand] : zip(copied->operands(), operands)) use = operand;
     if (original.hasMetadata(guardMetadata))
       cast<BranchInst>(copied)->setCondition(builder_.getFalse());
     return copied;
+  }
+
+  [[nodiscard]] const Array& arrayAt(Value& place) const {
+    return *arrays_.lookup(&arrayOfElement(place));
+  }
+
+  Value* copyAtomic(const Instruction& original, ArrayRef<Value*> operands) {
+    const auto updated = [&](bool isShared) {
+      return Vectors{
+          update(builder_, operationOf(original).op, operands[0], operands.drop_front(), isShared)};
+    };
+    return builder_.choose(
+        isUpdatedAlone(builder_, kernel_, arrayAt(*original.getOperand(0))),
+        [&] { return updated(false); }, [&] { return updated(true); })[0];
+  }
+
+  /// The original may count on a device's buffers, which are aligned better than the host's.
+  Value* copyAccess(const Instruction& original, ArrayRef<Value*> operands) {
+    const bool isVolatile = original.isVolatile();
+    Instruction* access = nullptr;
+    if (isa<LoadInst>(original))
+      access = builder_.CreateAlignedLoad(original.getType(), operands[0], Align(), isVolatile);
+    else
+      access = builder_.CreateAlignedStore(operands[0], operands[1], Align(), isVolatile);
+    scopes_.mark(*access, arrayAt(*original.getOperand(original.getNumOperands() - 1)));
+    return access;
   }
 
   Value* copyCall(const CallInst& call) {
@@ -98,9 +120,10 @@ private:
   LaneBuilder& builder_;
   const LaneKernel& kernel_;
   const BlockSetting& setting_;
+  AliasScopes scopes_;
   BasicBlock* done_;
   DenseMap<const Value*, Value*> copies_;
-  DenseMap<const Value*, Space> spaces_;
+  DenseMap<const Value*, const Array*> arrays_;
   DenseMap<const BasicBlock*, BasicBlock*> ends_;
 };
 

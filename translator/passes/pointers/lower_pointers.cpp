@@ -215,6 +215,7 @@ private:
     if (cases.empty()) return Constant::getNullValue(type);
     if (cases.size() == 1) return lowerCase(builder, access, type, cases[0]);
 
+    variant_.hostTags = std::max(variant_.hostTags, hostTagsOf(access, cases));
     Value* address = forms_.addressOf(*access.pointer());
     BasicBlock* test = access.instruction->getParent();
     BasicBlock* rest = test->splitBasicBlock(access.instruction);
@@ -236,13 +237,29 @@ private:
     return result;
   }
 
+  [[nodiscard]] bool isOnePlace(const Case& option) const {
+    return option.known && option.known->isExact() &&
+           pointsTo_.objects().regions()[variant_.arrays[option.array].region].isSingleObject();
+  }
+
+  /// An atomic may be made on a copy of its array, and a known value belongs to one array.
+  [[nodiscard]] HostTags hostTagsOf(const Access& access, ArrayRef<Case> cases) const {
+    const auto isOnHost = [&](const Case& option) {
+      const Array& array = variant_.arrays[option.array];
+      return array.region >= 0 && array.space != Space::Local;
+    };
+    const auto isKnownByTag = [&](const Case& option) {
+      return option.known && !isOnePlace(option);
+    };
+    if (count_if(cases, isOnHost) < 2) return HostTags::Unused;
+    return access.instruction->isAtomic() || any_of(cases, isKnownByTag) ? HostTags::Needed
+                                                                         : HostTags::Tested;
+  }
+
   /// Whether the address selects this case. Two host objects may share a buffer, and so a tag, so a
   /// known place in one is tested by its whole address.
   Value* isCase(Builder& builder, const Case& option, Value* address) {
-    const int region = variant_.arrays[option.array].region;
-    if (!option.known || !pointsTo_.objects().regions()[region].isSingleObject() ||
-        !option.known->isExact())
-      return layout_.contains(builder, option.array, address);
+    if (!isOnePlace(option)) return layout_.contains(builder, option.array, address);
     return builder.CreateICmpEQ(address, builder.CreateAdd(layout_.addressOfArray(option.array),
                                                            builder.getInt64(option.known->offset)));
   }

@@ -1,17 +1,20 @@
 #pragma once
 
 #include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Passes/PassBuilder.h>
 
 namespace kiln::translator {
 
-/// What LLVM's own passes need in order to run, with BasicAA as the only alias analysis.
+/// What LLVM's own passes need in order to run, with BasicAA as the only alias analysis. Code
+/// for a target has alias scopes of Kiln's own, so there those count too.
 struct AnalysisManagers {
   /// `target`, if not null, must outlive this.
   explicit AnalysisManagers(llvm::TargetMachine* target = nullptr) : builder(target) {
-    functions.registerPass([] {
+    functions.registerPass([target] {
       llvm::AAManager aliases;
       aliases.registerFunctionAnalysis<llvm::BasicAA>();
+      if (target) aliases.registerFunctionAnalysis<llvm::ScopedNoAliasAA>();
       return aliases;
     });
     builder.registerModuleAnalyses(modules);

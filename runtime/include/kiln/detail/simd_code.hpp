@@ -63,6 +63,9 @@ struct SimdRoutine {
 struct SimdProgram {
   SimdRoutine narrow; ///< One vector, which may be partly filled; or one item.
   SimdRoutine wide;   ///< Whole blocks only.
+  /// One item at a time, along x, where lanes may be slower. It gives the same bits as they do, and
+  /// may be another instruction set's.
+  SimdRoutine scalar;
 };
 
 enum class Accumulation : std::uint8_t {
@@ -93,6 +96,13 @@ inline constexpr std::int64_t longestSimdSide = 0x7FFF0000;
 inline constexpr std::string_view needsNoLanes =
     "its items each take a long stretch, or are arranged for a GPU";
 
+/// What the plain variant's routines take for their `ArgumentKind::Address`es.
+enum class Addresses : std::uint8_t {
+  Tagged, ///< As on a device.
+  Either,
+  Host, ///< They load pointers from the host's memory, as in a nested container.
+};
+
 struct SimdCode {
   const char* obstacle;       ///< Why the plain variant has no lanes, if it is known.
   const std::byte* (*find)(); ///< Gives the unit's machine code. Null if there are no routines.
@@ -101,11 +111,14 @@ struct SimdCode {
   std::uint32_t itemSteps;    ///< A rough cost of one item, or 0 if it has a loop.
   bool isRepeatable;          ///< Running an item twice does no harm.
   bool hasWordAtomics;        ///< It may update the aligned word around a smaller value.
+  Addresses addresses;
   std::span<const Accumulator> accumulators;
   SimdProgram plain[instructionSetCount];
   SimdRoutine checked; ///< One item at a time, for the baseline.
   /// A wide routine may stop at a block that has already stored something. Only if `isRepeatable`.
   bool mayStopAfterStoring;
+  /// Starts null; the runtime keeps its timings here. Absent if the best form is not in doubt.
+  std::atomic<void*>* state;
 };
 
 // NOLINTEND(*-avoid-c-arrays)
