@@ -89,7 +89,9 @@ public:
 
   /// Lays out the data, or says why `run` must not be called.
   const char* plan(SimdUse use, bool mayBeHeld) {
-    const bool mayDecline = use == SimdUse::WhereFaster && !setting_.isForced && !isChecked_;
+    // The host compiler's code has no checks, of indices or of open arrays.
+    const bool hasChecks = isChecked_ || std::ranges::any_of(descriptor_.regions, &Region::isOpen);
+    const bool mayDecline = use == SimdUse::WhereFaster && !setting_.isForced && !hasChecks;
     program_ = loadProgram(code_, setting_, isChecked_);
     if (program_.obstacle != nullptr) return program_.obstacle;
     if (!suitsSimdCode(job_.floatEnvironment()))
