@@ -16,6 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 import random_kernels
+import random_tiled_kernels
 
 ROOT = Path(__file__).resolve().parent.parent
 SECONDS = 600
@@ -25,7 +26,7 @@ COMPLAINT = re.compile(r"Invalid (read|write)|data race|OCLGRIND FATAL|Unaligned
 
 def build(seeds: range, options: argparse.Namespace) -> Path:
     executable: Path = options.directory / f"seeds-{seeds[0]}-{seeds[-1]}"
-    executable.with_suffix(".cpp").write_text(random_kernels.cases(seeds))
+    executable.with_suffix(".cpp").write_text((random_tiled_kernels if options.tiled else random_kernels).cases(seeds))
     library = options.build / "runtime"
     subprocess.run(
         [options.build / "translator/kiln-launch", "g++", "-std=c++20", "-w", "-s", f"-I{ROOT}/runtime/include",
@@ -45,7 +46,7 @@ def run(executable: Path, seed: int, options: argparse.Namespace) -> str:
                     "POCL_SIGFPE_HANDLER": "0",
                     "KILN_TEST_SEED": str(seed), "KILN_TEST_WAYS": str(options.ways)}
         command = [*([] if options.device else ["oclgrind", "--data-races", "--max-errors", "2"]),
-                   str(executable), f"--gtest_filter=Random.Seed{seed}", "--gtest_brief=1"]
+                   str(executable), f"--gtest_filter=Random*.Seed{seed}", "--gtest_brief=1"]
         try:
             result = subprocess.run(command, env=os.environ | settings, check=False, text=True, timeout=SECONDS,
                                     stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
@@ -67,6 +68,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("count", type=int, help="how many seeds")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="Kiln's build directory")
     parser.add_argument("--device", help="as for KILN_DEVICE")
+    parser.add_argument("--tiled", action="store_true", help="kernels that suit staging, or that use groups")
     parser.add_argument("--ways", type=int, default=2, help="ways to run each kernel")
     parser.add_argument("--batch", type=int, default=20, help="seeds in each executable")
     parser.add_argument("--directory", type=Path, help="keep the programs here")

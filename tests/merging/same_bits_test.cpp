@@ -48,20 +48,18 @@ Finished finish(const Case& tested, const Way& way, std::uint64_t seed, Scale sc
 void expectBlockOfGroups(const Trial& trial, const Way& way, bool isFirstLaunch) {
   const Outcome& outcome = trial.outcome;
   for (int dim = 0; dim < outcome.dims; ++dim) {
-    const int merged = outcome.profile.mergedItems[dim];
     const int run = way.mergedItems[dim] / (dim == 0 ? way.strips : 1);
-    if (!way.isAcross || !trial.canMergeAcross) {
-      EXPECT_EQ(merged, std::gcd(way.mergedItems[dim], outcome.group[dim]));
-    } else {
-      EXPECT_EQ(isFirstLaunch ? run : std::gcd(run, merged), merged);
-    }
+    const int across = isFirstLaunch ? run : std::gcd(run, outcome.profile.mergedItems[dim]);
+    const int within = std::gcd(way.mergedItems[dim], outcome.group[dim]);
+    EXPECT_EQ(outcome.profile.mergedItems[dim],
+              way.isAcross && trial.canMergeAcross ? across : within);
   }
 }
 
 void expectRanAs(const Case& tested, const Trial& trial, const Way& way, bool isFirstLaunch) {
   const Outcome& outcome = trial.outcome;
   EXPECT_TRUE(outcome.profile.device == way.device);
-  if (tested.suite == "Groups") {
+  if (tested.suite.ends_with("Groups")) {
     expectBlockOfGroups(trial, way, isFirstLaunch);
   } else {
     for (int dim = 0; dim < outcome.dims; ++dim)
@@ -96,7 +94,7 @@ public:
     const std::size_t first = setting("KILN_TEST_SEED", 0) * 1009 + index_;
     std::size_t turn = first;
     const Staging staging =
-        allCases()[index_].suite == "Staging" ? Staging::Always : Staging::Sometimes;
+        allCases()[index_].suite.ends_with("Staging") ? Staging::Always : Staging::Sometimes;
     for (const Way& way : waysToRun(setting("KILN_TEST_WAYS", 1), first, staging)) {
       std::uint64_t seed = 16 * (turn + (index_ << 32));
       for (const Scale scale : scalesFor(turn++)) check(way, seed++, scale);
