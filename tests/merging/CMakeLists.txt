@@ -43,7 +43,7 @@ endforeach()
 
 # Nothing is built at run time, so each instruction set gets many inputs.
 add_test(NAME merging.Lanes COMMAND ${CMAKE_COMMAND} -E env KILN_DEVICE=threads KILN_TEST_WAYS=24
-  $<TARGET_FILE:merging> --gtest_filter=Atomics.*:Flow.*:Groups.*:Indices.*:Lanes.*:Memory.*:Overlap.*:Staging.*-*.Adopted*)
+  $<TARGET_FILE:merging> --gtest_filter=-*.Adopted*)
 
 add_executable(pool pool_test.cpp)
 kiln_own_target(pool)

@@ -117,8 +117,8 @@ TEST(DefaultDevice, AKernelThatCanFailAlwaysRunsTranslatedCode) {
     std::vector<int> data{1, 1, 0}, other(3);
     std::span<int> out = other;
     auto kernel = makeKernel([&](int i) {
+      out[i] *= 2;
       if (data[i] == 0) throw std::domain_error("zero");
-      out[i] = data[i];
     });
     const auto failure = [&] { return thrown<KernelError>([&] { kernel.execute(3); }); };
     EXPECT_THAT(failure(), HasSubstr("item 2: threw std::domain_error"));
