@@ -75,11 +75,12 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 
 if(KILN_LONG_TESTS)
-  # The algorithms mostly use group functions, and so are not merged.
+  # The algorithms mostly use group functions, and so are not merged. Oclgrind ignores fences.
+  set(mergeable -Algorithms.*:Groups.TheLastItemToArrive*)
   add_merging_test(Conformance.Oclgrind KILN_MERGE=4x2,unroll=2,bold,accumulate ${oclgrind}
-    $<TARGET_FILE:conformance> --gtest_filter=-Algorithms.*)
+    $<TARGET_FILE:conformance> --gtest_filter=${mergeable})
   add_merging_test(Conformance.Staged KILN_MERGE=2x2,across,group=16x4,stage=4,crew=2 ${oclgrind}
-    $<TARGET_FILE:conformance> --gtest_filter=-Algorithms.*)
+    $<TARGET_FILE:conformance> --gtest_filter=${mergeable})
 
   add_test(NAME csmith.Lanes COMMAND ${PROJECT_SOURCE_DIR}/scripts/csmith.py 1 8 --batch 8 --functions 2
     --build ${PROJECT_BINARY_DIR})
