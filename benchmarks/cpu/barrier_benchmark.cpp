@@ -1,4 +1,5 @@
 // Kernels with barriers, on the thread pool and on the first OpenCL CPU device.
+#include "common/tiled_multiply.hpp"
 #include "runtime/measure.hpp"
 
 #include <numeric>
@@ -6,7 +7,7 @@
 namespace kiln::bench {
 namespace {
 
-constexpr int groupSize = 256, tileSide = 16;
+constexpr int groupSize = 256, tileSide = TiledMultiply::tile;
 constexpr int itemCount = 1 << 22, side = 512;
 
 /// Small whole numbers, whose sums are exact in any order.
@@ -44,18 +45,8 @@ void raceOpenCl(benchmark::State& state, Kernel& kernel, const Range& range,
 
 void tiledMultiply(benchmark::State& state) {
   const Buffer<float> a = digits(side * side), b = digits(side * side), product(side * side);
-  const Local<float> left{tileSide * tileSide}, right{tileSide * tileSide};
-  auto kernel = makeKernel([=, n = side](int column, int row) {
-    const int x = getLocalId(0), y = getLocalId(1);
-    float total = 0;
-    for (int start = 0; start < n; start += tileSide) {
-      left[y * tileSide + x] = a[row * n + start + x];
-      right[y * tileSide + x] = b[(start + y) * n + column];
-      localBarrier();
-      for (int k = 0; k < tileSide; ++k) total += left[y * tileSide + k] * right[k * tileSide + x];
-      localBarrier();
-    }
-    product[row * n + column] = total;
+  auto kernel = makeKernel([=, body = TiledMultiply{side}](int column, int row) {
+    body(column, row, a.data(), b.data(), product.data());
   });
   const std::span first = a.read(), second = b.read();
   std::vector<float> expected(side * side);

@@ -1,3 +1,4 @@
+#include "common/tiled_multiply.hpp"
 #include "compare.hpp"
 
 #include <algorithm>
@@ -6,7 +7,7 @@
 namespace kiln::bench {
 namespace {
 
-constexpr int tile = 16;
+constexpr int tile = TiledMultiply::tile;
 
 constexpr const char* plainByHand = R"(
 kernel void peer(global const float* restrict a, global const float* restrict b,
@@ -52,18 +53,8 @@ struct Matrices {
   }
 
   auto tiledKernel() {
-    const Local<float> tileA{tile * tile}, tileB{tile * tile};
-    return makeKernel([this, tileA, tileB](int column, int row) {
-      const int x = getLocalId(0), y = getLocalId(1);
-      float total = 0;
-      for (int start = 0; start < n; start += tile) {
-        tileA[y * tile + x] = a[row * n + start + x];
-        tileB[y * tile + x] = b[(start + y) * n + column];
-        localBarrier();
-        for (int k = 0; k < tile; ++k) total += tileA[y * tile + k] * tileB[k * tile + x];
-        localBarrier();
-      }
-      product[row * n + column] = total;
+    return makeKernel([this, body = TiledMultiply{n}](int column, int row) {
+      body(column, row, a.data(), b.data(), product.data());
     });
   }
 

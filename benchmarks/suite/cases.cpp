@@ -1,11 +1,11 @@
 // The suite's cases: each kernel at a size that is a power of two, and at one that is not.
 #include "bodies.hpp"
+#include "common/tiled_multiply.hpp"
 #include "cuda_peers.hpp"
 #include "extra_bodies.hpp"
 #include "measure.hpp"
 #include "openmp_peers.hpp"
 #include "settings.hpp"
-#include "tiled_multiply.hpp"
 
 namespace kiln::bench {
 namespace {

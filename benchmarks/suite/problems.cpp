@@ -1,8 +1,8 @@
 // Each kernel's inputs and answer. No answer calls a body.
 #include "answer.hpp"
 #include "bodies.hpp"
+#include "common/tiled_multiply.hpp"
 #include "extra_bodies.hpp"
-#include "tiled_multiply.hpp"
 #include "values.hpp"
 
 #include <array>

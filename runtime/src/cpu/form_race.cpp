@@ -1,11 +1,11 @@
 #include "cpu/form_race.hpp"
 
+#include "plan/kept_state.hpp"
 #include "support/float_environment.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <memory>
 
 namespace kiln::detail {
 
@@ -22,12 +22,7 @@ using RacesBySize = std::array<FormRace, 32>;
 } // namespace
 
 FormRace& FormRace::of(const SimdCode& code, std::int64_t items) {
-  void* races = code.state->load(std::memory_order_acquire);
-  if (races == nullptr) {
-    auto made = std::make_unique<RacesBySize>();
-    if (code.state->compare_exchange_strong(races, made.get())) races = made.release();
-  }
-  return (*static_cast<RacesBySize*>(races))[std::bit_width(std::uint64_t(items)) / 2];
+  return keptIn<RacesBySize>(*code.state)[std::bit_width(std::uint64_t(items)) / 2];
 }
 
 void FormRace::record(Form form, std::chrono::nanoseconds time, std::int64_t items) noexcept {

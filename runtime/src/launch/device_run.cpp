@@ -63,13 +63,13 @@ void DeviceRun::prepare() {
   const Sides size = toSides(job_.size());
   dispatch_.tuner = Tuner::find(context_, *job_.translation(), variant, space_, size);
   if (dispatch_.tuner != nullptr) {
-    // The kernel cannot tell what its group is, but one that is too large is still an error.
-    if (job_.givenGroup()[0] != 0 && !job_.translation()->usesGroups)
-      planGrid(context_.device(), job_, context_.device().maxGroupSize, 0);
     summary_ = summarise(context_.device(), layout_, size);
     if (job_.translation()->usesGroups) {
       // The plain program decides what group the launch has, and whether it may have it.
       summary_.setGroup(findPlainProgram().slice(0).local);
+    } else if (job_.givenGroup()[0] != 0) {
+      // The kernel cannot tell what its group is, but one that is too large is still an error.
+      planGrid(context_.device(), job_, context_.device().maxGroupSize, 0);
     }
   }
   chooseProgram();

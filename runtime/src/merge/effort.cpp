@@ -105,12 +105,14 @@ double sectorsTouched(ThreadStride stride, std::int64_t bytes, std::size_t warpW
 
 /// Local memory has a bank for each word of a line, and one turn serves a word from each bank.
 double turnsOfBanks(ThreadStride stride, std::int64_t bytes, std::size_t warpWidth) {
-  const auto along = [&](double step, double threads) {
-    if (step == 0 || std::abs(step) >= scattered) return step == 0 ? 1 : std::sqrt(threads);
-    const auto whole = std::int64_t(std::abs(step));
-    return std::clamp(double(whole & -whole) * threads / cacheLineBytes, 1.0, threads);
-  };
-  return std::max(along(stride[0], double(warpWidth)), double(bytes) / 8);
+  const auto threads = double(warpWidth);
+  const double step = std::abs(stride[0]);
+  const auto whole = std::int64_t(step);
+  const double turns =
+      step >= scattered
+          ? std::sqrt(threads)
+          : std::clamp(double(whole & -whole) * threads / cacheLineBytes, 1.0, threads);
+  return std::max(turns, double(bytes) / 8);
 }
 
 void addTraffic(Effort& effort, const Instruction& access, bool isLocal, ThreadStride stride,

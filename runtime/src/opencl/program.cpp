@@ -2,6 +2,7 @@
 
 #include "opencl/disk_cache.hpp"
 #include "opencl/joint_source.hpp"
+#include "plan/kept_state.hpp"
 #include "support/interval.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"
@@ -33,14 +34,7 @@ struct Builds {
   std::string lastPrinted;
 };
 
-Builds& buildsOf(const KernelDescriptor& descriptor) {
-  void* state = descriptor.state->load(std::memory_order_acquire);
-  if (state == nullptr) {
-    auto fresh = std::make_unique<Builds>();
-    if (descriptor.state->compare_exchange_strong(state, fresh.get())) state = fresh.release();
-  }
-  return *static_cast<Builds*>(state);
-}
+Builds& buildsOf(const KernelDescriptor& descriptor) { return keptIn<Builds>(*descriptor.state); }
 
 bool mayOptimise(const ClDevice& device, const KernelDescriptor& descriptor) {
   using enum DeviceTraits::Unoptimised;

@@ -1,4 +1,5 @@
-// What planning keeps for a kernel. It is never freed, as nothing says when a library is unloaded.
+// What the runtime keeps for a kernel. It is never freed, as nothing says when a library is
+// unloaded.
 #pragma once
 
 #include <kiln/detail/descriptor.hpp>

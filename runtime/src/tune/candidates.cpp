@@ -187,10 +187,12 @@ std::vector<Candidate> otherDetails(const Workload& workload, const Candidate& c
   if (!candidate.shape || candidate.shape->isPlain) return others;
   const BlockShape& own = *candidate.shape;
   std::vector seen{estimateMerged(workload.kernel, own, workload.facts)};
-  const TilePlanner planner(workload.kernel, workload.facts);
+  std::optional<TilePlanner> planner;
+  if (own.isStaged()) planner.emplace(workload.kernel, workload.facts);
+  const std::size_t tiles = planner ? planner->tilesFor(own).size() : 0;
   const auto add = [&](const BlockShape& wanted) {
     const BlockShape shape = fitShape(workload.kernel, workload.facts, wanted);
-    if (planner.tilesFor(shape).size() < planner.tilesFor(own).size()) return;
+    if (planner && planner->tilesFor(shape).size() < tiles) return;
     // The same effort almost surely means the same program.
     const std::optional<Effort> effort = estimateMerged(workload.kernel, shape, workload.facts);
     if (!effort || std::ranges::count(seen, effort) != 0) return;

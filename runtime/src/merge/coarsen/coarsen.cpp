@@ -173,7 +173,7 @@ private:
     for (int index = 0; index < count; ++index) {
       if (index != 0 && index % together == 0) {
         const Ref own = algebra_.valueOf(first + shape_.offsetOf(dim, index));
-        isReal = builder_.add(Op::SignedLess, Type::Bool, {own, launchSize(builder_, dim)});
+        isReal = isInRange(builder_, dim, own);
         start = Affine::of(Type::I64,
                            builder_.add({.op = Op::Select,
                                          .type = Type::I32,
@@ -207,6 +207,11 @@ Ref launchSize(Builder& builder, std::size_t dim) {
   const std::optional<std::int64_t> size = exactSize(builder.kernel(), dim);
   return size ? builder.constant(Type::I32, *size)
               : builder.resize(builder.argument(builder.kernel().sizes[dim]), Type::I32);
+}
+
+Ref isInRange(Builder& builder, std::size_t dim, Ref id) {
+  return builder.add(Op::SignedLess, Type::Bool,
+                     {builder.resize(id, Type::I32), launchSize(builder, dim)});
 }
 
 bool isSizeMultipleOf(const Interface& kernel, std::size_t dim, std::int64_t divisor) {

@@ -34,6 +34,8 @@ Ref blockId(Builder& builder, const BlockShape& shape, std::size_t dim,
             std::optional<Range> range = {});
 /// The parameter with the size of a dimension, as an `i32`.
 Ref launchSize(Builder& builder, std::size_t dim);
+/// Whether an id is below that size.
+Ref isInRange(Builder& builder, std::size_t dim, Ref id);
 /// Whether that size is known to be a multiple of `divisor`.
 bool isSizeMultipleOf(const Interface& kernel, std::size_t dim, std::int64_t divisor);
 

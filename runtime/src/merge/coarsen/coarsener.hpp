@@ -87,9 +87,7 @@ private:
   void runIteration(Ref loop, Affine iteration, std::optional<bool> repeats);
   void advancePhis(Ref loop);
   Refs phiValues(Ref loop);
-  Refs addPhis(const Refs& firsts);
   void setPhis(Ref loop, const Refs& values);
-  void closePhis(const Refs& phis, const Refs& nexts);
   void runCounted(Ref loop, const Affine& count);
   void addFor(Ref loop, const Affine& first, const Affine& times, int factor);
   void runUncounted(Ref loop);

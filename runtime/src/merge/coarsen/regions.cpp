@@ -6,6 +6,7 @@
 //
 // Any other loop runs until its last item leaves, with a mask of the items that are still running.
 #include "merge/coarsen/coarsener.hpp"
+#include "merge/phis.hpp"
 
 #include <algorithm>
 
@@ -131,18 +132,6 @@ void Coarsener::setPhis(Ref loop, const Refs& values) {
   }
 }
 
-Refs Coarsener::addPhis(const Refs& firsts) {
-  Refs phis;
-  for (const Ref first : firsts)
-    phis.push_back(builder_.add(Op::Phi, builder_[first].type, {first, first}));
-  return phis;
-}
-
-void Coarsener::closePhis(const Refs& phis, const Refs& nexts) {
-  for (std::size_t index = 0; index < phis.size(); ++index)
-    builder_[phis[index]].operands[1] = nexts[index];
-}
-
 /// `count` is how often the loop repeats, so it has one more iteration, in which it leaves.
 void Coarsener::runCounted(Ref loop, const Affine& count) {
   const Unrolling& unrolling = setting_.unrolling;
@@ -193,13 +182,13 @@ void Coarsener::addFor(Ref loop, const Affine& first, const Affine& times, int f
   const Ref counter = builder_.add(Op::Iteration, type, {});
   if (bounds.isWithin({0, INT64_MAX}))
     builder_[counter].range = {0, std::int64_t(std::max<WideInt>(bounds.most - 1, 0))};
-  const Refs phis = addPhis(firsts);
+  const Refs phis = addPhis(builder_, firsts);
   setPhis(loop, phis);
   for (int copy = 0; copy < factor; ++copy) {
     runIteration(loop, first + Affine::of(Type::I64, counter) * factor + copy, true);
     advancePhis(loop);
   }
-  closePhis(phis, phiValues(loop));
+  closePhis(builder_, phis, phiValues(loop));
   builder_.close();
   setPhis(loop, phis);
 }
@@ -220,9 +209,9 @@ void Coarsener::runUncounted(Ref loop) {
                  .type = Type::Bool,
                  .operands = {always},
                  .weight = usualIterations * (diverges ? divergencePenalty : 1)});
-  running = addPhis(running);
-  kept = addPhis(kept);
-  const Refs phis = addPhis(firsts);
+  running = addPhis(builder_, running);
+  kept = addPhis(builder_, kept);
+  const Refs phis = addPhis(builder_, firsts);
   setPhis(loop, phis);
   // No loop repeats so often that this is false.
   const Ref counter = builder_.add(
@@ -240,11 +229,11 @@ void Coarsener::runUncounted(Ref loop) {
   for (const ItemPlace& item : setsOf(repeat))
     goesOn.push_back(
         builder_.both(isRunning(item), valueOf(source_[repeat].operand(0), item).atom()));
-  if (diverges) closePhis(kept, keepResults(loop, running, kept));
-  closePhis(running, goesOn);
+  if (diverges) closePhis(builder_, kept, keepResults(loop, running, kept));
+  closePhis(builder_, running, goesOn);
   const Ref repeats = builder_.anyOf(goesOn);
   advancePhis(loop);
-  closePhis(phis, phiValues(loop));
+  closePhis(builder_, phis, phiValues(loop));
   builder_.close(repeats);
   setPhis(loop, phis);
 }

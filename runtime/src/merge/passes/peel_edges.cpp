@@ -9,12 +9,12 @@ namespace kiln::detail::ir {
 namespace {
 
 /// Whether the block's item `index` is in the range, in one dimension.
-Ref isInRange(Builder& builder, const BlockShape& shape, std::size_t dim, int index) {
+Ref hasItem(Builder& builder, const BlockShape& shape, std::size_t dim, int index) {
   const Ref block = blockId(builder, shape, dim);
   const Ref item = builder.add(Op::MultiplyAdd, Type::I32,
                                {block, builder.constant(Type::I32, shape.run[dim]),
                                 builder.constant(Type::I32, shape.offsetOf(dim, index))});
-  return builder.add(Op::SignedLess, Type::Bool, {item, launchSize(builder, dim)});
+  return isInRange(builder, dim, item);
 }
 
 } // namespace
@@ -26,12 +26,12 @@ std::optional<Kernel> peelEdges(const Kernel& kernel, const BlockShape& shape) {
   Refs tests;
   // A launch in groups has no surplus threads.
   for (std::size_t dim = 0; dim < kernel.sizes.size() && !shape.hasGroup(); ++dim)
-    tests.push_back(isInRange(out, shape, dim, 0));
+    tests.push_back(hasItem(out, shape, dim, 0));
   out.openIf(out.allOf(std::exchange(tests, {})));
 
   for (std::size_t dim = 0; dim < kernel.sizes.size() && !shape.isWithinGroup(); ++dim) {
     if (!isSizeMultipleOf(kernel, dim, shape.tile(dim)))
-      tests.push_back(isInRange(out, shape, dim, shape.extents()[dim] - 1));
+      tests.push_back(hasItem(out, shape, dim, shape.extents()[dim] - 1));
   }
   for (const Instruction& each : *interior) {
     if (each.op == Op::Assume) tests.push_back(recompute(*interior, each.operand(0), out));

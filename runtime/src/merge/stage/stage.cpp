@@ -1,5 +1,7 @@
 #include "merge/stage/stage.hpp"
 
+#include "merge/coarsen/coarsen.hpp"
+#include "merge/phis.hpp"
 #include "merge/stage/tile_mover.hpp"
 
 #include <algorithm>
@@ -142,14 +144,9 @@ private:
     readTiles(none, isRunner_, none, none);
   }
 
-  Refs addEach(Op op, Refs values) {
-    for (Ref& value : values)
-      value = out_.add(op, out_[value].type, op == Op::Phi ? Refs{value, value} : Refs{value});
+  Refs addResults(Refs values) {
+    for (Ref& value : values) value = out_.add(Op::Result, out_[value].type, {value});
     return values;
-  }
-
-  void closePhis(const Refs& phis, const Refs& nexts) {
-    for (std::size_t index = 0; const Ref phi : phis) out_[phi].operands[1] = nexts[index++];
   }
 
   Refs operandsOfPhis(Ref loop, std::size_t index) {
@@ -171,19 +168,19 @@ private:
 
     const Ref outer = out_.open({Op::Loop, Type::Bool, {isEntered, chunks}});
     const Ref turn = out_.add(Op::Iteration, Type::I64, {});
-    const Refs state = addEach(Op::Phi, operandsOfPhis(loop, 0));
-    for (Refs& share : shares) share = addEach(Op::Phi, share);
+    const Refs state = addPhis(out_, operandsOfPhis(loop, 0));
+    for (Refs& share : shares) share = addPhis(out_, share);
     put(movers, shares, turn);
     const Ref repeats = out_.add(Op::ExitTest, Type::Bool, {isBelow(turn, chunks)});
     const Ref isWhole = out_.both(outer, repeats);
     const Ref next = out_.add(Op::MultiplyAdd, Type::I64, {turn, depth, depth});
     for (std::size_t index = 0; const Refs& share : fetch(movers, next, isWhole))
-      closePhis(shares[index++], share);
+      closePhis(out_, shares[index++], share);
     addBarrier(outer, movers);
-    closePhis(state,
+    closePhis(out_, state,
               writeChunk(loop, itemMask, state, {isWhole, number(shape_.depth - 1), turn, false}));
     if (!shape_.isDoubleBuffered) addBarrier(isWhole, movers);
-    const Refs left = addEach(Op::Result, state);
+    const Refs left = addResults(state);
     out_.close(repeats);
 
     writeChunk(
@@ -198,7 +195,7 @@ private:
                                  .operands = {out_.both(chunk.mask, isRunner_), chunk.count},
                                  .weight = shareOfWarpsThatRun()});
     const Ref iteration = out_.add(Op::Iteration, Type::I64, {});
-    const Refs phis = addEach(Op::Phi, state);
+    const Refs phis = addPhis(out_, state);
     const Ref repeats = out_.add(Op::ExitTest, Type::Bool, {isBelow(iteration, chunk.count)});
     readTiles(loop, inner, iteration, chunk.turn);
 
@@ -219,8 +216,8 @@ private:
     }
     out_.finishPhis();
     const Refs nexts = operandsOfPhis(loop, 1);
-    closePhis(phis, nexts);
-    Refs results = addEach(Op::Result, nexts);
+    closePhis(out_, phis, nexts);
+    Refs results = addResults(nexts);
     out_.close(repeats);
     return results;
   }

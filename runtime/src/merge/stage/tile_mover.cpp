@@ -83,11 +83,6 @@ Ref allHoldAt(const Kernel& source, const std::vector<Test>& tests, const Coordi
   return all;
 }
 
-Ref isInRange(Builder& builder, std::size_t dim, Ref id) {
-  return builder.add(Op::SignedLess, Type::Bool,
-                     {builder.resize(id, Type::I32), launchSize(builder, dim)});
-}
-
 TileMover::TileMover(const Kernel& source, const BlockShape& shape, Tile tile, Builder& builder)
     : source_(source), shape_(shape), tile_(std::move(tile)), builder_(builder),
       array_(std::int32_t(builder.kernel().arrays.size())) {

@@ -17,7 +17,6 @@ Coordinates firstOfGroup(Builder& builder, const BlockShape& shape, Ref iteratio
 Ref valueAt(const Kernel& source, Ref value, const Coordinates& place, Builder& builder);
 Ref allHoldAt(const Kernel& source, const std::vector<Test>& tests, const Coordinates& place,
               Builder& builder);
-Ref isInRange(Builder& builder, std::size_t dim, Ref id);
 
 class TileMover {
 public:

@@ -1,4 +1,4 @@
-// The matrix multiply of CUDA's tutorials, ported line by line. cuda_kernels.cu has its peer.
+// The matrix multiply of CUDA's tutorials, ported line by line.
 #pragma once
 
 #include <kiln/kiln.hpp>
